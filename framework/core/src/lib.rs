@@ -1,0 +1,1 @@
+//! MLIR dialects, patterns, passes and plugins in safe Rust.

@@ -1,0 +1,1 @@
+//! Presburger sets, dependence analysis, scheduling and loop generation.

@@ -1,0 +1,1 @@
+//! A small OpenMP runtime with libgomp's ABI.
