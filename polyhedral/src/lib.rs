@@ -1,1 +1,3 @@
 //! Presburger sets, dependence analysis, scheduling and loop generation.
+
+pub mod codegen;
