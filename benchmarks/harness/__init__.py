@@ -1,0 +1,1 @@
+"""Times and checks the kernels in benchmarks/kernels. See benchmarks/README.md."""

@@ -1,0 +1,167 @@
+"""The command line."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from . import c_program, chart, contenders, exact, kernels, mlir_program, report, timings
+from .contenders import BASELINE, OURS
+from .errors import HarnessError
+from .measure import Bench
+from .timings import Row, Rows
+from .variant import Variant
+
+
+def main() -> int:
+    options = _parser().parse_args()
+    try:
+        with tempfile.TemporaryDirectory(prefix="skewer-bench-") as work:
+            return 0 if options.action(options, Path(work)) else 1
+    except (HarnessError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python3 -m benchmarks.harness")
+    commands = parser.add_subparsers(required=True)
+    time = commands.add_parser("time", help="time the contenders, and check their results")
+    write = commands.add_parser("write", help="only write the programs to a folder")
+    test = commands.add_parser("test", help="compare bits at small sizes")
+    time.set_defaults(action=_time)
+    write.set_defaults(action=_write)
+    test.set_defaults(action=_test)
+
+    for command in (time, write, test):
+        command.add_argument("-k", "--kernels", type=_names, default=[], help="kernels or suites")
+    for command in (time, test):
+        command.add_argument("-c", "--contenders", type=_names, default=[], help=_CONTENDERS)
+    for command in (time, write):
+        command.add_argument("--small", action="store_true", help="use the small sizes")
+        command.add_argument("--restrict", action="store_true", help="C arrays are `restrict`")
+        command.add_argument("--runtime-sizes", action="store_true", help="C sizes are arguments")
+
+    time.add_argument("--repeats", type=_count, default=5, help="best of this many (5)")
+    time.add_argument("--cap", type=float, default=5, help="seconds that end the repeats (5)")
+    time.add_argument("--compile-repeats", type=_count, default=3, help="0 skips compile times (3)")
+    time.add_argument("--save", type=Path, metavar="JSON", help="save the timings")
+    time.add_argument("--reuse", type=Path, metavar="JSON", help="reuse the peers' saved timings")
+    time.add_argument("--markdown", type=Path, metavar="FILE", help="write the tables")
+    time.add_argument("--chart", type=Path, metavar="SVG", help="write the chart")
+
+    write.add_argument("folder", type=Path)
+    write.add_argument("--exact", action="store_true", help="never contract; print only hashes")
+    return parser
+
+
+_CONTENDERS = "some of " + ",".join(contender.name for contender in contenders.ALL)
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"`{text}` is not a count")
+    return int(text)
+
+
+def _write(options: argparse.Namespace, _work: Path) -> bool:
+    variant = Variant(options.exact, options.restrict, options.runtime_sizes)
+    chosen = kernels.load(options.kernels, small=options.small)
+    options.folder.mkdir(parents=True, exist_ok=True)
+    for kernel in chosen:
+        for extension, text in (
+            ("mlir", mlir_program.program(kernel, variant)),
+            ("c", c_program.kernel_file(kernel, variant)),
+            ("main.c", c_program.main_file(kernel, variant)),
+        ):
+            timings.write_whole(options.folder / f"{kernel.name}.{extension}", text)
+    return True
+
+
+def _test(options: argparse.Namespace, work: Path) -> bool:
+    if "openblas" in options.contenders:
+        raise HarnessError("openblas reorders its sums, so its bits cannot be tested")
+    chosen = contenders.select(options.contenders or ["cranelift", "llvm"])
+    return exact.test(kernels.load(options.kernels, small=True), chosen, work)
+
+
+def _time(options: argparse.Namespace, work: Path) -> bool:
+    if options.repeats == 0 or not options.cap > 0:
+        raise HarnessError("--repeats and --cap must be above 0")
+    for output in (options.save, options.markdown, options.chart):
+        if output and (output.is_dir() or not output.parent.is_dir()):
+            raise HarnessError(f"{output}: not a file in an existing folder")
+    chosen = kernels.load(options.kernels, small=options.small)
+    saved = timings.load(options.reuse) if options.reuse else {}
+    bench = Bench(
+        contenders.select([BASELINE, *(options.contenders or _default_contenders(saved))]),
+        Variant(restrict=options.restrict, runtime_sizes=options.runtime_sizes),
+        options.repeats,
+        options.cap,
+        options.compile_repeats,
+        work,
+    )
+
+    rows: Rows = {}
+    for position, kernel in enumerate(chosen, 1):
+        rows[kernel.name] = bench.measure(kernel, saved.get(kernel.name))
+        _show_progress(f"[{position}/{len(chosen)}] {kernel.name}", rows[kernel.name])
+        if options.save:
+            timings.save(saved | rows, options.save)
+
+    conditions = _conditions(options)
+    print(report.render(rows, conditions, markdown=False), end="")
+    if options.markdown:
+        timings.write_whole(options.markdown, report.render(rows, conditions, markdown=True))
+    if options.chart:
+        timings.write_whole(options.chart, chart.render(rows))
+    # A peer's failure is a finding; ours, or the baseline's, is an error.
+    return not any(
+        timing.failure and name in (BASELINE, *OURS)
+        for row in rows.values()
+        for name, timing in row.timings.items()
+    )
+
+
+def _default_contenders(saved: Rows) -> list[str]:
+    """All that are installed; but given saved timings, only ours and the peers in them."""
+    kept = {name for row in saved.values() for name in row.timings}
+    names = []
+    for contender in contenders.ALL:
+        if missing := contender.missing():
+            print(f"leaving out {contender.name}: no {missing}", file=sys.stderr)
+        elif not saved or contender.name in kept or contender.name in OURS:
+            names.append(contender.name)
+    return names
+
+
+def _show_progress(label: str, row: Row) -> None:
+    cells = [
+        f"{name} {'FAILED' if timing.best is None else report.duration(timing.best)}"
+        for name, timing in row.timings.items()
+    ]
+    print(f"{label}: {', '.join(cells)}", file=sys.stderr)
+    for name, timing in row.timings.items():
+        if timing.failure:
+            print(f"  {name}: {timing.failure}", file=sys.stderr)
+
+
+def _conditions(options: argparse.Namespace) -> str:
+    sentences = [f"Best of {options.repeats}, or of as many as start within {options.cap:g} s."]
+    if options.small:
+        sentences.append("Small sizes.")
+    if options.restrict:
+        sentences.append("C arrays are restrict.")
+    if options.runtime_sizes:
+        sentences.append("C sizes are known only at run time.")
+    return " ".join(sentences)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,29 @@
+// Symmetric rank-2k update of a lower triangle: C = alpha (A B^T + B A^T) + beta C.
+func.func @kernel(%alpha: f64, %beta: f64, %C: memref<${N}x${N}xf64>, %A: memref<${N}x${M}xf64>,
+                  %B: memref<${N}x${M}xf64>)
+    attributes {no_inline} {
+  affine.for %i = 0 to ${N} {
+    affine.for %j = 0 to affine_map<(i) -> (i + 1)>(%i) {
+      %C_ij = affine.load %C[%i, %j] : memref<${N}x${N}xf64>
+      %prod = arith.mulf %C_ij, %beta fastmath<contract> : f64
+      affine.store %prod, %C[%i, %j] : memref<${N}x${N}xf64>
+    }
+    affine.for %k = 0 to ${M} {
+      affine.for %j = 0 to affine_map<(i) -> (i + 1)>(%i) {
+        %A_jk = affine.load %A[%j, %k] : memref<${N}x${M}xf64>
+        %prod = arith.mulf %A_jk, %alpha fastmath<contract> : f64
+        %B_ik = affine.load %B[%i, %k] : memref<${N}x${M}xf64>
+        %prod2 = arith.mulf %prod, %B_ik fastmath<contract> : f64
+        %B_jk = affine.load %B[%j, %k] : memref<${N}x${M}xf64>
+        %prod3 = arith.mulf %B_jk, %alpha fastmath<contract> : f64
+        %A_ik = affine.load %A[%i, %k] : memref<${N}x${M}xf64>
+        %prod4 = arith.mulf %prod3, %A_ik fastmath<contract> : f64
+        %sum = arith.addf %prod2, %prod4 fastmath<contract> : f64
+        %C_ij = affine.load %C[%i, %j] : memref<${N}x${N}xf64>
+        %sum2 = arith.addf %C_ij, %sum fastmath<contract> : f64
+        affine.store %sum2, %C[%i, %j] : memref<${N}x${N}xf64>
+      }
+    }
+  }
+  return
+}

@@ -1,0 +1,13 @@
+// Symmetric rank-k update of a lower triangle: C = alpha A A^T + beta C.
+#include "../kernel.h"
+
+void kernel(SIZES(int M, int N) double alpha, double beta, double C[RESTRICT N][N],
+            double A[RESTRICT N][M]) {
+  for (int i = 0; i < N; i++) {
+    for (int j = 0; j <= i; j++)
+      C[i][j] *= beta;
+    for (int k = 0; k < M; k++)
+      for (int j = 0; j <= i; j++)
+        C[i][j] += alpha * A[i][k] * A[j][k];
+  }
+}

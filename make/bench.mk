@@ -1,0 +1,12 @@
+# The kernels beside their peers; see benchmarks/README.md.
+# For example: make bench-kernels BENCH_FLAGS="-k gemm,lu -c llvm,polly"
+HARNESS = python3 -m benchmarks.harness
+
+BENCHES += bench-kernels
+
+.PHONY: bench-kernels test-kernels
+bench-kernels:
+	$(HARNESS) time $(BENCH_FLAGS)
+
+test-kernels:
+	$(HARNESS) test
