@@ -1,1 +1,42 @@
 //! MLIR dialects, patterns, passes and plugins in safe Rust.
+//!
+//! IR is reached through small `Copy` handles ([`Op`], [`Value`], [`Block`], [`Region`], [`Type`], [`Attr`]) that
+//! only read. Every change goes through a [`Builder`]. Handles live for one [`Ir::edit`], and what is erased is freed
+//! only when that ends, so no handle can dangle.
+
+extern crate self as skewer_framework;
+
+mod builder;
+mod diagnostic;
+pub mod dialect;
+mod ffi;
+mod host;
+mod ir;
+mod pass;
+mod registry;
+mod scope;
+
+pub use builder::{Builder, NewOp, Position};
+pub use diagnostic::{Diagnostic, Failed, Severity, SourcePosition};
+pub use dialect::{AttrValue, Constants, Fold, Folded, TypedOp, Verify};
+pub use host::Host;
+pub use ir::{
+    AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, Location, MemRefType, Op, Region,
+    Type, TypeKind, Use, Value, Values,
+};
+pub use melior;
+pub use pass::{Options, Pass, Pipeline};
+pub use registry::Registry;
+pub use scope::Ir;
+pub use skewer_macros::{dialect, views};
+
+/// What a dialect or a pass usually needs.
+pub mod prelude {
+    pub use crate::dialect::constraints::*;
+    pub use crate::dialect::{I32, Operand, Operands, Output, Outputs, Successor, Symbol};
+    pub use crate::{
+        AffineMap, Attr, AttrValue, Block, Builder, Constants, Context, Failed, FastMath, Fold, Folded, IntegerSet, Ir,
+        Location, MemRefType, NewOp, Op, Options, Pass, Pipeline, Position, Region, Registry, Type, TypeKind, TypedOp,
+        Value, Values, Verify, dialect, export_plugin, match_op,
+    };
+}

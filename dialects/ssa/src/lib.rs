@@ -1,0 +1,13 @@
+//! The `ssa` dialect: what Skewer's back ends read.
+
+#![forbid(unsafe_code)]
+
+mod ops;
+
+pub use ops::ssa::*;
+use skewer_framework::Registry;
+
+/// Adds the dialect to `registry`.
+pub fn register(registry: &mut Registry) {
+    registry.dialect(DIALECT);
+}

@@ -1,0 +1,14 @@
+//! Typed views and builders for MLIR's own dialects, so that no pass compares op names as strings.
+//!
+//! A view names the operands, results and regions of an op in full, and only those attributes that are needed.
+
+#![forbid(unsafe_code)]
+
+pub mod affine;
+pub mod arith;
+pub mod cf;
+pub mod func;
+pub mod math;
+pub mod memref;
+pub mod scf;
+pub mod vector;

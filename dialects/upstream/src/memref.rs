@@ -1,0 +1,145 @@
+//! The `memref` dialect.
+
+pub use ops::*;
+
+#[skewer_framework::views(name = "memref")]
+mod ops {
+    /// Where a buffer lives.
+    #[keywords]
+    pub enum AllocOp {
+        Alloc,
+        Alloca,
+    }
+
+    /// Makes a buffer.
+    #[op]
+    pub struct Allocate<'ir> {
+        #[mnemonic]
+        pub kind: AllocOp,
+        pub sizes: Operands<'ir>,
+        pub symbols: Operands<'ir>,
+        pub alignment: Option<i64>,
+        pub memref: Output<'ir>,
+    }
+
+    /// Frees a buffer.
+    #[op]
+    pub struct Dealloc<'ir> {
+        pub memref: Operand<'ir>,
+    }
+
+    /// Frees the `alloca`s in its region when that ends.
+    #[op]
+    pub struct AllocaScope<'ir> {
+        pub results: Outputs<'ir>,
+        pub body: Region<'ir>,
+    }
+
+    /// Ends an `alloca_scope`.
+    #[op(name = "alloca_scope.return")]
+    pub struct AllocaScopeReturn<'ir> {
+        pub values: Operands<'ir>,
+    }
+
+    /// Reads an element.
+    #[op]
+    pub struct Load<'ir> {
+        pub memref: Operand<'ir>,
+        pub indices: Operands<'ir>,
+        #[like(memref, Type::element)]
+        pub value: Output<'ir>,
+    }
+
+    /// Writes an element.
+    #[op]
+    pub struct Store<'ir> {
+        pub value: Operand<'ir>,
+        pub memref: Operand<'ir>,
+        pub indices: Operands<'ir>,
+    }
+
+    /// Copies every element.
+    #[op(name = "copy")]
+    pub struct CopyAll<'ir> {
+        pub source: Operand<'ir>,
+        pub target: Operand<'ir>,
+    }
+
+    /// The extent of one dimension.
+    #[op]
+    pub struct Dim<'ir> {
+        pub memref: Operand<'ir>,
+        pub dimension: Operand<'ir>,
+        #[implied]
+        pub size: Output<'ir, Index>,
+    }
+
+    /// The same buffer, with more or less known of its type.
+    #[op]
+    pub struct Cast<'ir> {
+        pub source: Operand<'ir>,
+        pub out: Output<'ir>,
+    }
+
+    /// Static memory.
+    #[op]
+    pub struct Global<'ir> {
+        pub sym_name: &'ir str,
+        pub sym_visibility: Option<&'ir str>,
+        #[name = "type"]
+        pub ty: Type<'ir>,
+        pub initial_value: Option<Attr<'ir>>,
+        pub constant: bool,
+        pub alignment: Option<i64>,
+    }
+
+    /// The buffer of a global.
+    #[op]
+    pub struct GetGlobal<'ir> {
+        pub name: Symbol<'ir>,
+        pub memref: Output<'ir>,
+    }
+
+    /// A window on a buffer. In the static lists, `i64::MIN` stands for the next operand.
+    #[op]
+    pub struct Subview<'ir> {
+        pub source: Operand<'ir>,
+        pub offsets: Operands<'ir>,
+        pub sizes: Operands<'ir>,
+        pub strides: Operands<'ir>,
+        pub static_offsets: Vec<i64>,
+        pub static_sizes: Vec<i64>,
+        pub static_strides: Vec<i64>,
+        pub out: Output<'ir>,
+    }
+
+    /// The same memory with a new layout. In the static lists, `i64::MIN` stands for the next operand.
+    #[op]
+    pub struct ReinterpretCast<'ir> {
+        pub source: Operand<'ir>,
+        pub offsets: Operands<'ir>,
+        pub sizes: Operands<'ir>,
+        pub strides: Operands<'ir>,
+        pub static_offsets: Vec<i64>,
+        pub static_sizes: Vec<i64>,
+        pub static_strides: Vec<i64>,
+        pub out: Output<'ir>,
+    }
+
+    /// The parts of a buffer: `layout` holds its sizes and then its strides.
+    #[op]
+    pub struct ExtractStridedMetadata<'ir> {
+        pub source: Operand<'ir>,
+        pub base: Output<'ir>,
+        pub offset: Output<'ir>,
+        pub layout: Outputs<'ir>,
+    }
+
+    /// The address of a buffer's memory, before its offset.
+    #[op]
+    pub struct ExtractAlignedPointerAsIndex<'ir> {
+        pub source: Operand<'ir>,
+        #[implied]
+        pub address: Output<'ir, Index>,
+    }
+}

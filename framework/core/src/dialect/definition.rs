@@ -1,0 +1,185 @@
+//! The static description of a dialect, which the `dialect` macro writes.
+
+#![allow(missing_docs, reason = "only the macros name these")]
+
+use std::marker::PhantomData;
+
+use super::constraints::Constraint;
+use crate::ffi::{self, mlir};
+use crate::{Attr, AttrValue, Constants, Context, Fold, Folded, Op, Type, TypedOp, Verify};
+
+/// A dialect declared in Rust, as [`Registry::dialect`](crate::Registry::dialect) takes it.
+pub struct Dialect {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub doc: &'static str,
+    #[doc(hidden)]
+    pub uses: &'static [&'static str],
+    #[doc(hidden)]
+    pub ops: &'static [OpDefinition],
+    #[doc(hidden)]
+    pub types: &'static [ParametricDefinition],
+    #[doc(hidden)]
+    pub attributes: &'static [ParametricDefinition],
+}
+
+bitflags::bitflags! {
+    /// The bridge's `Traits` has the same bits.
+    #[derive(Clone, Copy)]
+    pub struct Traits: u32 {
+        const EFFECTLESS = 1 << 0;
+        const SPECULATABLE = 1 << 1;
+        const READS = 1 << 2;
+        const WRITES = 1 << 3;
+        const ALLOCATES = 1 << 4;
+        const RECURSIVE_EFFECTS = 1 << 5;
+        const TERMINATOR = 1 << 6;
+        const BRANCH = 1 << 7;
+        const COMMUTATIVE = 1 << 8;
+        const ISOLATED = 1 << 9;
+        const CONSTANT = 1 << 10;
+        const SYMBOL = 1 << 11;
+        const FUNCTION = 1 << 12;
+        const CALL = 1 << 13;
+        const RETURNS = 1 << 14;
+        const NO_TERMINATOR = 1 << 15;
+        const PURE = Self::EFFECTLESS.bits() | Self::SPECULATABLE.bits();
+    }
+}
+
+pub struct OpDefinition {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub traits: Traits,
+    pub fields: &'static [Field],
+    pub syntax: Option<&'static str>,
+    pub verify: fn(Op<'_>) -> Result<(), String>,
+    pub fold: for<'ir> fn(Op<'ir>, &Constants<'_, 'ir>) -> Option<Folded<'ir>>,
+}
+
+pub struct ParametricDefinition {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub parameters: &'static [Field],
+    pub verify: fn(&[Attr<'_>]) -> Result<(), String>,
+}
+
+pub struct Field {
+    /// For an attribute, the name that it is stored under.
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub arity: Arity,
+    pub kind: FieldKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arity {
+    One,
+    Optional,
+    Many,
+}
+
+pub enum FieldKind {
+    Operand(Typing),
+    Output(Typing),
+    Attribute(AttrKind),
+    Region,
+    /// A successor that is passed no operands.
+    Block,
+    /// A successor with its operands, which form one operand segment.
+    Successor,
+}
+
+pub struct Typing {
+    pub allows: fn(Type<'_>) -> bool,
+    pub describe: fn() -> String,
+    pub only: fn(Context<'_>) -> Option<Type<'_>>,
+    /// The index of the field whose type decides this one's, and how it does.
+    pub like: Option<(usize, fn(Type<'_>) -> Type<'_>)>,
+}
+
+impl Typing {
+    pub const fn of<C: Constraint>(like: Option<(usize, fn(Type<'_>) -> Type<'_>)>) -> Self {
+        Self { allows: C::allows, describe: C::describe, only: C::only, like }
+    }
+}
+
+pub fn same(ty: Type<'_>) -> Type<'_> {
+    ty
+}
+
+pub struct AttrKind {
+    /// Whether the attribute, or its absence, can be read as the field's type.
+    pub accepts: fn(Option<Attr<'_>>) -> bool,
+    pub describe: fn() -> &'static str,
+    /// The field's Rust type without lifetimes, such as `Option<u32>`.
+    pub rust_type: &'static str,
+}
+
+pub fn read_attr<'ir, T: AttrValue<'ir>>(attr: Option<Attr<'ir>>) -> Option<T> {
+    attr.map_or_else(T::absent, T::from_attr)
+}
+
+/// Finds out whether `T` has a hook: the inherent method wins where its bound holds, and else that of [`Lacks`] does.
+pub struct Probe<T>(pub PhantomData<T>);
+
+impl<T: Verify> Probe<T> {
+    pub fn verify(&self, subject: Option<T>) -> Result<(), String> {
+        subject.ok_or("is malformed")?.verify()
+    }
+}
+
+impl<'ir, T: Fold<'ir> + TypedOp<'ir>> Probe<T> {
+    pub fn fold(&self, op: Op<'ir>, known: &Constants<'_, 'ir>) -> Option<Folded<'ir>> {
+        T::read(op)?.fold(known)
+    }
+}
+
+pub trait Lacks<T> {
+    fn verify(&self, _: Option<T>) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn fold<'ir>(&self, _: Op<'ir>, _: &Constants<'_, 'ir>) -> Option<Folded<'ir>> {
+        None
+    }
+}
+
+impl<T> Lacks<T> for Probe<T> {}
+
+/// A parameter that is left out is stored as `false`.
+pub fn store_parameter<'ir>(context: Context<'ir>, value: &impl AttrValue<'ir>) -> Attr<'ir> {
+    value.to_attr(context).unwrap_or_else(|| context.int(1).int_attr(0))
+}
+
+pub fn read_parameter<'ir, T: AttrValue<'ir>>(stored: Attr<'ir>) -> Option<T> {
+    let left_out = stored == stored.context().int(1).int_attr(0);
+    left_out.then(T::absent).flatten().or_else(|| T::from_attr(stored))
+}
+
+pub fn make_type<'ir>(context: Context<'ir>, name: &str, parameters: &[Attr<'ir>]) -> Type<'ir> {
+    let parameters = context.array_attr(parameters).raw;
+    loading(context, name, || Type::maybe(mlir!(skewerTypeGet(ffi::text(name), parameters))))
+}
+
+pub fn make_attribute<'ir>(context: Context<'ir>, name: &str, parameters: &[Attr<'ir>]) -> Attr<'ir> {
+    let parameters = context.array_attr(parameters).raw;
+    loading(context, name, || Attr::maybe(mlir!(skewerAttributeGet(ffi::text(name), parameters))))
+}
+
+fn loading<T>(context: Context<'_>, name: &str, make: impl Fn() -> Option<T>) -> T {
+    let made = make().or_else(|| {
+        context.load_dialect_of(name);
+        make()
+    });
+    made.unwrap_or_else(|| panic!("no loaded dialect has '{name}': name it in `uses`"))
+}
+
+pub fn type_parameters<'ir>(ty: Type<'ir>, name: &str) -> Option<Vec<Attr<'ir>>> {
+    Attr::maybe(mlir!(skewerTypeParameters(ffi::text(name), ty.raw)))?.as_array()
+}
+
+pub fn attribute_parameters<'ir>(attr: Attr<'ir>, name: &str) -> Option<Vec<Attr<'ir>>> {
+    Attr::maybe(mlir!(skewerAttributeParameters(ffi::text(name), attr.raw)))?.as_array()
+}

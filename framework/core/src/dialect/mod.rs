@@ -1,0 +1,60 @@
+//! What [`dialect`](macro@crate::dialect) and [`views`](macro@crate::views) declarations are made of.
+
+mod attr_value;
+pub mod constraints;
+#[doc(hidden)]
+pub mod definition;
+#[doc(hidden)]
+pub mod fields;
+mod hooks;
+mod register;
+mod verify;
+
+pub use attr_value::{AttrValue, I32, Symbol};
+pub use definition::Dialect;
+pub use hooks::{Constants, Fold, Folded, Verify};
+
+use crate::{Block, Op, Value, Values};
+use constraints::{Any, Carries};
+
+/// A struct that gives names to the parts of an op.
+pub trait TypedOp<'ir>: Sized {
+    /// Whether an op called `name` is one of these.
+    fn has_name(name: &str) -> bool;
+
+    /// Reads the fields of an op with such a name; `None` if it is malformed.
+    #[doc(hidden)]
+    fn read(op: Op<'ir>) -> Option<Self>;
+
+    /// [`Op::cast`], for a caller that has the name at hand.
+    #[doc(hidden)]
+    #[inline]
+    fn from_named(op: Op<'ir>, name: &str) -> Option<Self> {
+        Self::has_name(name).then(|| Self::read(op))?
+    }
+}
+
+/// A field that is one operand, of a type that `C` allows. It is a plain [`Value`].
+pub type Operand<'ir, C = Any> = <C as Carries<'ir>>::One;
+/// A field that is any number of operands. It is a plain [`Values`].
+pub type Operands<'ir, C = Any> = <C as Carries<'ir>>::Many;
+/// A field that is one result, of a type that `C` allows. It is a plain [`Value`].
+pub type Output<'ir, C = Any> = <C as Carries<'ir>>::One;
+/// A field that is any number of results. It is a plain [`Values`].
+pub type Outputs<'ir, C = Any> = <C as Carries<'ir>>::Many;
+
+/// A field that is a block to branch to, with the operands that become its arguments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Successor<'ir> {
+    /// Where the branch goes.
+    pub block: Block<'ir>,
+    /// What it passes.
+    pub arguments: Values<'ir>,
+}
+
+impl<'ir> Successor<'ir> {
+    /// A branch to `block` with `arguments`.
+    pub fn new(block: Block<'ir>, arguments: &[Value<'ir>]) -> Self {
+        Self { block, arguments: Values::from_slice(arguments) }
+    }
+}

@@ -1,0 +1,188 @@
+//! The declarations of the C++ bridge, and the one place that says why calling it, or MLIR's C API, is sound.
+
+use std::ffi::c_void;
+
+pub(crate) use mlir_sys::*;
+
+/// Calls a function of MLIR's C API or of the bridge.
+macro_rules! mlir {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        // SAFETY: handles are never null and outlive their `'ir` scope, since erased IR is freed only when the scope
+        // ends. Each caller first checks what the function asks for beyond that: a kind, or an index in range.
+        unsafe { $crate::ffi::$function($($argument),*) }
+    };
+}
+pub(crate) use mlir;
+
+/// A slice as C sees it.
+#[repr(C)]
+pub(crate) struct Slice<T> {
+    data: *const T,
+    size: usize,
+}
+
+impl<T> Slice<T> {
+    pub(crate) fn new(items: &[T]) -> Self {
+        Self { data: items.as_ptr(), size: items.len() }
+    }
+
+    /// Views handles as the raw handles that they wrap.
+    pub(crate) fn of<Handle: Wraps<T>>(items: &[Handle]) -> Self {
+        Self { data: items.as_ptr().cast(), size: items.len() }
+    }
+
+    /// Keeps `items` for the rest of the process, as MLIR's registries need.
+    pub(crate) fn leak(items: impl Iterator<Item = T>) -> Self {
+        Self::new(items.collect::<Vec<T>>().leak())
+    }
+
+    pub(crate) fn data(&self) -> *const T {
+        self.data
+    }
+
+    pub(crate) fn items(&self) -> &[T] {
+        if self.size == 0 {
+            return &[];
+        }
+        // SAFETY: the bridge passes slices that stay valid for the whole call, and ours are used at once.
+        unsafe { std::slice::from_raw_parts(self.data, self.size) }
+    }
+}
+
+/// Marks a `repr(transparent)` wrapper of `Raw`.
+pub(crate) trait Wraps<Raw> {}
+
+pub(crate) fn text(string: &str) -> MlirStringRef {
+    bytes(string.as_bytes())
+}
+
+pub(crate) fn bytes(data: &[u8]) -> MlirStringRef {
+    MlirStringRef { data: data.as_ptr().cast(), length: data.len() }
+}
+
+/// Borrows bytes that MLIR owns; the caller picks a lifetime within their owner's.
+pub(crate) fn borrow<'owner>(string: MlirStringRef) -> &'owner [u8] {
+    if string.length == 0 {
+        return &[];
+    }
+    // SAFETY: MLIR returns a valid range, which the context owns or which lasts for the current callback.
+    unsafe { std::slice::from_raw_parts(string.data.cast(), string.length) }
+}
+
+/// Collects what one of MLIR's printing functions writes.
+pub(crate) fn printed(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> String {
+    unsafe extern "C" fn append(part: MlirStringRef, output: *mut c_void) {
+        // SAFETY: `output` is the vector below, which outlives the call.
+        unsafe { &mut *output.cast::<Vec<u8>>() }.extend_from_slice(borrow(part));
+    }
+    let mut output = Vec::<u8>::new();
+    print(Some(append), (&raw mut output).cast());
+    String::from_utf8_lossy(&output).into_owned()
+}
+
+/// An `mlir::RewriterBase *`.
+pub(crate) type Rewriter = *mut c_void;
+
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub(crate) enum Property {
+    Terminator,
+    Isolated,
+    Commutative,
+    Effectless,
+    Speculatable,
+    Removable,
+    ReadOnly,
+}
+
+#[repr(C)]
+pub(crate) struct NewOp {
+    pub name: MlirStringRef,
+    pub location: MlirLocation,
+    pub operands: Slice<MlirValue>,
+    pub results: Slice<MlirType>,
+    pub attributes: Slice<MlirNamedAttribute>,
+    pub successors: Slice<MlirBlock>,
+    pub regions: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct FoldResult {
+    pub value: MlirValue,
+    pub constant: MlirAttribute,
+}
+
+#[repr(C)]
+pub(crate) struct Note {
+    pub location: MlirLocation,
+    pub message: MlirStringRef,
+}
+
+unsafe extern "C" {
+    pub(crate) fn skewerParse(context: MlirContext, source: MlirStringRef, name: MlirStringRef) -> MlirModule;
+    pub(crate) fn skewerIsThreaded(context: MlirContext) -> bool;
+    pub(crate) fn skewerEmit(location: MlirLocation, severity: u32, message: MlirStringRef, notes: Slice<Note>);
+    pub(crate) fn skewerFileLocation(location: MlirLocation) -> MlirLocation;
+    pub(crate) fn skewerOpName(op: MlirOperation) -> MlirStringRef;
+    pub(crate) fn skewerOpPrevious(op: MlirOperation) -> MlirOperation;
+    pub(crate) fn skewerBlockLast(block: MlirBlock) -> MlirOperation;
+    pub(crate) fn skewerRegionOwner(region: MlirRegion) -> MlirOperation;
+    pub(crate) fn skewerDefiningOp(value: MlirValue) -> MlirOperation;
+    pub(crate) fn skewerOpHas(op: MlirOperation, property: Property) -> bool;
+    pub(crate) fn skewerConstantOf(value: MlirValue) -> MlirAttribute;
+    pub(crate) fn skewerForwardedOperands(
+        op: MlirOperation,
+        successor: usize,
+        start: *mut usize,
+        count: *mut usize,
+    ) -> bool;
+    pub(crate) fn skewerFold(op: MlirOperation, constants: Slice<MlirAttribute>, results: *mut FoldResult) -> bool;
+    pub(crate) fn skewerAttrWords(attribute: MlirAttribute, words: *mut u64, room: usize) -> usize;
+    pub(crate) fn skewerAttrFromWords(ty: MlirType, width: u32, words: Slice<u64>) -> MlirAttribute;
+    pub(crate) fn skewerAttrElement(attribute: MlirAttribute, index: usize) -> MlirAttribute;
+    pub(crate) fn skewerAttrBytes(attribute: MlirAttribute) -> MlirStringRef;
+    pub(crate) fn skewerFastMathBits(attribute: MlirAttribute) -> i64;
+    pub(crate) fn skewerFastMathAttr(context: MlirContext, bits: u32) -> MlirAttribute;
+
+    pub(crate) fn skewerRewriterCreate(context: MlirContext) -> Rewriter;
+    pub(crate) fn skewerRewriterDestroy(rewriter: Rewriter);
+    pub(crate) fn skewerCreate(
+        rewriter: Rewriter,
+        block: MlirBlock,
+        before: MlirOperation,
+        parts: *const NewOp,
+    ) -> MlirOperation;
+    pub(crate) fn skewerClone(
+        rewriter: Rewriter,
+        block: MlirBlock,
+        before: MlirOperation,
+        op: MlirOperation,
+    ) -> MlirOperation;
+    pub(crate) fn skewerMaterialize(
+        rewriter: Rewriter,
+        block: MlirBlock,
+        before: MlirOperation,
+        folded: MlirOperation,
+        value: MlirAttribute,
+        ty: MlirType,
+    ) -> MlirOperation;
+    pub(crate) fn skewerMove(rewriter: Rewriter, block: MlirBlock, before: MlirOperation, op: MlirOperation);
+    pub(crate) fn skewerMoveBlock(rewriter: Rewriter, region: MlirRegion, before: MlirBlock, block: MlirBlock);
+    pub(crate) fn skewerReplaceUses(rewriter: Rewriter, from: MlirValue, to: MlirValue);
+    pub(crate) fn skewerReplaceBlockUses(rewriter: Rewriter, from: MlirBlock, to: MlirBlock);
+    pub(crate) fn skewerModified(rewriter: Rewriter, op: MlirOperation);
+    pub(crate) fn skewerUnlink(rewriter: Rewriter, op: MlirOperation);
+    pub(crate) fn skewerFree(ops: Slice<MlirOperation>, blocks: Slice<MlirBlock>) -> bool;
+
+    pub(crate) fn skewerRegisterDialect(registry: MlirDialectRegistry, table: *const c_void);
+    pub(crate) fn skewerTypeGet(name: MlirStringRef, parameters: MlirAttribute) -> MlirType;
+    pub(crate) fn skewerTypeParameters(name: MlirStringRef, ty: MlirType) -> MlirAttribute;
+    pub(crate) fn skewerAttributeGet(name: MlirStringRef, parameters: MlirAttribute) -> MlirAttribute;
+    pub(crate) fn skewerAttributeParameters(name: MlirStringRef, value: MlirAttribute) -> MlirAttribute;
+
+    pub(crate) fn skewerIsPassRegistered(name: MlirStringRef) -> bool;
+    pub(crate) fn skewerRegisterPass(table: *const c_void);
+    pub(crate) fn skewerRegisterPipeline(table: *const c_void);
+    pub(crate) fn skewerRunPipeline(op: MlirOperation, pipeline: MlirStringRef, verify: bool) -> bool;
+}

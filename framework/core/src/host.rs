@@ -1,0 +1,60 @@
+//! An MLIR context with upstream's dialects and passes, and ours.
+
+use std::ffi::c_void;
+use std::sync::{Mutex, Once, PoisonError};
+
+use crate::ffi::{self, mlir};
+use crate::{Diagnostic, Failed, Registry};
+
+/// Owns a single-threaded MLIR context, and collects its diagnostics.
+pub struct Host {
+    context: melior::Context,
+    // Boxed, because the context holds its address; and after the context, so that it is dropped later.
+    diagnostics: Box<Mutex<Vec<Diagnostic>>>,
+}
+
+impl Host {
+    /// A context that knows upstream's dialects and passes, and those of `registry`. Dialects load on first use.
+    pub fn new(registry: &Registry) -> Self {
+        static UPSTREAM_PASSES: Once = Once::new();
+        UPSTREAM_PASSES.call_once(melior::utility::register_all_passes);
+        registry.register_passes();
+
+        let dialects = melior::dialect::DialectRegistry::new();
+        melior::utility::register_all_dialects(&dialects);
+        registry.register_dialects(dialects.to_raw());
+        let context = melior::Context::new_with_registry(&dialects, false);
+
+        let diagnostics = Box::new(Mutex::new(Vec::new()));
+        let sink: *const Mutex<Vec<Diagnostic>> = &*diagnostics;
+        mlir!(mlirContextAttachDiagnosticHandler(context.to_raw(), Some(collect), sink.cast_mut().cast(), None));
+        Self { context, diagnostics }
+    }
+
+    /// The context, for use with melior.
+    pub fn context(&self) -> &melior::Context {
+        &self.context
+    }
+
+    /// Parses and verifies MLIR text or bytecode. Diagnostics call the file `name`.
+    pub fn parse(&self, source: &[u8], name: &str) -> Result<melior::ir::Module<'_>, Failed> {
+        // MLIR's lexer reads one byte past the end, and expects a zero there.
+        let terminated = [source, &[0]].concat();
+        let module =
+            mlir!(skewerParse(self.context.to_raw(), ffi::bytes(&terminated[..source.len()]), ffi::text(name)));
+        // SAFETY: the module is new, so nothing else owns it.
+        unsafe { melior::ir::Module::from_option_raw(module) }.ok_or(Failed::REPORTED)
+    }
+
+    /// The diagnostics reported since the last call, in order.
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+unsafe extern "C" fn collect(diagnostic: ffi::MlirDiagnostic, sink: *mut c_void) -> ffi::MlirLogicalResult {
+    // SAFETY: `sink` is the host's list, which outlives the context.
+    let sink = unsafe { &*sink.cast::<Mutex<Vec<Diagnostic>>>() };
+    sink.lock().unwrap_or_else(PoisonError::into_inner).push(Diagnostic::copy(diagnostic));
+    ffi::MlirLogicalResult { value: 1 }
+}

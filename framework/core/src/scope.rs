@@ -1,0 +1,123 @@
+//! Exclusive access to a piece of IR, and the guards around every call from C++ into Rust.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::ffi::{self, mlir};
+use crate::{Builder, Failed, Location, Op, Position};
+
+/// How far outward handles may lead on this thread.
+#[derive(Clone, Copy)]
+enum Fence {
+    /// To this op.
+    At(*mut c_void),
+    /// To the nearest isolated op around this one, which is as far as any pass that holds it reaches.
+    Around(*mut c_void),
+}
+
+thread_local! {
+    static FENCE: Cell<Fence> = const { Cell::new(Fence::At(std::ptr::null_mut())) };
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+    static PANIC_TEXT: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Whether what surrounds `op` may belong to another thread.
+pub(crate) fn is_outermost(op: Op<'_>) -> bool {
+    match FENCE.get() {
+        Fence::At(root) => op.raw.ptr == root,
+        Fence::Around(start) => op.raw.ptr != start && op.is_isolated(),
+    }
+}
+
+fn fenced<R>(fence: Fence, run: impl FnOnce() -> R) -> R {
+    struct Restore(Fence);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            FENCE.set(self.0);
+        }
+    }
+    let _restore = Restore(FENCE.replace(fence));
+    run()
+}
+
+/// Runs a hook of `op` that C++ called, such as its verifier or folder.
+pub(crate) fn guard_hook<R>(op: Op<'_>, hook: &str, run: impl FnOnce() -> R) -> Result<R, Failed> {
+    guard(op.location(), || format!("the {hook} of '{}'", op.name()), || fenced(Fence::Around(op.raw.ptr), run))
+}
+
+/// Runs `run`, and turns a panic into an error that names `culprit`, so that none unwinds into C++.
+pub(crate) fn guard<R>(
+    location: Location<'_>,
+    culprit: impl FnOnce() -> String,
+    run: impl FnOnce() -> R,
+) -> Result<R, Failed> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            let place = info.location().map(|place| format!(" (at {place})")).unwrap_or_default();
+            PANIC_TEXT.set(Some(format!("{}{place}", info.payload_as_str().unwrap_or("no message"))));
+            if !GUARDED.get() || std::env::var_os("SKEWER_BACKTRACE").is_some() {
+                usual(info);
+            }
+        }));
+    });
+    let was_guarded = GUARDED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(run));
+    GUARDED.set(was_guarded);
+    outcome.map_err(|_| location.error(format!("{} panicked: {}", culprit(), PANIC_TEXT.take().unwrap_or_default())))
+}
+
+/// Exclusive access to an op and all that it holds: what a pass is given.
+///
+/// Handles exist only inside [`read`](Self::read) and [`edit`](Self::edit), so none is alive while other passes run.
+pub struct Ir<'owner> {
+    pub(crate) root: ffi::MlirOperation,
+    owner: PhantomData<&'owner mut ()>,
+}
+
+impl<'owner> Ir<'owner> {
+    pub(crate) fn new(root: ffi::MlirOperation) -> Self {
+        Self { root, owner: PhantomData }
+    }
+
+    /// Access to a melior module.
+    pub fn of(module: &'owner mut melior::ir::Module<'_>) -> Self {
+        Self::new(mlir!(mlirModuleGetOperation(module.to_raw())))
+    }
+
+    /// Looks at the IR, given its outermost op.
+    pub fn read<R>(&self, read: impl for<'ir> FnOnce(Op<'ir>) -> R) -> R {
+        fenced(Fence::At(self.root.ptr), || read(Op::wrap(self.root)))
+    }
+
+    /// Changes the IR, given its outermost op and a builder that starts at the end of that op's first block.
+    pub fn edit<R>(
+        &mut self,
+        edit: impl for<'ir> FnOnce(Op<'ir>, &mut Builder<'ir>) -> Result<R, Failed>,
+    ) -> Result<R, Failed> {
+        self.read(|root| {
+            let body = root.regions().next().and_then(|region| region.entry());
+            let mut builder = Builder::owning(root.location(), body.map(Position::End));
+            let outcome = edit(root, &mut builder);
+            builder.finish().and(outcome)
+        })
+    }
+
+    /// Runs passes, ours or upstream's, named as in `--pass-pipeline`. They are not verified one by one.
+    pub fn run_pipeline(&mut self, pipeline: &str) -> Result<(), Failed> {
+        succeeded(mlir!(skewerRunPipeline(self.root, ffi::text(pipeline), false)))
+    }
+
+    /// Runs MLIR's verifier.
+    pub fn verify(&self) -> Result<(), Failed> {
+        succeeded(mlir!(mlirOperationVerify(self.root)))
+    }
+}
+
+fn succeeded(success: bool) -> Result<(), Failed> {
+    success.then_some(()).ok_or(Failed::REPORTED)
+}

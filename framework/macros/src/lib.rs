@@ -1,0 +1,28 @@
+//! The macros behind `skewer-framework`'s dialects and patterns.
+
+#![forbid(unsafe_code)]
+
+mod field;
+mod keywords;
+mod module;
+mod op;
+mod parametric;
+mod support;
+
+use proc_macro::TokenStream;
+
+/// Declares a dialect from the items of a module, and adds a `DIALECT` to register.
+///
+/// `#[dialect(name = "bits", uses("arith"))]` may name it, and the dialects that its patterns create ops of.
+/// A struct marked `#[op]` is an op, `#[type_def]` a type and `#[attr_def]` an attribute; an enum marked
+/// `#[keywords]` is an attribute with a fixed set of values.
+#[proc_macro_attribute]
+pub fn dialect(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    module::expand(arguments.into(), item.into(), true).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Declares typed views and builders for ops that another library defines, in the notation of [`macro@dialect`].
+#[proc_macro_attribute]
+pub fn views(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    module::expand(arguments.into(), item.into(), false).unwrap_or_else(syn::Error::into_compile_error).into()
+}

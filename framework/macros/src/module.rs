@@ -1,0 +1,88 @@
+//! The module that `#[dialect]` or `#[views]` is put on.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Item, ItemMod, LitStr, Token};
+
+use crate::keywords::Keywords;
+use crate::op::Op;
+use crate::parametric::Parametric;
+use crate::support::{doc_of, take_attribute};
+
+/// Expands the module; `registers` says whether the dialect is defined here, or only viewed.
+pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn::Result<TokenStream> {
+    let mut module: ItemMod = syn::parse2(item)?;
+    let mut name = module.ident.to_string();
+    let mut uses = Vec::new();
+    syn::meta::parser(|entry| {
+        if entry.path.is_ident("name") {
+            name = entry.value()?.parse::<LitStr>()?.value();
+        } else if entry.path.is_ident("uses") {
+            let list;
+            syn::parenthesized!(list in entry.input);
+            uses.extend(Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?);
+        } else {
+            return Err(entry.error("expected `name = \"...\"` or `uses(\"...\")`"));
+        }
+        Ok(())
+    })
+    .parse2(arguments)?;
+    let doc = doc_of(&module.attrs);
+    let Some((_, items)) = &mut module.content else {
+        return Err(syn::Error::new_spanned(&module, "the module's items must stand here, in braces"));
+    };
+
+    let (mut ops, mut enums, mut types, mut attributes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for item in items.iter_mut() {
+        match item {
+            Item::Struct(item) => {
+                if let Some(marker) = take_attribute(&mut item.attrs, "op") {
+                    ops.push(Op::take(item, &marker)?);
+                } else if let Some(marker) = take_attribute(&mut item.attrs, "type_def") {
+                    types.push(Parametric::take(item, &marker, &name)?);
+                } else if let Some(marker) = take_attribute(&mut item.attrs, "attr_def") {
+                    attributes.push(Parametric::take(item, &marker, &name)?);
+                }
+            }
+            Item::Enum(item) => {
+                if let Some(marker) = take_attribute(&mut item.attrs, "keywords") {
+                    enums.push(Keywords::take(item, &marker)?);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    let mut generated = quote! {
+        #[allow(unused_imports)]
+        use ::skewer_framework::{dialect::{definition::{self as __definition, Lacks as _}, fields as __fields}, prelude::*};
+    };
+    generated.extend(enums.iter().map(Keywords::items));
+    generated.extend(types.iter().map(Parametric::type_items));
+    generated.extend(attributes.iter().map(Parametric::attribute_items));
+    let mut definitions = Vec::new();
+    for op in &ops {
+        generated.extend(op.items(&name, &enums)?);
+        definitions.extend(op.definitions(&name, &enums)?);
+    }
+    if registers {
+        let types = types.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
+        let attributes = attributes.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
+        generated.extend(quote! {
+            /// The dialect, for `Registry::dialect`.
+            #[allow(clippy::redundant_closure_call, clippy::redundant_closure)]
+            pub static DIALECT: &::skewer_framework::dialect::Dialect = &::skewer_framework::dialect::Dialect {
+                name: #name,
+                doc: #doc,
+                uses: &[#(#uses),*],
+                ops: &[#(#definitions),*],
+                types: &[#(#types),*],
+                attributes: &[#(#attributes),*],
+            };
+        });
+    }
+    items.push(Item::Verbatim(generated));
+    Ok(module.into_token_stream())
+}

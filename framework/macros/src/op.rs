@@ -1,0 +1,301 @@
+//! One `#[op]` struct: its view, its builder and its description.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Attribute, Fields, Ident, ItemStruct, LitStr, parse_quote};
+
+use crate::field::{Arity, Field, Role};
+use crate::keywords::Keywords;
+use crate::support::{doc_of, each_entry, function_name, snake_case};
+
+/// The words that `#[op(...)]` takes, each with the words that it implies.
+const TRAITS: &[(&str, &[&str])] = &[
+    ("pure", &[]),
+    ("effectless", &[]),
+    ("reads", &[]),
+    ("writes", &[]),
+    ("allocates", &[]),
+    ("recursive_effects", &[]),
+    ("terminator", &[]),
+    ("branch", &["terminator", "pure"]),
+    ("returns", &["terminator", "pure"]),
+    ("commutative", &[]),
+    ("isolated", &[]),
+    ("no_terminator", &[]),
+    ("constant", &["pure"]),
+    ("symbol", &[]),
+    ("function", &["symbol", "isolated"]),
+    ("call", &[]),
+];
+
+/// The entries of `#[op(...)]`.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub name: Option<String>,
+    syntax: Option<LitStr>,
+    same_type: bool,
+    traits: Vec<&'static str>,
+}
+
+impl Settings {
+    pub fn parse(attribute: &Attribute) -> syn::Result<Self> {
+        let mut settings = Self::default();
+        each_entry(attribute, |entry| {
+            let word = entry.path.require_ident()?.to_string();
+            match (word.as_str(), TRAITS.iter().find(|(known, _)| *known == word)) {
+                ("name", _) => settings.name = Some(entry.value()?.parse::<LitStr>()?.value()),
+                ("syntax", _) => settings.syntax = Some(entry.value()?.parse()?),
+                ("same_type", _) => settings.same_type = true,
+                (_, Some((known, implied))) => settings.traits.extend([known].into_iter().chain(*implied)),
+                (_, None) => {
+                    let known: Vec<&str> = TRAITS.iter().map(|(known, _)| *known).collect();
+                    return Err(
+                        entry.error(format!("`{word}` is not one of: name, syntax, same_type, {}", known.join(", ")))
+                    );
+                }
+            }
+            Ok(())
+        })?;
+        Ok(settings)
+    }
+}
+
+pub struct Op {
+    ident: Ident,
+    doc: String,
+    settings: Settings,
+    fields: Vec<Field>,
+}
+
+/// One of the names that an op struct stands for.
+struct Spelling<'module> {
+    name: String,
+    doc: &'module str,
+    variant: Option<(&'module Ident, &'module Settings)>,
+}
+
+impl Op {
+    /// Reads a struct, and adds the field `op` to it.
+    pub fn take(item: &mut ItemStruct, attribute: &Attribute) -> syn::Result<Self> {
+        if !item.generics.lifetimes().map(|parameter| parameter.lifetime.ident.to_string()).eq(["ir"]) {
+            return Err(syn::Error::new_spanned(&item.ident, "an op takes one lifetime, `'ir`"));
+        }
+        let Fields::Named(named) = &mut item.fields else {
+            return Err(syn::Error::new_spanned(&item.ident, "an op has named fields, in braces"));
+        };
+        let settings = Settings::parse(attribute)?;
+        let mut fields = named.named.iter_mut().map(Field::take).collect::<syn::Result<Vec<Field>>>()?;
+        if settings.same_type {
+            let mut values = fields.iter_mut().filter(|field| matches!(field.role, Role::Operand | Role::Output));
+            let first = values.next().map(|field| field.ident.clone());
+            values.for_each(|field| field.like = first.clone().map(|first| (first, None)));
+        }
+        named.named.push(parse_quote!(#[doc = "The op itself."] pub op: ::skewer_framework::Op<'ir>));
+        let copy = (!fields.iter().any(Field::is_list)).then(|| quote!(Copy));
+        item.attrs.push(parse_quote!(#[derive(Clone, #copy)]));
+        let op = Self { ident: item.ident.clone(), doc: doc_of(&item.attrs), settings, fields };
+        op.check().map(|()| op)
+    }
+
+    fn check(&self) -> syn::Result<()> {
+        if let Some(field) = self.fields.iter().find(|field| field.ident == "op") {
+            return Err(syn::Error::new_spanned(&field.ident, "the field `op` is added for you: choose another name"));
+        }
+        for roles in [&[Role::Output][..], &[Role::Region], &[Role::Block, Role::Successor]] {
+            if let Some(second) =
+                self.fields.iter().filter(|field| roles.contains(&field.role) && field.arity != Arity::One).nth(1)
+            {
+                return Err(syn::Error::new_spanned(&second.ident, "only one field of this kind may vary in length"));
+            }
+        }
+        Ok(())
+    }
+
+    fn mnemonic(&self) -> Option<&Field> {
+        self.fields.iter().find(|field| field.role == Role::Mnemonic)
+    }
+
+    fn parts(&self) -> Vec<&Field> {
+        self.fields.iter().filter(|field| field.role != Role::Mnemonic).collect()
+    }
+
+    fn spellings<'module>(
+        &'module self,
+        dialect: &str,
+        enums: &'module [Keywords],
+    ) -> syn::Result<Vec<Spelling<'module>>> {
+        let Some(field) = self.mnemonic() else {
+            let name = self.settings.name.clone().unwrap_or_else(|| snake_case(&self.ident));
+            return Ok(vec![Spelling { name: format!("{dialect}.{name}"), doc: "", variant: None }]);
+        };
+        let family =
+            enums.iter().find(|family| matches!(&field.ty, syn::Type::Path(path) if path.path.is_ident(&family.ident)));
+        let family = family
+            .ok_or_else(|| syn::Error::new_spanned(&field.ty, "a mnemonic is a #[keywords] enum of this module"))?;
+        let spell = |variant: &'module crate::keywords::Variant| Spelling {
+            name: format!("{dialect}.{}", variant.keyword),
+            doc: &variant.doc,
+            variant: Some((&variant.ident, &variant.settings)),
+        };
+        Ok(family.variants.iter().map(spell).collect())
+    }
+
+    /// The `TypedOp` implementation and the builder function.
+    pub fn items(&self, dialect: &str, enums: &[Keywords]) -> syn::Result<TokenStream> {
+        let (ident, parts) = (&self.ident, self.parts());
+        let spellings = self.spellings(dialect, enums)?;
+        let names: Vec<&String> = spellings.iter().map(|spelling| &spelling.name).collect();
+        let variants: Vec<&Ident> = spellings.iter().filter_map(|spelling| Some(spelling.variant?.0)).collect();
+        let table = self.table_name();
+        let definitions = parts.iter().map(|field| field.definition(&parts, quote!(__definition::read_attr(attr))));
+        let definitions = definitions.collect::<syn::Result<Vec<TokenStream>>>()?;
+        let reads = self.fields.iter().map(|field| {
+            let (member, name, ty, arity) = (&field.ident, &field.name, &field.ty, field.arity);
+            let list = match field.role {
+                Role::Mnemonic => {
+                    return quote!(#member: match op.name() { #(#names => #ty::#variants,)* _ => return None });
+                }
+                Role::Attribute => return quote!(#member: __definition::read_attr(op.attr(#name))?),
+                Role::Operand => quote!(reader.operands(#arity)?),
+                Role::Output => quote!(reader.outputs(#arity)?),
+                Role::Region => quote!(reader.regions(#arity)?),
+                Role::Block => quote!(reader.blocks(#arity)?),
+                Role::Successor => quote!(reader.successors(#arity)?),
+            };
+            match (arity, field.role) {
+                (Arity::One, _) => quote!(#member: #list.pop()?),
+                (Arity::Optional, _) => quote!(#member: #list.pop()),
+                (Arity::Many, Role::Operand | Role::Output) => quote!(#member: #list),
+                (Arity::Many, _) => quote!(#member: #list.into_vec()),
+            }
+        });
+        let name = match self.mnemonic() {
+            Some(Field { ident: member, ty, .. }) => quote!(match #member { #(#ty::#variants => #names,)* }),
+            None => quote!(#(#names)*),
+        };
+        let builder = self.builder(name);
+        Ok(quote! {
+            static #table: &[__definition::Field] = &[#(#definitions),*];
+
+            impl<'ir> ::skewer_framework::TypedOp<'ir> for #ident<'ir> {
+                #[inline]
+                fn has_name(name: &str) -> bool {
+                    matches!(name, #(#names)|*)
+                }
+
+                #[allow(unused_mut, unused_variables)]
+                fn read(op: ::skewer_framework::Op<'ir>) -> ::core::option::Option<Self> {
+                    let mut reader = __fields::Reader::new(op, #table)?;
+                    Some(Self { #(#reads,)* op })
+                }
+            }
+
+            #builder
+        })
+    }
+
+    fn table_name(&self) -> Ident {
+        format_ident!("__{}_FIELDS", snake_case(&self.ident).to_uppercase())
+    }
+
+    fn builder(&self, name: TokenStream) -> TokenStream {
+        let (parameters, writes): (Vec<TokenStream>, Vec<TokenStream>) =
+            self.fields.iter().map(|field| self.build(field)).unzip();
+        let (ident, table, doc) = (&self.ident, self.table_name(), format!("Builds a [`{}`].", self.ident));
+        let function = function_name(&snake_case(ident), ident.span());
+        let outputs: Vec<Arity> =
+            self.fields.iter().filter(|field| field.role == Role::Output).map(|field| field.arity).collect();
+        let (returned, result) = match (&outputs[..], self.fields.iter().any(|field| field.role == Role::Region)) {
+            ([], false) => (quote!(::skewer_framework::Op<'ir>), quote!(__op)),
+            ([Arity::One], false) => (quote!(::skewer_framework::Value<'ir>), quote!(__op.result(0))),
+            _ => (
+                quote!(#ident<'ir>),
+                quote!(::skewer_framework::TypedOp::read(__op).expect("the op was built from its own fields")),
+            ),
+        };
+        quote! {
+            #[doc = #doc]
+            #[allow(clippy::too_many_arguments, unused_mut)]
+            pub fn #function<'ir>(builder: &mut ::skewer_framework::Builder<'ir>, #(#parameters)*) -> #returned {
+                let mut __writer = __fields::Writer::default();
+                #(#writes)*
+                let __op = __writer.create(builder, #name, #table);
+                #result
+            }
+        }
+    }
+
+    /// The builder's parameter for a field, if it needs one, and the statement that records it.
+    fn build(&self, field: &Field) -> (TokenStream, TokenStream) {
+        let Field { ident, name, ty, constraint, .. } = field;
+        let (item, method) = match field.role {
+            Role::Mnemonic => return (quote!(#ident: #ty,), quote!()),
+            Role::Attribute => return build_attribute(ident, name, ty),
+            Role::Region if field.arity == Arity::One => return (quote!(), quote!(__writer.regions(1);)),
+            Role::Region => return (quote!(#ident: usize,), quote!(__writer.regions(#ident);)),
+            Role::Output if field.implied => {
+                let only = quote!(<#constraint as ::skewer_framework::dialect::constraints::Constraint>::only(builder.context()));
+                return (
+                    quote!(),
+                    quote!(__writer.outputs(&[#only.expect("an #[implied] result has only one type")]);),
+                );
+            }
+            Role::Output => match &field.like {
+                Some((source, derive)) if field.arity == Arity::One && self.is_single_input(source) => {
+                    return (quote!(), quote!(__writer.outputs(&[#derive(#source.ty())]);));
+                }
+                _ => (quote!(::skewer_framework::Type<'ir>), quote!(outputs)),
+            },
+            Role::Operand => (quote!(::skewer_framework::Value<'ir>), quote!(operands)),
+            Role::Block => (quote!(::skewer_framework::Block<'ir>), quote!(blocks)),
+            Role::Successor => (quote!(::skewer_framework::dialect::Successor<'ir>), quote!(successors)),
+        };
+        match field.arity {
+            Arity::One => (quote!(#ident: #item,), quote!(__writer.#method(::core::slice::from_ref(&#ident));)),
+            Arity::Optional => {
+                (quote!(#ident: ::core::option::Option<#item>,), quote!(__writer.#method(#ident.as_slice());))
+            }
+            Arity::Many => (quote!(#ident: &[#item],), quote!(__writer.#method(#ident);)),
+        }
+    }
+
+    fn is_single_input(&self, name: &Ident) -> bool {
+        self.fields.iter().any(|field| field.ident == *name && field.role != Role::Output && field.arity == Arity::One)
+    }
+
+    /// One `OpDefinition` for each name.
+    pub fn definitions(&self, dialect: &str, enums: &[Keywords]) -> syn::Result<Vec<TokenStream>> {
+        let (ident, table) = (&self.ident, self.table_name());
+        let syntax = self.settings.syntax.as_ref().map_or(quote!(None), |syntax| quote!(Some(#syntax)));
+        let define = |Spelling { name, doc, variant }: Spelling| {
+            let own = variant.iter().flat_map(|(_, settings)| &settings.traits);
+            let traits = self.settings.traits.iter().chain(own).map(|word| format_ident!("{}", word.to_uppercase()));
+            let doc = if doc.is_empty() { &self.doc } else { doc };
+            let probe = quote!(__definition::Probe::<#ident<'_>>(::core::marker::PhantomData));
+            quote!(__definition::OpDefinition {
+                name: #name,
+                doc: #doc,
+                traits: __definition::Traits::empty()#(.union(__definition::Traits::#traits))*,
+                fields: #table,
+                syntax: #syntax,
+                verify: |op| #probe.verify(::skewer_framework::TypedOp::read(op)),
+                fold: |op, known| #probe.fold(op, known),
+            })
+        };
+        Ok(self.spellings(dialect, enums)?.into_iter().map(define).collect())
+    }
+}
+
+/// Text is copied into the context, so a builder takes it with any lifetime.
+fn build_attribute(ident: &Ident, name: &str, ty: &syn::Type) -> (TokenStream, TokenStream) {
+    let elided = crate::support::without_lifetimes(ty);
+    let made = match quote!(#elided).to_string().replace(' ', "").as_str() {
+        "&'_str" | "&'_[u8]" => quote!(Some(builder.context().string_attr(#ident))),
+        "Option<&'_str>" | "Option<&'_[u8]>" => quote!(#ident.map(|text| builder.context().string_attr(text))),
+        "Symbol<'_>" => {
+            return (quote!(#ident: &str,), quote!(__writer.text(#name, Some(builder.context().symbol_attr(#ident)));));
+        }
+        _ => return (quote!(#ident: #ty,), quote!(__writer.attribute(builder.context(), #name, &#ident);)),
+    };
+    (quote!(#ident: #elided,), quote!(__writer.text(#name, #made);))
+}
