@@ -1,0 +1,55 @@
+# Each part of Skewer adds its own rules from make/*.mk: to STAGES what `make install` ships, to TESTS and BENCHES
+# what `make test` and `make bench` run.
+
+PREFIX ?= /usr/local
+LLVM_PREFIX ?= /usr/lib/llvm-22
+PROFILE ?= release
+BUILT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+# The tree that `make install` copies. Tests and benchmarks run against it.
+STAGE := target/stage
+
+STAGES :=
+TESTS :=
+BENCHES :=
+
+.DEFAULT_GOAL := build
+.NOTPARALLEL:
+.PHONY: build compile setup setup-tests install test test-rust test-lit bench lint clean
+
+include $(wildcard make/*.mk)
+
+setup:
+	@make/install-packages make/packages/build.txt
+
+setup-tests:
+	@make/install-packages make/packages/*.txt
+
+compile: setup
+	cargo build --workspace --profile $(PROFILE)
+
+build: compile $(STAGES)
+
+install: build
+	mkdir -p "$(DESTDIR)$(PREFIX)"
+	cp -R -P --remove-destination $(STAGE)/. "$(DESTDIR)$(PREFIX)"
+
+test: setup-tests build test-rust test-lit $(TESTS)
+
+test-rust:
+	cargo test --workspace --profile $(PROFILE)
+
+test-lit:
+	$(LLVM_PREFIX)/bin/lit --succinct --verbose --param llvm=$(LLVM_PREFIX) lit-tests
+
+bench: setup-tests build $(BENCHES)
+
+lint: setup
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	test -x target/python/bin/mypy || { python3 -m venv target/python && target/python/bin/pip install --quiet ruff mypy; }
+	target/python/bin/ruff check .
+	target/python/bin/ruff format --check .
+	target/python/bin/mypy --strict $$(git ls-files '*.py' | grep -vE '(^|/)(lit-)?tests/')
+
+clean:
+	rm -rf target
