@@ -1,0 +1,10 @@
+//! Exact numbers, rows and matrices.
+
+mod int;
+mod matrix;
+mod rational;
+pub mod row;
+
+pub use int::Int;
+pub use matrix::Matrix;
+pub use rational::{Optimum, Rational};

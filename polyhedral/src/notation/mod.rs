@@ -1,0 +1,10 @@
+//! isl's notation, read and written.
+
+mod lexer;
+mod meaning;
+mod parser;
+mod printer;
+mod syntax;
+
+pub(crate) use lexer::{Lexer, Token};
+pub use parser::Parser;

@@ -1,0 +1,12 @@
+//! Linear and integer programming over bare columns.
+
+mod fourier;
+mod integer;
+mod lattice;
+mod simplex;
+mod system;
+
+pub(crate) use fourier::Bounds;
+pub use simplex::Simplex;
+pub use system::System;
+pub(crate) use system::{Columns, Tidied};
