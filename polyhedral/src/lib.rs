@@ -17,18 +17,25 @@
 
 mod arith;
 mod budget;
+pub mod check;
 pub mod codegen;
+mod command;
 mod error;
 mod function;
 mod notation;
+pub mod scheduler;
 mod sets;
 mod solver;
+mod tree;
+mod yaml;
 
 pub use arith::{Int, Matrix, Optimum, Rational, row};
 pub use budget::Budget;
+pub use command::Command;
 pub use error::{Error, Result};
 pub use function::{Aff, MultiAff, MultiUnionPwAff, PwAff, PwMultiAff, UnionPwAff};
 pub use notation::Parser;
 pub use sets::{BasicMap, BasicSet, Divs, Map, Name, Params, Set, Space, Tuple, UnionMap, UnionSet};
 pub use sets::{merge_params, params};
 pub use solver::{Simplex, System};
+pub use tree::{Band, Branch, LoopType, Member, Node, ScheduleTree};

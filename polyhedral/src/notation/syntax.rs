@@ -196,7 +196,7 @@ impl<'a> Grammar<'a, '_> {
         if self.lexer.is_at("exists") {
             return self.exists();
         }
-        let list = |this: &mut Self| Ok(joined(",", this.separated(",", Self::sum)?));
+        let list = |this: &mut Self| this.separated(",", Self::sum).map(|items| joined(",", items));
         let mut left = list(self)?;
         let mut links = Vec::new();
         while let Some(comparison) = COMPARISONS.into_iter().find(|&comparison| self.lexer.eat(comparison)) {

@@ -1,0 +1,11 @@
+//! Schedule trees: their types, their text, their meaning as a map, and transformations of them.
+
+mod band;
+mod flatten;
+mod node;
+mod print;
+mod read;
+mod transform;
+
+pub use band::{Band, LoopType, Member};
+pub use node::{Branch, Node, ScheduleTree};
