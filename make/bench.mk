@@ -3,10 +3,14 @@
 HARNESS = python3 -m benchmarks.harness
 
 BENCHES += bench-kernels
+TESTS += test-harness
 
-.PHONY: bench-kernels test-kernels
+.PHONY: bench-kernels test-kernels test-harness
 bench-kernels:
 	$(HARNESS) time $(BENCH_FLAGS)
 
 test-kernels:
 	$(HARNESS) test
+
+test-harness:
+	python3 -m unittest benchmarks.harness.test_harness

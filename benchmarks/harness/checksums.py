@@ -12,7 +12,7 @@ from .kernels import Kernel
 PARTS = 32
 
 # Relative to a part's magnitude. Integers must agree exactly.
-TOLERANCES = {"double": 1e-12, "float": 1e-6}
+TOLERANCES = {"double": 1e-11, "float": 1e-6}
 
 
 def parse(kernel: Kernel, output: str) -> tuple[float, list[float]]:

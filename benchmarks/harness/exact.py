@@ -23,31 +23,31 @@ def test(kernels: Sequence[Kernel], contenders: Sequence[Contender], work: Path)
     """Compares each contender with unoptimised C. Says whether all agreed."""
     failed = 0
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = pool.map(lambda kernel: _faults(kernel, contenders, work / kernel.name), kernels)
-        for kernel, faults in zip(kernels, results, strict=True):
-            print(f"{'FAIL' if faults else 'ok  '} {kernel.name}", flush=True)
-            for fault in faults:
+        results = pool.map(lambda kernel: faults(kernel, contenders, work / kernel.name), kernels)
+        for kernel, found in zip(kernels, results, strict=True):
+            print(f"{'FAIL' if found else 'ok  '} {kernel.name}", flush=True)
+            for fault in found:
                 print(f"  {fault}", file=sys.stderr, flush=True)
-            failed += bool(faults)
+            failed += bool(found)
     print(f"{len(kernels) - failed} passed, {failed} failed")
     return failed == 0
 
 
-def _faults(kernel: Kernel, contenders: Sequence[Contender], folder: Path) -> list[str]:
+def faults(kernel: Kernel, contenders: Sequence[Contender], folder: Path) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         expected = PLAIN_C.build(kernel, EXACT, folder).run().split()
     except RunError as error:
         return [f"unoptimised C: {error}"]
-    faults = []
+    found = []
     for contender in contenders:
         try:
             for label, command in _runs(kernel, contender, folder):
                 if difference := _difference(kernel, command, expected):
-                    faults.append(f"{label}: {difference}")
+                    found.append(f"{label}: {difference}")
         except RunError as error:
-            faults.append(f"{contender.name}: {error}")
-    return faults
+            found.append(f"{contender.name}: {error}")
+    return found
 
 
 def _difference(kernel: Kernel, command: Command, expected: Sequence[str]) -> str | None:
