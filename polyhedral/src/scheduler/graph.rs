@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use super::Constraints;
 use super::arithmetic::{Overflow, narrow, restrict_span, unit_basis};
 use super::generators::{Conjunction, Generators};
+use super::sizes::Sizes;
 use crate::{BasicMap, Budget, Int, Matrix, Optimum, Result, Set, Space, System, Tuple, merge_params, row};
 
-/// One statement's part of a band member: `[constant, parameters, dimensions]`.
+/// One statement's part of a band member: `[constant, parameters, sizes, dimensions]`.
 pub(super) type Row = Vec<i64>;
 
 pub(super) struct Statement {
@@ -56,13 +57,15 @@ struct Piece {
 pub(super) enum Precision {
     /// Drop the pieces that hold no integer point.
     Inhabited,
-    /// Also bound each dimension's distance by its integer extremes.
+    /// Also give the sizes their values, and bound each dimension's distance by its integer extremes.
     Tight,
 }
 
 pub(super) struct Graph {
     pub statements: Vec<Statement>,
+    /// The problem's parameters, and the sizes.
     pub n_params: usize,
+    sizes: Sizes,
     /// By source statement.
     pieces: Vec<Vec<Piece>>,
 }
@@ -75,7 +78,7 @@ impl Graph {
         let others = others.chain(context.as_ref().map(|context| &context.space().params));
         let params = others.fold(domain.parameters().clone(), |all, more| merge_params(&all, more));
 
-        let mut graph = Graph { statements: Vec::new(), n_params: params.len(), pieces: Vec::new() };
+        let mut graph = Graph { statements: Vec::new(), n_params: params.len(), sizes: Sizes::default(), pieces: Vec::new() };
         let mut domains = Vec::new();
         let mut index_of = FxHashMap::default();
         for instances in domain.maps() {
@@ -111,15 +114,30 @@ impl Graph {
                 }
             }
         }
+        graph.sizes = Sizes::of(domains.iter().flatten().chain(parts.iter().map(|part| &part.2)));
+        graph.n_params += graph.sizes.values().len();
+        for conjunction in domains.iter_mut().flatten().chain(parts.iter_mut().map(|part| &mut part.2)) {
+            graph.sizes.abstract_from(conjunction, 1 + params.len());
+        }
         for (source, sink, pairs, kinds) in parts {
             let (n_source, n_sink) = (graph.statements[source].tuple.len(), graph.statements[sink].tuple.len());
             for (from, to) in domains[source].iter().flat_map(|from| domains[sink].iter().map(move |to| (from, to))) {
                 budget.spend(pairs.width as u64)?;
-                let pairs = within(&pairs, 1 + params.len(), [(from, n_source), (to, n_sink)]);
+                let pairs = within(&pairs, 1 + graph.n_params, [(from, n_source), (to, n_sink)]);
                 graph.pieces[source].push(Piece { sink, kinds, pairs });
             }
         }
         Ok(graph)
+    }
+
+    /// A row with the sizes folded into its constant: `[constant, parameters, dimensions]`.
+    pub fn concrete(&self, row: &[i64]) -> Result<Vec<i64>, Overflow> {
+        let first_size = 1 + self.n_params - self.sizes.values().len();
+        let mut concrete = [&row[..first_size], &row[1 + self.n_params..]].concat();
+        for (&factor, value) in row[first_size..].iter().zip(self.sizes.values()) {
+            concrete[0] = narrow(i128::from(concrete[0]) + i128::from(factor) * i128::from(value))?;
+        }
+        Ok(concrete)
     }
 
     /// The distinct edges within `group`, which is sorted, worked out afresh from the constraints and the rows so far.
@@ -158,6 +176,13 @@ impl Graph {
             distance[first_source..first_sink].iter_mut().zip(&early[first_source..]).for_each(|(d, c)| *d = -c);
             distance[first_sink..first_local].copy_from_slice(&late[first_source..]);
             pairs.to_mut().equalities.extend(distance);
+        }
+        if precision == Precision::Tight {
+            for (column, value) in (1..first_source).rev().zip(self.sizes.values().rev()) {
+                let mut fixed = vec![0; pairs.width];
+                (fixed[0], fixed[column]) = (-value, 1);
+                pairs.to_mut().equalities.extend(fixed);
+            }
         }
         let view = |point: &[i64]| {
             let (early, late) = (&point[first_source..first_sink], &point[first_sink..first_local]);
@@ -225,7 +250,7 @@ impl Statement {
 
     /// Commits to the next row.
     pub fn push(&mut self, row: Row) -> Result<(), Overflow> {
-        restrict_span(&mut self.free, &row[1 + self.space.n_params()..])?;
+        restrict_span(&mut self.free, &row[row.len() - self.tuple.len()..])?;
         self.rows.push(row);
         Ok(())
     }

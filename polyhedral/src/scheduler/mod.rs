@@ -25,6 +25,7 @@ mod plan;
 mod pluto;
 mod program;
 mod search;
+mod sizes;
 
 use crate::{Budget, Result, ScheduleTree, Set, Tuple, UnionMap, UnionSet, yaml};
 use graph::{Graph, Precision};

@@ -111,11 +111,21 @@ impl Planner<'_> {
         let edges: Vec<Edge> = first.edges.iter().chain(&second.edges).chain(between).cloned().collect();
         let close_edges = if preserving { edges.len() - first.edges.len() - second.edges.len() } else { 0 };
         let band = self.band(&statements, &edges, Needs { coincident, close_edges, inseparable: false })?;
-        let merge = Merge { first: &first.band, second: &second.band, merged: &band };
-        let accepted = band.rows.len() >= depth
-            && band.coincident >= coincident
-            && self.options.allow_merge.is_none_or(|allow| allow(&merge));
+        let mut accepted = band.rows.len() >= depth && band.coincident >= coincident;
+        if let Some(allow) = self.options.allow_merge.filter(|_| accepted) {
+            let [first, second, merged] = [&first.band, &second.band, &band].map(|band| self.concrete(band));
+            accepted = allow(&Merge { first: &first?, second: &second?, merged: &merged? });
+        }
         Ok(accepted.then_some(Cluster { statements, edges, band }))
+    }
+
+    /// The band as callers see it, without columns for sizes.
+    fn concrete(&self, band: &Candidate) -> Result<Candidate> {
+        let mut band = band.clone();
+        for row in band.rows.iter_mut().flatten() {
+            *row = self.graph.concrete(row)?;
+        }
+        Ok(band)
     }
 
     /// Commits to the cluster's band, and plans what lies below it.
@@ -146,7 +156,8 @@ impl Planner<'_> {
     fn commit(&mut self, group: &[usize], rows: Vec<Row>, edges: &mut Vec<Edge>) -> Result<Member> {
         self.budget.spend((group.len() + edges.len()) as u64)?;
         let spaces = group.iter().map(|&index| self.graph.statements[index].space.clone());
-        let member = Member::from_rows(spaces.zip(rows.iter().cloned()));
+        let concrete: Vec<Row> = rows.iter().map(|row| self.graph.concrete(row)).collect::<Result<_, _>>()?;
+        let member = Member::from_rows(spaces.zip(concrete));
         for (&index, row) in group.iter().zip(rows) {
             self.graph.statements[index].push(row)?;
         }
