@@ -78,7 +78,8 @@ impl Graph {
         let others = others.chain(context.as_ref().map(|context| &context.space().params));
         let params = others.fold(domain.parameters().clone(), |all, more| merge_params(&all, more));
 
-        let mut graph = Graph { statements: Vec::new(), n_params: params.len(), sizes: Sizes::default(), pieces: Vec::new() };
+        let mut graph =
+            Graph { statements: Vec::new(), n_params: params.len(), sizes: Sizes::default(), pieces: Vec::new() };
         let mut domains = Vec::new();
         let mut index_of = FxHashMap::default();
         for instances in domain.maps() {

@@ -111,7 +111,15 @@ impl Planner<'_> {
         let edges: Vec<Edge> = first.edges.iter().chain(&second.edges).chain(between).cloned().collect();
         let close_edges = if preserving { edges.len() - first.edges.len() - second.edges.len() } else { 0 };
         let band = self.band(&statements, &edges, Needs { coincident, close_edges, inseparable: false })?;
-        let mut accepted = band.rows.len() >= depth && band.coincident >= coincident;
+        // A loop that runs all of one side in a single iteration is not shared.
+        let shares_loop = |side: &Cluster| {
+            let varies = |(statement, row): (&usize, &Row)| {
+                side.statements.contains(statement) && row[1 + self.graph.n_params..].iter().any(|&entry| entry != 0)
+            };
+            statements.iter().zip(&band.rows[0]).any(varies)
+        };
+        let mut accepted =
+            band.rows.len() >= depth && band.coincident >= coincident && shares_loop(first) && shares_loop(second);
         if let Some(allow) = self.options.allow_merge.filter(|_| accepted) {
             let [first, second, merged] = [&first.band, &second.band, &band].map(|band| self.concrete(band));
             accepted = allow(&Merge { first: &first?, second: &second?, merged: &merged? });

@@ -26,7 +26,8 @@ fn dwarfs_coefficients(row: &[i64]) -> bool {
 
 impl Sizes {
     pub fn of<'a>(conjunctions: impl Iterator<Item = &'a Conjunction>) -> Sizes {
-        let rows = conjunctions.flat_map(|all| all.equalities.chunks_exact(all.width).chain(all.inequalities.chunks_exact(all.width)));
+        let rows = conjunctions
+            .flat_map(|all| all.equalities.chunks_exact(all.width).chain(all.inequalities.chunks_exact(all.width)));
         let large = rows.filter(|row| row[0].abs() > SMALL && dwarfs_coefficients(row));
         let mut values: Vec<i64> = large.map(|row| row[0].abs()).collect();
         values.sort_unstable();
