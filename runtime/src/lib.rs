@@ -1,1 +1,38 @@
 //! A small OpenMP runtime with libgomp's ABI.
+//!
+//! As a Rust library it exports no C symbol: a JIT finds the entry points through [`symbol`]. A shared object that
+//! links it needs `-z nodelete`, because workers outlive the calls that start them.
+//!
+//! Built with `--cfg standalone`, it drops `std` and exports every entry point under its C name. That build becomes
+//! `libgomp.so.1` and `libskewer_gomp.a`.
+
+#![cfg_attr(standalone, no_std)]
+
+extern crate alloc;
+
+mod abi;
+mod affinity_format;
+mod allocator;
+mod memory;
+mod os;
+mod settings;
+#[cfg(standalone)]
+mod standalone;
+mod sync;
+mod task;
+mod team;
+mod text;
+mod workshare;
+
+/// The address of the `GOMP_*` or `omp_*` function called `name`, which has the C signature that GCC 12 gives it.
+///
+/// ```
+/// let address = skewer_runtime::symbol("omp_get_level").unwrap();
+/// // SAFETY: this is the function's signature in omp.h.
+/// let level: extern "C" fn() -> i32 = unsafe { std::mem::transmute(address) };
+/// assert_eq!(level(), 0);
+/// assert!(skewer_runtime::symbol("printf").is_none());
+/// ```
+pub fn symbol(name: &str) -> Option<*const ()> {
+    abi::lookup(name)
+}

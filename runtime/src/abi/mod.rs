@@ -1,0 +1,68 @@
+//! The C entry points, with the names and signatures of GCC 12's libgomp. They only translate arguments.
+//!
+//! Every one is unsafe to call for the same reason, which `// SAFETY: the ABI.` stands for: the caller must pass what
+//! GCC's generated code passes, or what the OpenMP specification requires of a program.
+
+/// Defines C functions, several names at a time, and a `lookup` that finds them by name.
+macro_rules! entry_points {
+    ($($(#[doc = $doc:literal])* fn $($name:ident)|+ ($($parameters:tt)*) $(-> $result:ty)? $body:block)*) => {
+        $(entry_points!(@define [$($name)+] ($($parameters)*) ($($result)?) $body);)*
+
+        pub(super) fn lookup(name: &str) -> Option<*const ()> {
+            match name {
+                $($(stringify!($name) => Some($name as *const ()),)+)*
+                _ => None,
+            }
+        }
+    };
+    (@define [$($name:ident)+] $parameters:tt $result:tt $body:block) => {
+        $(entry_points!(@one $name $parameters $result $body);)+
+    };
+    (@one $name:ident ($($parameters:tt)*) ($($result:ty)?) $body:block) => {
+        #[allow(non_snake_case)]
+        #[cfg_attr(standalone, unsafe(no_mangle))]
+        pub(super) unsafe extern "C" fn $name($($parameters)*) $(-> $result)? $body
+    };
+}
+
+mod affinity;
+mod doacross;
+mod fortran;
+mod locks;
+mod loops;
+mod memory;
+mod parallel;
+mod routines;
+mod target;
+mod tasks;
+
+pub fn lookup(name: &str) -> Option<*const ()> {
+    let modules = [
+        affinity::lookup,
+        doacross::lookup,
+        doacross::lookup_variadic,
+        fortran::lookup,
+        locks::lookup,
+        loops::lookup,
+        memory::lookup,
+        parallel::lookup,
+        routines::lookup,
+        target::lookup,
+        tasks::lookup,
+    ];
+    modules.iter().find_map(|lookup| lookup(name))
+}
+
+/// # Safety
+/// `start` must point to `length` items, unless it is null or there are none.
+unsafe fn items<'a, T>(start: *const T, length: usize) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if start.is_null() || length == 0 { &[] } else { unsafe { core::slice::from_raw_parts(start, length) } }
+}
+
+/// # Safety
+/// `text` must be null or a C string.
+unsafe fn c_text<'a>(text: *const u8) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    if text.is_null() { &[] } else { unsafe { core::ffi::CStr::from_ptr(text.cast()) }.to_bytes() }
+}

@@ -1,0 +1,80 @@
+//! Parsers for the values of `OMP_*` variables. Case and the spaces around words do not matter.
+
+use alloc::vec::Vec;
+
+use super::Offload;
+use super::icvs::{Binding, Kind, Schedule};
+
+pub const KINDS: [(&str, Kind); 4] =
+    [("STATIC", Kind::Static), ("DYNAMIC", Kind::Dynamic), ("GUIDED", Kind::Guided), ("AUTO", Kind::Auto)];
+pub const BINDINGS: [(&str, Binding); 6] = [
+    ("FALSE", Binding::False),
+    ("TRUE", Binding::True),
+    ("PRIMARY", Binding::Primary),
+    ("MASTER", Binding::Primary),
+    ("CLOSE", Binding::Close),
+    ("SPREAD", Binding::Spread),
+];
+pub const OFFLOADS: [(&str, Offload); 3] =
+    [("DEFAULT", Offload::Default), ("MANDATORY", Offload::Mandatory), ("DISABLED", Offload::Disabled)];
+pub const ALLOCATORS: [(&str, usize); 8] = [
+    ("omp_default_mem_alloc", 1),
+    ("omp_large_cap_mem_alloc", 2),
+    ("omp_const_mem_alloc", 3),
+    ("omp_high_bw_mem_alloc", 4),
+    ("omp_low_lat_mem_alloc", 5),
+    ("omp_cgroup_mem_alloc", 6),
+    ("omp_pteam_mem_alloc", 7),
+    ("omp_thread_mem_alloc", 8),
+];
+
+pub fn keyword<T: Copy>(text: &str, words: &[(&str, T)]) -> Option<T> {
+    words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.trim_ascii())).map(|&(_, meaning)| meaning)
+}
+
+/// A number that fits a C `int` and is not negative.
+pub fn count(text: &str) -> Option<u32> {
+    text.trim_ascii().parse().ok().filter(|&number| number <= i32::MAX as u32)
+}
+
+pub fn positive(text: &str) -> Option<u32> {
+    count(text).filter(|&number| number > 0)
+}
+
+pub fn team_sizes(text: &str) -> Option<Vec<u32>> {
+    text.split(',').map(positive).collect()
+}
+
+pub fn bindings(text: &str) -> Option<Vec<Binding>> {
+    let list: Vec<Binding> = text.split(',').map(|word| keyword(word, &BINDINGS)).collect::<Option<_>>()?;
+    (list.len() == 1 || !list.iter().any(|binding| matches!(binding, Binding::False | Binding::True))).then_some(list)
+}
+
+pub fn allocator(text: &str) -> Option<usize> {
+    keyword(text, &ALLOCATORS)
+}
+
+pub fn schedule(text: &str) -> Option<Schedule> {
+    let (monotonic, text) = match text.split_once(':') {
+        Some((modifier, rest)) => (Some(keyword(modifier, &[("monotonic", true), ("nonmonotonic", false)])?), rest),
+        None => (None, text),
+    };
+    let (kind, chunk) = text.split_once(',').unwrap_or((text, "0"));
+    let kind = keyword(kind, &KINDS)?;
+    Some(Schedule::new(kind, monotonic.unwrap_or(kind == Kind::Static), count(chunk)?))
+}
+
+pub fn stack_size(text: &str) -> Option<usize> {
+    let bytes = scaled(text, &[("", 1 << 10), ("b", 1), ("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30)])?;
+    usize::try_from(bytes).ok().filter(|&bytes| bytes >= 16 << 10)
+}
+
+pub fn spin_count(text: &str) -> Option<u64> {
+    let units = [("", 1), ("k", 1_000), ("m", 1_000_000), ("g", 1_000_000_000), ("t", 1_000_000_000_000)];
+    keyword(text, &[("infinite", u64::MAX), ("infinity", u64::MAX)]).or_else(|| scaled(text, &units))
+}
+
+fn scaled(text: &str, units: &[(&str, u64)]) -> Option<u64> {
+    let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    digits.parse::<u64>().ok()?.checked_mul(keyword(unit, units)?)
+}

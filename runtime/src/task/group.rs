@@ -1,0 +1,62 @@
+//! Task groups, and cancelling them.
+
+use core::cell::Cell;
+use core::sync::atomic::Ordering::{Acquire, Release};
+use core::sync::atomic::{AtomicBool, AtomicUsize};
+
+use super::{Reductions, Task};
+use crate::memory::Link;
+use crate::settings::settings;
+use crate::team::Member;
+
+/// Lives until all the tasks made inside it are done.
+#[derive(Default)]
+pub struct Group {
+    outer: Option<Link<Group>>,
+    /// The task that will wait at the group's end.
+    pub(super) owner: Option<Link<Task>>,
+    /// The owner's children in the group that are unfinished or have unfinished descendants.
+    pub(super) subtrees: AtomicUsize,
+    cancelled: AtomicBool,
+    /// Made only to hold a work-sharing construct's reductions, and so not what `cancel taskgroup` means.
+    hidden: bool,
+    pub reductions: Cell<Option<Reductions>>,
+}
+
+impl Task {
+    /// The groups around the point that the task has reached, innermost first.
+    pub fn groups(&self) -> impl Iterator<Item = Link<Group>> + use<> {
+        core::iter::successors(self.group.get(), |group| group.outer)
+    }
+}
+
+impl Member {
+    pub fn begin_group(&self, hidden: bool) -> Link<Group> {
+        let task = self.task();
+        let group = Link::leak(Group { outer: task.group.get(), owner: Some(task), hidden, ..Group::default() });
+        task.group.set(Some(group));
+        group
+    }
+
+    pub fn end_group(&self) {
+        let task = self.task();
+        let Some(group) = task.group.get().filter(|group| group.owner == Some(task)) else { return };
+        self.run_descendants_until(|| group.subtrees.load(Acquire) == 0);
+        task.group.set(group.outer);
+        // SAFETY: `begin_group` leaked it, and the tasks that linked to it are gone.
+        unsafe { group.destroy() };
+    }
+
+    pub fn cancel_group(&self) {
+        let task = self.task();
+        if let Some(group) = task.groups().find(|group| !group.hidden).or(task.group.get()) {
+            group.cancelled.store(true, Release);
+        }
+    }
+
+    #[inline]
+    pub fn is_task_cancelled(&self, task: &Task) -> bool {
+        settings().cancellation
+            && (self.team.is_cancelled() || task.groups().any(|group| group.cancelled.load(Acquire)))
+    }
+}
