@@ -1,0 +1,12 @@
+//! The engine against known answers, and against enumerating points.
+
+mod formula;
+mod notation;
+mod sets;
+mod solver;
+
+/// Runs `check` on seeded random inputs. `SKEWER_TEST_SCALE=100` runs a hundred times as many.
+fn for_seeds(count: u64, check: impl Fn(&mut fastrand::Rng)) {
+    let scale: u64 = std::env::var("SKEWER_TEST_SCALE").map_or(1, |scale| scale.parse().expect("a whole number"));
+    (0..count * scale).for_each(|seed| check(&mut fastrand::Rng::with_seed(seed)));
+}
