@@ -24,7 +24,7 @@ impl Command {
             Command::Calc => Err(Error::invalid("this command is not built in")),
             Command::Flow => Err(Error::invalid("this command is not built in")),
             Command::Schedule => crate::scheduler::run(text, budget),
-            Command::Codegen => Err(Error::invalid("this command is not built in")),
+            Command::Codegen => crate::codegen::run(text, budget),
         }
     }
 }
