@@ -21,8 +21,8 @@ impl Command {
     /// The whole output for the contents of one input file.
     pub fn run(self, text: &str, budget: &Budget) -> Result<String> {
         match self {
-            Command::Calc => Err(Error::invalid("this command is not built in")),
-            Command::Flow => Err(Error::invalid("this command is not built in")),
+            Command::Calc => crate::calc::run(text, budget),
+            Command::Flow => crate::flow::run(text, budget),
             Command::Schedule => crate::scheduler::run(text, budget),
             Command::Codegen => crate::codegen::run(text, budget),
         }

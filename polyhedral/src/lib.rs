@@ -17,10 +17,12 @@
 
 mod arith;
 mod budget;
+pub mod calc;
 pub mod check;
 pub mod codegen;
 mod command;
 mod error;
+pub mod flow;
 mod function;
 mod notation;
 pub mod scheduler;
@@ -33,6 +35,7 @@ pub use arith::{Int, Matrix, Optimum, Rational, row};
 pub use budget::Budget;
 pub use command::Command;
 pub use error::{Error, Result};
+pub use flow::{Accesses, Flow};
 pub use function::{Aff, MultiAff, MultiUnionPwAff, PwAff, PwMultiAff, UnionPwAff};
 pub use notation::Parser;
 pub use sets::{BasicMap, BasicSet, Divs, Map, Name, Params, Set, Space, Tuple, UnionMap, UnionSet};

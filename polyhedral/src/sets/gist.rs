@@ -43,9 +43,7 @@ impl BasicMap {
             // A congruence makes the definition of its own quotient tight, which is no news.
             found.retain(|inequality| {
                 let mut rest = inequality.to_vec();
-                for equality in map.equalities().rows() {
-                    row::eliminate(&mut rest, equality, row::last_nonzero(equality).unwrap_or(0));
-                }
+                map.reduce_by_equalities(&mut rest);
                 !row::is_zero(&rest)
             });
             if found.is_empty() {

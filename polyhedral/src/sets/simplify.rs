@@ -30,6 +30,15 @@ impl BasicMap {
         self
     }
 
+    /// Clears from `row` the columns that the equalities are solved for. Its sign at each point stays the same.
+    pub(crate) fn reduce_by_equalities(&self, row: &mut [Int]) {
+        for equality in self.equalities().rows() {
+            if let Some(column) = row::last_nonzero(equality).filter(|&column| column > 0) {
+                row::eliminate(row, equality, column);
+            }
+        }
+    }
+
     fn try_simplify(&mut self) -> Result<(), Contradiction> {
         loop {
             self.solve_for_last_columns()?;

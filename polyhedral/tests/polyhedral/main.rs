@@ -1,5 +1,7 @@
 //! The engine against known answers, and against enumerating points.
 
+mod calc;
+mod flow;
 mod formula;
 mod notation;
 mod sets;

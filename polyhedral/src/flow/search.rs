@@ -1,0 +1,308 @@
+//! The sources of one sink, from the nearest in time to the farthest.
+//!
+//! The pairs of a read and an earlier access fall into stages, by the entry at which their times first differ.
+//! Every source of one stage is later than every source of the next, so a stage sees only the reads that no
+//! earlier stage has satisfied, and only within a stage are sources compared with each other.
+
+use std::cmp::Reverse;
+
+use super::timeline::{Chart, Moment};
+use crate::sets::{Extremum, Piece, keep_best, subtract_all};
+use crate::solver::Columns;
+use crate::{Aff, BasicMap, BasicSet, Budget, Int, Map, Result, Space, Tuple, row};
+
+/// In the order in which they win a tie.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Must,
+    Kill,
+    May,
+}
+
+pub(super) struct Source<'a> {
+    pub role: Role,
+    pub chart: &'a Chart,
+    /// From elements to the coordinates of the instances that access them.
+    pub accessors: BasicMap,
+}
+
+/// From reads to the coordinates of earlier instances of one source, whose times first differ at `level`.
+struct Candidate<'a> {
+    source: &'a Source<'a>,
+    level: usize,
+    pairs: BasicMap,
+}
+
+/// The last killing instance, as a function of the read.
+#[derive(Clone)]
+struct Killer<'a> {
+    source: &'a Source<'a>,
+    coordinates: Vec<Aff>,
+}
+
+impl Killer<'_> {
+    fn time(&self, level: usize, space: &Space) -> Aff {
+        match &self.source.chart.time[level] {
+            Moment::Fixed(value) => Aff::constant(space.clone(), value.clone()),
+            Moment::Coordinate(index) => self.coordinates[*index].clone(),
+        }
+    }
+}
+
+/// A dependence from the coordinates of a source, as a map from the reads.
+pub(super) struct Dependence<'a> {
+    pub chart: &'a Chart,
+    pub pairs: BasicMap,
+    pub is_must: bool,
+    /// False for a must dependence that is part of a larger may dependence, which is listed too.
+    pub is_new: bool,
+}
+
+/// The search for a set of reads: wrapped pairs of a sink instance and an element.
+pub(super) struct Search<'a> {
+    budget: &'a Budget,
+    /// The reads for which no stage so far has a must source or a kill.
+    pub unkilled: Vec<BasicSet>,
+    /// Sets of reads for which a stage so far has a may source.
+    pub contested: Vec<BasicSet>,
+    pub dependences: Vec<Dependence<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// `time` is that of the sink, over the space of `reads`.
+    pub fn run(reads: &BasicSet, time: &[Aff], sources: &'a [Source<'a>], budget: &'a Budget) -> Result<Search<'a>> {
+        let mut search =
+            Search { budget, unkilled: vec![reads.clone()], contested: Vec::new(), dependences: Vec::new() };
+        let mut candidates = Vec::new();
+        for source in sources {
+            add_candidates(reads, time, source, &mut candidates, budget)?;
+        }
+        candidates.sort_by_key(|candidate| Reverse(candidate.level));
+        for level in candidates.chunk_by_mut(|first, second| first.level == second.level) {
+            let position = |candidate: &Candidate| match &candidate.source.chart.time[candidate.level] {
+                Moment::Fixed(position) => Some(position.clone()),
+                Moment::Coordinate(_) => None,
+            };
+            let is_sequence = level.iter().all(|candidate| position(candidate).is_some());
+            let stage_of = |candidate: &Candidate| Reverse(position(candidate).filter(|_| is_sequence));
+            // Sources that are later in the text tend to win, and so leave fewer pieces if they come first.
+            level.reverse();
+            level.sort_by_key(|candidate| (stage_of(candidate), candidate.source.role));
+            for stage in level.chunk_by(|first, second| stage_of(first) == stage_of(second)) {
+                if search.unkilled.is_empty() {
+                    return Ok(search);
+                }
+                search.stage(stage, reads)?;
+            }
+        }
+        Ok(search)
+    }
+
+    fn stage(&mut self, stage: &[Candidate<'a>], reads: &BasicSet) -> Result<()> {
+        let (budget, level) = (self.budget, stage[0].level);
+        let leads = |new: &Killer, old: &Killer| {
+            let shared = level..new.source.chart.time.len().min(old.source.chart.time.len());
+            shared.map(|level| new.time(level, reads.space()).sub(&old.time(level, reads.space()))).collect()
+        };
+        let mut killers: Vec<Piece<Killer>> = Vec::new();
+        for candidate in stage.iter().filter(|candidate| candidate.source.role != Role::May) {
+            let is_first = killers.is_empty();
+            for open in &self.unkilled {
+                for (region, coordinates) in restricted(&candidate.pairs, open).optimize(Extremum::Greatest, budget)? {
+                    let piece = (region, Killer { source: candidate.source, coordinates });
+                    if is_first { killers.push(piece) } else { keep_best(&mut killers, piece, &leads, budget)? }
+                }
+            }
+        }
+        self.unkilled =
+            subtract_all(std::mem::take(&mut self.unkilled), killers.iter().map(|(region, _)| region), budget)?;
+        for (region, killer) in killers {
+            self.settle(region, &killer, stage)?;
+        }
+        for candidate in stage.iter().filter(|candidate| candidate.source.role == Role::May) {
+            for open in &self.unkilled {
+                let pairs = restricted(&candidate.pairs, open).simplified();
+                if !pairs.is_empty(budget)? {
+                    self.contested.extend(Map::from(pairs.clone()).domain(budget)?.into_parts());
+                    self.dependences.push(Dependence {
+                        chart: candidate.source.chart,
+                        pairs,
+                        is_must: false,
+                        is_new: true,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Records the dependences of the reads in `region`: on `killer`, and on the sources that are not before it.
+    fn settle(&mut self, region: BasicSet, killer: &Killer<'a>, stage: &[Candidate<'a>]) -> Result<()> {
+        let (budget, chart) = (self.budget, killer.source.chart);
+        let is_must = killer.source.role == Role::Must;
+        let mut rivalled = Vec::new();
+        for candidate in stage {
+            let is_same_chart = std::ptr::eq(candidate.source.chart, chart);
+            let skips_ties = is_must && is_same_chart && !chart.may_tie;
+            // Another killer matters only in a tie with a must source, and those win ties with kills.
+            if candidate.source.role != Role::May && (skips_ties || !is_must) {
+                continue;
+            }
+            let mut rivals = not_before(candidate, &region, killer, skips_ties, budget)?;
+            if is_must && is_same_chart && !skips_ties {
+                rivals = subtract_all(rivals, [&graph(candidate.pairs.space(), &region, killer)], budget)?;
+            }
+            for pairs in rivals {
+                if is_must {
+                    rivalled.extend(Map::from(pairs.clone()).domain(budget)?.into_parts());
+                }
+                if candidate.source.role != Role::Kill {
+                    self.dependences.push(Dependence {
+                        chart: candidate.source.chart,
+                        pairs,
+                        is_must: false,
+                        is_new: true,
+                    });
+                }
+            }
+        }
+        if !is_must {
+            return Ok(());
+        }
+        let space = pair_space(region.space(), killer.coordinates.len());
+        let is_sole = rivalled.is_empty() && self.contested.is_empty();
+        if !is_sole {
+            for certain in subtract_all(vec![region.clone()], self.contested.iter().chain(&rivalled), budget)? {
+                let pairs = graph(&space, &certain, killer);
+                self.dependences.push(Dependence { chart, pairs, is_must: true, is_new: false });
+            }
+        }
+        self.dependences.push(Dependence {
+            chart,
+            pairs: graph(&space, &region, killer),
+            is_must: is_sole,
+            is_new: true,
+        });
+        Ok(())
+    }
+}
+
+fn pair_space(reads: &Space, n_coordinates: usize) -> Space {
+    reads.with_tuples(reads.range.clone(), Some(Tuple::anonymous(n_coordinates)))
+}
+
+fn restricted(pairs: &BasicMap, reads: &BasicSet) -> BasicMap {
+    let mut both = pairs.with_room(reads.inequalities().len());
+    both.add_leading(reads);
+    both
+}
+
+fn graph(space: &Space, region: &BasicSet, killer: &Killer) -> BasicMap {
+    let mut graph = BasicMap::universe(space.clone());
+    graph.add_leading(region);
+    graph.define_outputs(&killer.coordinates);
+    graph
+}
+
+/// By how much `time`, a function of the read, exceeds the `moment` of the source in `pairs`.
+fn lead(pairs: &mut BasicMap, time: &Aff, moment: &Moment) -> Vec<Int> {
+    let mut lead = pairs.import_aff(time);
+    match moment {
+        Moment::Fixed(value) => lead[0] -= value,
+        Moment::Coordinate(index) => lead[pairs.space().out_column(*index)] -= 1,
+    }
+    lead
+}
+
+fn where_positive(pairs: &BasicMap, row: &[Int]) -> BasicMap {
+    let mut narrowed = pairs.with_room(1);
+    narrowed.add_inequality(row);
+    let last = narrowed.inequalities().len() - 1;
+    narrowed.constraints.inequalities[last][0] -= 1;
+    narrowed.simplified()
+}
+
+fn add_candidates<'a>(
+    reads: &BasicSet,
+    time: &[Aff],
+    source: &'a Source<'a>,
+    candidates: &mut Vec<Candidate<'a>>,
+    budget: &Budget,
+) -> Result<()> {
+    // Most pairs of statements are told apart by their first position.
+    budget.spend(1)?;
+    if let (Some(own), Some(Moment::Fixed(other))) =
+        (time.first().and_then(Aff::as_constant), source.chart.time.first())
+        && own < *other
+    {
+        return Ok(());
+    }
+    let (accessors, n_read) = (&source.accessors, reads.space().n_out());
+    let mut tied = BasicMap::universe(pair_space(reads.space(), accessors.space().n_out()));
+    tied.add_leading(reads);
+    let vars: Columns = accessors.space().placed_at([n_read - accessors.space().n_in(), n_read]);
+    tied.add_constraints(accessors, vars.into_iter());
+    tied.simplify();
+    for (level, (own, moment)) in time.iter().zip(&source.chart.time).enumerate() {
+        budget.spend_rows(tied.constraints.len(), tied.width())?;
+        if tied.is_plainly_empty() {
+            break;
+        }
+        let mut lead = lead(&mut tied, own, moment);
+        tied.reduce_by_equalities(&mut lead);
+        if row::is_zero(&lead) {
+            continue;
+        }
+        if row::is_zero(&lead[1..]) {
+            if lead[0].is_positive() {
+                candidates.push(Candidate { source, level, pairs: tied });
+            }
+            break;
+        }
+        let pairs = where_positive(&tied, &lead);
+        if !pairs.is_plainly_empty() {
+            candidates.push(Candidate { source, level, pairs });
+        }
+        tied.add_equality(&lead);
+        tied.simplify();
+    }
+    Ok(())
+}
+
+/// The pairs of `candidate` over `region` whose source is no earlier than `killer`, in parts that are not empty.
+fn not_before(
+    candidate: &Candidate,
+    region: &BasicSet,
+    killer: &Killer,
+    skips_ties: bool,
+    budget: &Budget,
+) -> Result<Vec<BasicMap>> {
+    let (own_time, killer_time) = (&candidate.source.chart.time, &killer.source.chart.time);
+    let may_be_later = candidate.source.role == Role::May;
+    let never_tie =
+        |pair: (&Moment, &Moment)| matches!(pair, (Moment::Fixed(own), Moment::Fixed(other)) if own != other);
+    let skips_ties = skips_ties || own_time.iter().zip(killer_time).any(never_tie);
+    let mut parts = Vec::new();
+    if skips_ties && !may_be_later {
+        return Ok(parts);
+    }
+    let mut tied = restricted(&candidate.pairs, region).simplified();
+    for (level, moment) in own_time.iter().enumerate().take(killer_time.len()).skip(candidate.level) {
+        if tied.is_plainly_empty() {
+            return Ok(parts);
+        }
+        let lag = lead(&mut tied, &killer.time(level, region.space()), moment);
+        if may_be_later {
+            let later = where_positive(&tied, &row::negated(&lag));
+            if !later.is_empty(budget)? {
+                parts.push(later);
+            }
+        }
+        tied.add_equality(&lag);
+        tied.simplify();
+    }
+    if !skips_ties && !tied.is_empty(budget)? {
+        parts.push(tied);
+    }
+    Ok(parts)
+}
