@@ -24,6 +24,7 @@ pub use ir::{
     AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, Location, MemRefType, Op, Region,
     Type, TypeKind, Use, Value, Values,
 };
+pub use ir::LlvmType;
 pub use melior;
 pub use pass::{Options, Pass, Pipeline};
 pub use registry::Registry;

@@ -1,0 +1,32 @@
+//! Lowers MLIR's own dialects to `ssa`.
+//!
+//! `skewer-prepare` has upstream's passes turn tensors into buffers and loops. `skewer-to-ssa` then translates each
+//! function in one walk: `translate` knows the source ops, and `emit` knows how to write good `ssa`.
+
+#![forbid(unsafe_code)]
+
+mod data;
+mod emit;
+mod layout;
+mod polynomial;
+mod prepare;
+mod to_ssa;
+mod translate;
+mod unit;
+
+use skewer_framework::{Failed, Pass, Registry};
+
+type Result<T = ()> = std::result::Result<T, Failed>;
+
+/// Adds the passes `skewer-prepare` and `skewer-to-ssa` to `registry`.
+pub fn register(registry: &mut Registry) {
+    registry.pass(Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run));
+    registry.pass(
+        Pass::new("skewer-to-ssa", "Translate a module to the ssa dialect", to_ssa::run)
+            .option("fma", "false", "Fuse a multiplication and an addition that both allow `contract`")
+            .option("fast-math", "false", "Treat every float op as if it had all fast-math flags")
+            .option("check-bounds", "false", "Trap on a memref access that is out of range")
+            .option("target", "host", "The triple whose C calling convention to follow")
+            .uses(&["ssa", "arith"]),
+    );
+}

@@ -1,0 +1,95 @@
+//! The pass `skewer-to-ssa`.
+
+use skewer_framework::{Builder, Ir, Op, Options, Position};
+
+use crate::Result;
+use crate::translate::{func, llvm, memref, passthrough};
+use crate::unit::{Architecture, Settings, Symbol, Unit};
+
+pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
+    let settings = Settings {
+        fma: options.flag("fma", ir)?,
+        fast_math: options.flag("fast-math", ir)?,
+        check_bounds: options.flag("check-bounds", ir)?,
+        architecture: architecture(options.text("target"), ir)?,
+    };
+    let expansions = ir.read(expansions);
+    if !expansions.is_empty() {
+        ir.run_pipeline(&expansions.join(","))?;
+    }
+    ir.edit(|module, builder| translate_module(module, builder, settings))
+}
+
+fn architecture(target: &str, ir: &Ir<'_>) -> Result<Architecture> {
+    let name = if matches!(target, "" | "host" | "native") { std::env::consts::ARCH } else { target };
+    match name.split('-').next() {
+        Some("x86_64") => Ok(Architecture::X86_64),
+        Some("aarch64" | "arm64") => Ok(Architecture::Aarch64),
+        _ => Err(ir.read(|root| root.location().error(format!("the target '{target}' is neither x86_64 nor aarch64")))),
+    }
+}
+
+/// Upstream's passes for those ops of `module` that are best written in terms of others.
+fn expansions(module: Op<'_>) -> Vec<&'static str> {
+    let mut passes = Vec::new();
+    module.walk(&mut |op| {
+        let pass = match op.name() {
+            "scf.forall" => "scf-forall-to-for",
+            "memref.realloc" => "expand-realloc",
+            "arith.scaling_extf" | "arith.scaling_truncf" => "arith-expand",
+            "complex.create" | "complex.constant" | "complex.re" | "complex.im" | "complex.bitcast" => return,
+            name if name.starts_with("complex.") => "convert-complex-to-standard",
+            _ => return,
+        };
+        if !passes.contains(&pass) {
+            passes.push(pass);
+        }
+    });
+    passes
+}
+
+fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: Settings) -> Result {
+    if module.name() != "builtin.module" {
+        return Err(module.error("is not a module, which skewer-to-ssa must run on"));
+    }
+    let unit = Unit::new(module.context(), settings);
+    let body = module.region(0).block();
+    let items: Vec<Op<'ir>> = body.ops().collect();
+    for &item in &items {
+        declare(&unit, item)?;
+    }
+    for item in items {
+        builder.before(item);
+        match item.name() {
+            "func.func" | "async.func" => func::define(&unit, builder, item)?,
+            "memref.global" => memref::define_global(&unit, builder, item)?,
+            "ssa.func" if passthrough::has_foreign_ops(item) => passthrough::define(&unit, builder, item)?,
+            _ if item.dialect() == "ssa" => continue,
+            _ if item.dialect() == "llvm" => llvm::define(&unit, builder, item)?,
+            _ if is_transform_script(item) => {}
+            _ => return Err(item.error("has no lowering to ssa outside a function")),
+        }
+        builder.erase(item);
+    }
+    builder.set_position(Position::End(body));
+    builder.set_location(module.location());
+    unit.build_needed(builder);
+    Ok(())
+}
+
+fn is_transform_script(item: Op<'_>) -> bool {
+    item.dialect() == "transform" || item.attr("transform.with_named_sequence").is_some()
+}
+
+fn declare<'ir>(unit: &Unit<'ir>, item: Op<'ir>) -> Result {
+    let Some(name) = item.attr("sym_name").and_then(|name| name.as_str()) else { return Ok(()) };
+    let function_type = match item.name() {
+        "func.func" | "async.func" => Some(func::machine_type(unit, item)?),
+        "llvm.func" => Some(llvm::machine_type(unit, item)?),
+        "ssa.func" => item.attr("function_type").and_then(|ty| ty.as_type()),
+        _ => None,
+    };
+    let defined = function_type.is_none() || item.region(0).entry().is_some();
+    unit.add_symbol(name, Symbol { function_type, defined, argument_attributes: item.attr("arg_attrs") });
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! Branches between blocks, of the `cf` and `llvm` dialects.
+
+use skewer_framework::dialect::Successor;
+use skewer_framework::{Attr, Op};
+use skewer_ssa as ssa;
+use skewer_upstream::cf;
+
+use super::{Translator, attribute, unsupported, view};
+use crate::{Result, data};
+
+impl<'ir> Translator<'_, 'ir> {
+    pub(super) fn cf(&self, op: Op<'ir>, mnemonic: &str) -> Result {
+        if mnemonic == "assert" {
+            let cf::Assert { condition, message, .. } = view(op)?;
+            self.require(self.one(condition), message);
+            return Ok(());
+        }
+        let mut targets = Vec::new();
+        for (index, block) in op.successors().enumerate() {
+            let forwarded = op.forwarded_operands(index).ok_or_else(|| unsupported(op))?;
+            targets.push(Successor {
+                block: self.twin(block),
+                arguments: self.all(forwarded.map(|index| op.operand(index))),
+            });
+        }
+        match (mnemonic, &targets[..]) {
+            ("br" | "switch", [only]) => self.jump(only.block, &only.arguments),
+            ("cond_br", [if_true, if_false]) => self.branch(self.operand(op, 0), if_true.clone(), if_false.clone()),
+            ("switch", [otherwise, cases @ ..]) => {
+                let selector = self.operand(op, 0);
+                let values = attribute::<Attr<'ir>>(op, "case_values")?.elements().unwrap_or_default();
+                let values = values.into_iter().filter_map(|value| data::retyped(value, selector.ty())).collect();
+                self.build(|builder| ssa::switch(builder, selector, values, otherwise.clone(), cases));
+            }
+            _ => return Err(unsupported(op)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn unreachable(&self) -> Result {
+        self.build(ssa::unreachable);
+        Ok(())
+    }
+}

@@ -1,0 +1,228 @@
+//! Functions and calls, in MLIR's calling convention.
+
+use skewer_framework::{Attr, Builder, Op, Type, TypeKind, Value, Values};
+use skewer_ssa::{self as ssa, Linkage};
+use skewer_upstream::func;
+
+use super::{Translator, attribute, unsupported, view, write_body};
+use crate::Result;
+use crate::layout::{Layout, Shape};
+use crate::unit::{Symbol, Unit};
+
+const C_PREFIX: &str = "_mlir_ciface_";
+
+/// The argument and result types of a source function.
+struct Signature<'ir> {
+    inputs: Vec<Type<'ir>>,
+    results: Vec<Type<'ir>>,
+}
+
+impl<'ir> Signature<'ir> {
+    fn of(function: Op<'ir>) -> Result<Self> {
+        let parts = attribute::<Type<'ir>>(function, "function_type")?.as_function();
+        parts.map(|(inputs, results)| Self { inputs, results }).ok_or_else(|| function.error("has no function type"))
+    }
+
+    /// The struct in which the C interface returns the results, unless there is just one plain value.
+    fn result_record(&self, unit: &Unit<'ir>) -> Option<Layout<'ir>> {
+        let is_plain = |ty| unit.types.layout(ty).is_some_and(|layout| matches!(layout.shape, Shape::Machine(_)));
+        match self.results[..] {
+            [] => None,
+            [only] if is_plain(only) => None,
+            _ => unit.types.record(&self.results, false),
+        }
+    }
+
+    fn c_type(&self, unit: &Unit<'ir>, function: Op<'ir>) -> Result<Type<'ir>> {
+        let by_address = self.result_record(unit).map(|_| unit.types.ptr);
+        let inputs = self.inputs.iter().map(|&ty| if is_memref(ty) { unit.types.ptr } else { ty });
+        let results = self.results.iter().copied().filter(|_| by_address.is_none());
+        let inputs = unit.flatten(by_address.into_iter().chain(inputs), function.location())?;
+        Ok(unit.context.function(&inputs, &unit.flatten(results, function.location())?))
+    }
+}
+
+fn is_memref(ty: Type<'_>) -> bool {
+    matches!(ty.kind(), TypeKind::MemRef | TypeKind::UnrankedMemRef)
+}
+
+pub fn machine_type<'ir>(unit: &Unit<'ir>, function: Op<'ir>) -> Result<Type<'ir>> {
+    let Signature { inputs, results } = Signature::of(function)?;
+    Ok(unit.context.function(&unit.flatten(inputs, function.location())?, &unit.flatten(results, function.location())?))
+}
+
+pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>) -> Result {
+    let (name, signature) = (attribute::<&str>(source, "sym_name")?, Signature::of(source)?);
+    let has_body = source.region(0).entry().is_some();
+    let has_c_interface = source.attr("llvm.emit_c_interface").is_some();
+    let is_private =
+        attribute::<Option<&str>>(source, "sym_visibility")?.is_some_and(|visibility| visibility != "public");
+    let linkage = if is_private && (has_body || has_c_interface) { Linkage::Internal } else { Linkage::External };
+    let function = ssa::func(builder, name, linkage, machine_type(unit, source)?, false);
+    builder.set_attr(function.op, "skewer.signature", source.attr("function_type"));
+    copy_attributes(unit, builder, source, function.op, &signature.inputs, &signature.results)?;
+
+    let c_name = || format!("{C_PREFIX}{name}");
+    if has_body {
+        write_body(unit, builder, function, |translator, arguments| {
+            translator.region(source.region(0), arguments, None)
+        })?;
+    } else if has_c_interface {
+        write_body(unit, builder, function, |translator, arguments| {
+            translator.call_c(&c_name(), &signature, arguments)
+        })?;
+    }
+    if has_body && has_c_interface {
+        builder.set_location(source.location());
+        if unit.symbol(&c_name()).is_some() {
+            return Err(source.error(format!("needs the name '{}', which the module has already", c_name())));
+        }
+        let ty = signature.c_type(unit, source)?;
+        unit.add_symbol(&c_name(), Symbol { function_type: Some(ty), defined: true, ..Symbol::default() });
+        let wrapper = ssa::func(builder, &c_name(), Linkage::External, ty, false);
+        write_body(unit, builder, wrapper, |translator, arguments| translator.serve_c(name, &signature, arguments))?;
+    }
+    Ok(())
+}
+
+/// Carries over what back ends and later passes read from a function, its arguments and its results.
+pub(super) fn copy_attributes<'ir>(
+    unit: &Unit<'ir>,
+    builder: &mut Builder<'ir>,
+    source: Op<'ir>,
+    function: Op<'ir>,
+    inputs: &[Type<'ir>],
+    results: &[Type<'ir>],
+) -> Result {
+    for (name, value) in
+        source.attrs().into_iter().filter(|(name, _)| *name == "no_inline" || name.starts_with("skewer."))
+    {
+        builder.set_attr(function, name, Some(value));
+    }
+    for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
+        let Some(given) = source.attr(name).and_then(Attr::as_array).filter(|_| !types.is_empty()) else { continue };
+        let mut kept = Vec::new();
+        for (dictionary, &ty) in given.into_iter().zip(types) {
+            let entries = dictionary.as_dictionary().unwrap_or_default();
+            for (index, part) in unit.flatten([ty], source.location())?.into_iter().enumerate() {
+                // Of a memref's two pointers, only the second is accessed.
+                let applies = |flag: &&str| match *flag {
+                    "noalias" => {
+                        part == unit.types.ptr
+                            && index == usize::from(is_memref(ty))
+                            && ty.kind() != TypeKind::UnrankedMemRef
+                    }
+                    "signext" | "zeroext" => ty.is_int(),
+                    _ => false,
+                };
+                let flags = entries.iter().filter_map(|(key, _)| key.strip_prefix("llvm.")).filter(applies);
+                kept.push(
+                    unit.context
+                        .dictionary_attr(&flags.map(|flag| (flag, unit.context.unit_attr())).collect::<Vec<_>>()),
+                );
+            }
+        }
+        if kept.iter().any(|&flags| flags != unit.context.dictionary_attr(&[])) {
+            builder.set_attr(function, name, Some(unit.context.array_attr(&kept)));
+        }
+    }
+    Ok(())
+}
+
+impl<'ir> Translator<'_, 'ir> {
+    pub(super) fn func(&self, op: Op<'ir>, mnemonic: &str) -> Result {
+        match mnemonic {
+            "call" => self.call_named(op),
+            "call_indirect" => {
+                let func::CallIndirect { callee, arguments, results, .. } = view(op)?;
+                self.receive(
+                    op,
+                    &self.call_indirect(self.one(callee), &self.all(arguments), None, &self.types_of(results)?),
+                )
+            }
+            "constant" => self.define(op, self.address_of(view::<func::Constant<'ir>>(op)?.value.0)),
+            "return" => self.give_back(op),
+            _ => Err(unsupported(op)),
+        }
+    }
+
+    pub(super) fn call_named(&self, op: Op<'ir>) -> Result {
+        let callee = attribute::<skewer_framework::dialect::Symbol<'ir>>(op, "callee")?.0;
+        self.receive(op, &self.call(callee, &self.all(op.operands()), &self.types_of(op.results())?))
+    }
+
+    /// The descriptor of an unranked memref is on the stack, so it is returned in a copy on the heap.
+    pub(super) fn give_back(&self, op: Op<'ir>) -> Result {
+        let mut returned = Values::new();
+        for value in op.operands() {
+            let mut parts = self.parts(value);
+            if value.ty().kind() == TypeKind::UnrankedMemRef {
+                let size = self.descriptor_size(parts[0]);
+                let copy = self.call_library("malloc", &[size], &[self.types.ptr])[0];
+                self.copy_bytes(copy, parts[1], size);
+                parts[1] = copy;
+            }
+            returned.extend(parts);
+        }
+        self.return_values(&returned);
+        Ok(())
+    }
+
+    fn receive(&self, call: Op<'ir>, returned: &[Value<'ir>]) -> Result {
+        self.define_all(call, returned)?;
+        for result in call.results().filter(|result| result.ty().kind() == TypeKind::UnrankedMemRef) {
+            let mut parts = self.parts(result);
+            let size = self.descriptor_size(parts[0]);
+            let copy = self.alloca(size, 8);
+            self.copy_bytes(copy, parts[1], size);
+            self.free(std::mem::replace(&mut parts[1], copy));
+            self.bind(result, parts)?;
+        }
+        Ok(())
+    }
+
+    /// The body of a declared function that C code defines.
+    fn call_c(&self, callee: &str, signature: &Signature<'ir>, mut arguments: &[Value<'ir>]) -> Result {
+        let record = signature.result_record(self.unit);
+        let mut passed: Values<'ir> = record.iter().map(|record| self.slot(record.size, record.alignment)).collect();
+        for &ty in &signature.inputs {
+            let layout = self.layout(ty)?;
+            let (parts, rest) = arguments.split_at(layout.part_count as usize);
+            if is_memref(ty) {
+                passed.push(self.spill(&layout, parts)?)
+            } else {
+                passed.extend_from_slice(parts)
+            }
+            arguments = rest;
+        }
+        let results = match record {
+            None => self.call_library(callee, &passed, &self.flatten(signature.results.iter().copied())?),
+            Some(record) => {
+                self.call_library(callee, &passed, &[]);
+                self.load_parts(&record, passed[0])?
+            }
+        };
+        self.return_values(&results);
+        Ok(())
+    }
+
+    /// The body of the wrapper through which C code calls `callee`.
+    fn serve_c(&self, callee: &str, signature: &Signature<'ir>, arguments: &[Value<'ir>]) -> Result {
+        let record = signature.result_record(self.unit);
+        let mut given = arguments.iter().copied().skip(record.iter().len());
+        let mut passed = Values::new();
+        for &ty in &signature.inputs {
+            let layout = self.layout(ty)?;
+            match is_memref(ty).then(|| given.next()).flatten() {
+                Some(descriptor) => passed.extend(self.load_parts(&layout, descriptor)?),
+                None => passed.extend(given.by_ref().take(layout.part_count as usize)),
+            }
+        }
+        let mut results = self.call(callee, &passed, &self.flatten(signature.results.iter().copied())?);
+        if let Some(record) = record {
+            self.store_parts(&record, &std::mem::take(&mut results), arguments[0])?;
+        }
+        self.return_values(&results);
+        Ok(())
+    }
+}

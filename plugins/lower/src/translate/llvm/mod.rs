@@ -1,0 +1,129 @@
+//! The `llvm` dialect.
+
+mod convention;
+mod function;
+mod global;
+mod intrinsics;
+mod memory;
+mod vector_intrinsics;
+
+use skewer_framework::{Attr, Builder, Op, Value};
+use skewer_ssa::{self as ssa, FloatOp, FloatUnaryOp, IntOp, Linkage};
+use skewer_upstream::arith::{self, CastOp};
+
+pub use function::machine_type;
+
+use super::{Translator, attribute, unsupported};
+use crate::Result;
+use crate::unit::Unit;
+
+/// Translates an op that stands directly in the module.
+pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'ir>) -> Result {
+    match op.name() {
+        "llvm.func" => function::define(unit, builder, op),
+        "llvm.mlir.global" => global::define(unit, builder, op),
+        "llvm.mlir.global_ctors" => define_constructors(builder, op, "ctors"),
+        "llvm.mlir.global_dtors" => define_constructors(builder, op, "dtors"),
+        "llvm.comdat" | "llvm.module_flags" | "llvm.linker_options" => Ok(()),
+        _ => Err(unsupported(op)),
+    }
+}
+
+fn define_constructors<'ir>(builder: &mut Builder<'ir>, op: Op<'ir>, list: &str) -> Result {
+    let functions = attribute::<Vec<Attr<'ir>>>(op, list)?.into_iter().filter_map(Attr::as_symbol);
+    for (function, priority) in functions.zip(attribute::<Vec<i64>>(op, "priorities")?) {
+        ssa::constructor(builder, function, priority as u32, list == "dtors");
+    }
+    Ok(())
+}
+
+/// The linkage of a function or a global, which is a declaration unless `defined`.
+fn linkage<'ir>(unit: &Unit<'ir>, op: Op<'ir>, defined: bool) -> Linkage {
+    match op.attr("linkage").map(|linkage| unit.keyword(linkage)).as_deref() {
+        Some("private" | "internal" | "available_externally" | "appending") if defined => Linkage::Internal,
+        Some("linkonce" | "linkonce_odr" | "weak" | "weak_odr" | "common" | "extern_weak") => Linkage::Weak,
+        _ => Linkage::External,
+    }
+}
+
+impl<'ir> Translator<'_, 'ir> {
+    pub(super) fn llvm(&self, op: Op<'ir>, mnemonic: &str) -> Result {
+        if let Some(kind) = IntOp::from_keyword(mnemonic) {
+            return self.int_map(op, kind);
+        }
+        if let Some(kind) = FloatOp::from_keyword(mnemonic) {
+            return self.float_binary(op, kind);
+        }
+        match mnemonic {
+            "mlir.constant" => self.define_constant(op, attribute(op, "value")?),
+            "mlir.undef" | "mlir.poison" => self.fill(op, |ty| self.undefined(ty)),
+            "mlir.zero" => self.fill(op, |ty| self.zero(ty)),
+            "mlir.addressof" => self.define(op, self.address_of(global::symbol(op)?)),
+            "frem" => self.libm(op, "fmod"),
+            "fneg" => self.float_map(op, FloatUnaryOp::FNeg),
+            "icmp" => self.compare_ints(op, attribute::<arith::IntPredicate>(op, "predicate")?.keyword()),
+            "fcmp" => self.compare_floats(op),
+            "select" => self.choose(op),
+            "freeze" | "addrspacecast" => self.forward(op),
+            "trunc" | "sext" => self.convert(op, CastOp::ExtSI),
+            "zext" => self.convert(op, CastOp::ExtUI),
+            "fpext" | "fptrunc" => self.convert(op, CastOp::ExtF),
+            "fptosi" => self.convert(op, CastOp::FpToSI),
+            "fptoui" => self.convert(op, CastOp::FpToUI),
+            "sitofp" => self.convert(op, CastOp::SIToFp),
+            "uitofp" => self.convert(op, CastOp::UIToFp),
+            "bitcast" => self.convert(op, CastOp::Bitcast),
+            "ptrtoint" | "inttoptr" => self.elementwise(op, |inputs, ty| {
+                let bits = if inputs[0].ty() == self.types.ptr { self.as_integer(inputs[0]) } else { inputs[0] };
+                Ok(self
+                    .reinterpret(self.resize(bits, if ty == self.types.ptr { self.types.i64 } else { ty }, false), ty))
+            }),
+            "extractvalue" | "insertvalue" => self.aggregate_member(op),
+            "extractelement" => {
+                self.bind_lane(op.result(0), self.extract(self.operand(op, 0), self.unsigned_operand(op, 1)))
+            }
+            "insertelement" => {
+                self.define(op, self.insert(self.operand(op, 1), self.operand(op, 0), self.unsigned_operand(op, 2)))
+            }
+            "shufflevector" => {
+                self.types_of(op.results())?;
+                self.shuffle(
+                    op,
+                    &attribute::<Vec<i64>>(op, "mask")?
+                        .into_iter()
+                        .map(|lane| lane.max(0) as usize)
+                        .collect::<Vec<_>>(),
+                )
+            }
+            "br" | "cond_br" | "switch" => self.cf(op, mnemonic),
+            "unreachable" => self.unreachable(),
+            "return" => self.give_back(op),
+            "call" => self.llvm_call(op),
+            "va_arg" => self.next_argument(op),
+            "call_intrinsic" => self.named_intrinsic(op),
+            _ => match mnemonic.strip_prefix("intr.") {
+                Some(name) => self.intrinsic(op, name),
+                None => self.llvm_memory(op, mnemonic),
+            },
+        }
+    }
+
+    /// A scalar operand, zero-extended to an `i64`.
+    fn unsigned_operand(&self, op: Op<'ir>, index: usize) -> Value<'ir> {
+        self.resize(self.operand(op, index), self.types.i64, false)
+    }
+
+    fn aggregate_member(&self, op: Op<'ir>) -> Result {
+        let member = self
+            .layout(op.operand(0).ty())?
+            .member(&attribute::<Vec<i64>>(op, "position")?)
+            .ok_or_else(|| unsupported(op))?;
+        let span = member.first_part as usize..(member.first_part + member.layout.part_count) as usize;
+        let mut parts = self.parts(op.operand(0));
+        if op.operand_count() == 1 {
+            return self.define_all(op, &parts[span]);
+        }
+        parts[span].copy_from_slice(&self.parts(op.operand(1)));
+        self.bind(op.result(0), parts)
+    }
+}

@@ -1,0 +1,150 @@
+//! What all the functions of a module share while they are translated.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use skewer_framework::{Attr, Builder, Context, Location, Type};
+use skewer_ssa::{self as ssa, Linkage};
+
+use crate::Result;
+use crate::layout::{Layout, Part, Types};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Architecture {
+    X86_64,
+    Aarch64,
+}
+
+/// The options of `skewer-to-ssa`.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub fma: bool,
+    pub fast_math: bool,
+    pub check_bounds: bool,
+    pub architecture: Architecture,
+}
+
+/// What a name stands for in the translated module.
+#[derive(Clone, Copy, Default)]
+pub struct Symbol<'ir> {
+    /// The `ssa` type of a function; `None` for a global.
+    pub function_type: Option<Type<'ir>>,
+    pub defined: bool,
+    /// The source's `arg_attrs`, which its calls need not repeat.
+    pub argument_attributes: Option<Attr<'ir>>,
+}
+
+/// Something that translated code refers to, and that the module gets at the end.
+enum Needed<'ir> {
+    Function(Type<'ir>),
+    Text(Vec<u8>),
+}
+
+pub struct Unit<'ir> {
+    pub context: Context<'ir>,
+    pub settings: Settings,
+    pub types: Types<'ir>,
+    symbols: RefCell<FxHashMap<String, Symbol<'ir>>>,
+    needed: RefCell<Vec<(String, Needed<'ir>)>>,
+    keywords: RefCell<FxHashMap<Attr<'ir>, Rc<str>>>,
+}
+
+impl<'ir> Unit<'ir> {
+    pub fn new(context: Context<'ir>, settings: Settings) -> Self {
+        let (symbols, needed, keywords) = Default::default();
+        Self { context, settings, types: Types::new(context), symbols, needed, keywords }
+    }
+
+    pub fn layout(&self, ty: Type<'ir>, location: Location<'ir>) -> Result<Rc<Layout<'ir>>> {
+        self.types.layout(ty).ok_or_else(|| location.error(format!("the type '{ty}' has no lowering to ssa")))
+    }
+
+    /// The machine types that stand for values of `types`, in order.
+    pub fn flatten(
+        &self,
+        types: impl IntoIterator<Item = Type<'ir>>,
+        location: Location<'ir>,
+    ) -> Result<Vec<Type<'ir>>> {
+        let mut flat = Vec::new();
+        for ty in types {
+            flat.extend(parts_of(&*self.layout(ty, location)?, location)?.iter().map(|part| part.ty));
+        }
+        Ok(flat)
+    }
+
+    pub fn symbol(&self, name: &str) -> Option<Symbol<'ir>> {
+        self.symbols.borrow().get(name).copied()
+    }
+
+    pub fn add_symbol(&self, name: &str, symbol: Symbol<'ir>) {
+        self.symbols.borrow_mut().insert(name.into(), symbol);
+    }
+
+    /// Declares the function `name` unless the module has that name, and says whether it has the type `ty`.
+    pub fn need_function(&self, name: &str, ty: Type<'ir>) -> bool {
+        if let Some(symbol) = self.symbol(name) {
+            return symbol.function_type == Some(ty);
+        }
+        self.add_symbol(name, Symbol { function_type: Some(ty), ..Symbol::default() });
+        self.needed.borrow_mut().push((name.into(), Needed::Function(ty)));
+        true
+    }
+
+    /// The name of a new global that holds `text` and a zero byte.
+    pub fn need_text(&self, text: &[u8]) -> String {
+        let name = self.fresh_name("text", None);
+        self.needed.borrow_mut().push((name.clone(), Needed::Text(text.to_vec())));
+        name
+    }
+
+    /// Takes a name that nothing in the module has.
+    pub fn fresh_name(&self, stem: &str, function_type: Option<Type<'ir>>) -> String {
+        let mut number = self.needed.borrow().len();
+        loop {
+            let name = format!("skewer.{stem}.{number}");
+            if self.symbol(&name).is_none() {
+                self.add_symbol(&name, Symbol { function_type, defined: true, ..Symbol::default() });
+                return name;
+            }
+            number += 1;
+        }
+    }
+
+    pub fn build_needed(&self, builder: &mut Builder<'ir>) {
+        for (name, needed) in self.needed.take() {
+            match needed {
+                Needed::Function(ty) => {
+                    ssa::func(builder, &name, Linkage::External, ty, false);
+                }
+                Needed::Text(text) => {
+                    ssa::global(
+                        builder,
+                        &name,
+                        Linkage::Internal,
+                        text.len() as u64 + 1,
+                        1,
+                        Some(&text),
+                        None,
+                        true,
+                        false,
+                    );
+                }
+            }
+        }
+    }
+
+    /// What an enum attribute such as `#vector.kind<add>` or `#index<cmp_predicate eq>` says.
+    pub fn keyword(&self, attr: Attr<'ir>) -> Rc<str> {
+        let read = || {
+            let text = attr.to_string().replace(", ", ",");
+            text.trim_end_matches('>').rsplit(['<', ' ']).next().unwrap_or_default().trim_matches('"').into()
+        };
+        self.keywords.borrow_mut().entry(attr).or_insert_with(read).clone()
+    }
+}
+
+pub fn parts_of<'layout, 'ir>(layout: &'layout Layout<'ir>, location: Location<'ir>) -> Result<&'layout [Part<'ir>]> {
+    let refuse = || location.error(format!("a value of {} parts is too large: keep it in memory", layout.part_count));
+    layout.parts().ok_or_else(refuse)
+}
