@@ -3,6 +3,7 @@
 mod calc;
 mod flow;
 mod formula;
+mod loops;
 mod notation;
 mod sets;
 mod solver;

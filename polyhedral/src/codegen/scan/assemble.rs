@@ -17,6 +17,21 @@ pub(super) struct Guarded {
     pub body: Block,
 }
 
+impl From<Block> for Guarded {
+    fn from(body: Block) -> Guarded {
+        Guarded { guard: Vec::new(), body }
+    }
+}
+
+/// Removes and returns the `wanted` constraints that guard all of the entries.
+pub(super) fn take_shared(entries: &mut [Guarded], wanted: impl Fn(&Row) -> bool) -> Vec<Row> {
+    let mut shared = entries.first().map_or(Vec::new(), |first| first.guard.clone());
+    shared
+        .retain(|row| wanted(row) && entries.iter().all(|entry| entry.guard.iter().any(|it| it.plainly_implies(row))));
+    entries.iter_mut().for_each(|entry| entry.guard.retain(|row| !shared.contains(row)));
+    shared
+}
+
 fn entails(facts: &Facts, guard: &[Row], other: &[Row]) -> bool {
     if other.iter().all(|row| guard.iter().any(|own| own.plainly_implies(row))) {
         return true;

@@ -20,7 +20,9 @@ impl<'s> Scanner<'s> {
         };
         for class in classes(items, share_code) {
             if is_complete(&class[0]) {
-                self.guarded(class, scope, out, |scanner, items, scope| scanner.call(&items, scope))?;
+                self.guarded(class, scope, out, |scanner, items, scope| {
+                    scanner.call(&items, scope).map(Guarded::from)
+                })?;
             } else {
                 let loop_type = if scope.loop_type == LoopType::Atomic { LoopType::Atomic } else { LoopType::Default };
                 self.dimension(&Dimension { loop_type, ..Dimension::default() }, class, scope, out)?;

@@ -14,7 +14,7 @@ impl<'s> Scanner<'s> {
         mut items: Items<'s>,
         scope: Scope<'_, 's>,
         out: &mut Vec<Guarded>,
-        body: impl FnOnce(&mut Self, Items<'s>, Scope<'_, 's>) -> Result<Block>,
+        body: impl FnOnce(&mut Self, Items<'s>, Scope<'_, 's>) -> Result<Guarded>,
     ) -> Result<()> {
         items.retain_mut(|item| {
             item.pending.retain(|clause| !scope.facts.plainly_implies(&clause.row));
@@ -33,8 +33,9 @@ impl<'s> Scanner<'s> {
         if !guard.is_empty() {
             items.iter_mut().for_each(|item| item.pending.retain(|clause| !facts.plainly_implies(&clause.row)));
         }
-        let body = body(self, items, Scope { facts: &facts, ..scope })?;
+        let Guarded { guard: inner, body } = body(self, items, Scope { facts: &facts, ..scope })?;
         if !body.is_empty() {
+            let guard = if inner.is_empty() { guard } else { scope.facts.gist([guard, inner].concat()) };
             out.push(Guarded { guard, body });
         }
         Ok(())

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::assemble::take_shared;
 use super::guards::under;
 use super::{Guarded, Item, Items, Scanner, Scope};
-use crate::codegen::algebra::{Facts, Linear, Quotient, Row, Var};
-use crate::codegen::ast::{Block, For, Node};
+use crate::codegen::algebra::{Facts, Kind, Linear, Quotient, Row, Var};
+use crate::codegen::ast::{For, Node};
 use crate::codegen::express::word;
 use crate::codegen::lattice::Lattice;
 use crate::codegen::prepare::{Dimension, is_exactly_empty};
@@ -30,7 +31,8 @@ impl<'s> Scanner<'s> {
         }
         self.guarded(items, scope, out, |scanner, mut items, scope| {
             let condition = scanner.merge_twins(&mut items, scope)?;
-            Ok(under(condition, scanner.for_loop(dimension, items, bounds, lattice, scope)?))
+            let Guarded { guard, body } = scanner.for_loop(dimension, items, bounds, lattice, scope)?;
+            Ok(Guarded { guard, body: under(condition, body) })
         })
     }
 
@@ -126,7 +128,7 @@ impl<'s> Scanner<'s> {
         mut bounds: Vec<Row>,
         mut lattice: Lattice,
         scope: Scope<'_, 's>,
-    ) -> Result<Block> {
+    ) -> Result<Guarded> {
         let (symbols, depth) = (self.symbols, scope.depth);
         let value = self.scale_down(&mut items, &mut bounds, &mut lattice, scope);
         let mut inner = scope.facts.with([&lattice.row(depth, symbols)]);
@@ -136,10 +138,24 @@ impl<'s> Scanner<'s> {
             needed.extend(self.enclosing_bound(&mut items, &needed, is_lower, &inner, depth)?);
         }
         items.iter_mut().for_each(|item| item.pending.retain(|clause| !bounds.contains(&clause.row)));
-        let inner = Scope { facts: &Rc::new(inner), ..scope };
-        let body = self.block(inner, |scanner, out| scanner.descend(&dimension.child, items, value, inner, out))?;
-        if body.is_empty() {
-            return Ok(body);
+        let (mut inner, mut entries) = (Rc::new(inner), Vec::new());
+        self.descend(&dimension.child, items, value, Scope { facts: &inner, ..scope }, &mut entries)?;
+        // Inner dimensions with a single value can leave guards that belong to this loop, or outside it.
+        let guard = take_shared(&mut entries, |row| row.level <= depth);
+        let tighter = take_shared(&mut entries, |row| row.kind == Kind::NonNegative && symbols.is_bound(row, depth));
+        if !guard.is_empty() || !tighter.is_empty() {
+            inner = Rc::new(inner.with(guard.iter().chain(&tighter)));
+            for is_lower in [true, false] {
+                let on_side = |bound: &Row| symbols.is_lower_bound(bound, depth) == is_lower;
+                let mut side: Vec<Row> = needed.extract_if(.., |bound| on_side(bound)).collect();
+                side.extend(tighter.iter().filter(|bound| on_side(bound)).cloned());
+                let pruned = scope.facts.gist(side.clone());
+                needed.extend(if pruned.is_empty() { side } else { pruned });
+            }
+        }
+        let body = self.assemble(entries, &inner)?;
+        if body.is_empty() || inner.is_empty() {
+            return Ok(Vec::new().into());
         }
         let (builder, mut lower, mut upper) = (self.builder(scope.facts), Vec::new(), Vec::new());
         for bound in needed.iter().rev() {
@@ -150,7 +166,7 @@ impl<'s> Scanner<'s> {
             }
         }
         let (coincident, stride) = (dimension.coincident, word(&lattice.stride)?);
-        Ok(vec![Node::For(For { depth, coincident, lower, upper, stride, body })])
+        Ok(Guarded { guard, body: vec![Node::For(For { depth, coincident, lower, upper, stride, body })] })
     }
 
     /// Bounds that imply all of `bounds`, at least wherever the loops inside have anything to run.

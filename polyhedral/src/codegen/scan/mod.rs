@@ -105,12 +105,12 @@ impl<'s> Scanner<'s> {
             }
             Plan::Mark(name, child) => self.guarded(items, scope, out, |scanner, items, scope| {
                 let body = scanner.block(scope, |scanner, out| scanner.scan(child, items, scope, out))?;
-                Ok(if body.is_empty() { body } else { vec![Node::Mark { name: name.clone(), body }] })
+                Ok(if body.is_empty() { body } else { vec![Node::Mark { name: name.clone(), body }] }.into())
             }),
             Plan::Context(rows, child) if rows.is_empty() => self.scan(child, items, scope, out),
             Plan::Context(rows, child) => self.guarded(items, scope, out, |scanner, items, scope| {
                 let scope = Scope { facts: &Rc::new(scope.facts.with(rows)), ..scope };
-                scanner.block(scope, |scanner, out| scanner.scan(child, items, scope, out))
+                scanner.block(scope, |scanner, out| scanner.scan(child, items, scope, out)).map(Guarded::from)
             }),
         }
     }

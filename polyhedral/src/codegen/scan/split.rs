@@ -5,7 +5,7 @@
 
 use super::{Guarded, Item, Items, Scanner, Scope};
 use crate::codegen::algebra::{Kind, Linear, Row, Var};
-use crate::codegen::prepare::{Dimension, Region};
+use crate::codegen::prepare::{Clause, Dimension, Region};
 use crate::{Int, Result};
 
 /// Each guard that is taken out of an innermost loop may double it.
@@ -43,11 +43,14 @@ impl<'s> Scanner<'s> {
     pub(super) fn separate(
         &mut self,
         dimension: &Dimension,
-        items: Items<'s>,
+        mut items: Items<'s>,
         scope: Scope<'_, 's>,
         out: &mut Vec<Guarded>,
     ) -> Result<()> {
         self.symbols.pay()?;
+        if items.len() > 1 {
+            items.iter_mut().for_each(|item| self.drop_slack_bounds(item, scope));
+        }
         // A bound that the inner loops ensure anyway needs no guard, and so no cut.
         let required = || items.iter().flat_map(|item| &item.pending).filter(|clause| clause.is_required());
         let needs_guard = |bound: &Row| required().any(|clause| clause.row.plainly_implies(bound));
@@ -62,6 +65,25 @@ impl<'s> Scanner<'s> {
             }
         }
         Ok(())
+    }
+
+    /// Drops the required bounds that the item's other clauses imply, so that nothing is cut along them.
+    fn drop_slack_bounds(&self, item: &mut Item<'s>, scope: Scope<'_, 's>) {
+        let (symbols, depth) = (self.symbols, scope.depth);
+        let bounds = item.bounds(depth, symbols);
+        let n_lower = bounds.iter().filter(|bound| symbols.is_lower_bound(bound, depth)).count();
+        let has_rival = |bound: &Row| {
+            bounds.contains(bound)
+                && 1 < if symbols.is_lower_bound(bound, depth) { n_lower } else { bounds.len() - n_lower }
+        };
+        let rivals = item.pending.extract_if(.., |clause| clause.is_required() && has_rival(&clause.row));
+        let rivals: Vec<Row> = rivals.map(|clause| clause.row).collect();
+        if !rivals.is_empty() {
+            // What this level implies may rest on these very bounds.
+            let independent = item.pending.iter().filter(|clause| clause.implied_at != depth + 1);
+            let needed = scope.facts.with(independent.map(|clause| &clause.row)).gist(rivals);
+            item.pending.extend(needed.into_iter().map(Clause::required));
+        }
     }
 
     /// Cuts along the bound that duplicates the fewest items, unless they all have the same bounds.

@@ -1,0 +1,6 @@
+//! Generated loops against enumerating the instances and their times.
+
+mod api;
+mod interpreter;
+mod problems;
+mod random;
