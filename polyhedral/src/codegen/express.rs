@@ -62,7 +62,11 @@ impl Builder<'_, '_> {
         if quotient.denominator.is_one() {
             return Ok(numerator);
         }
-        Ok(Expr::Divide(Division::Exact, Box::new(numerator), word(&quotient.denominator)?))
+        let denominator = word(&quotient.denominator)?;
+        Ok(match numerator {
+            Expr::Constant(value) => Expr::Constant(value.div_euclid(denominator)),
+            numerator => Expr::Divide(Division::Exact, Box::new(numerator), denominator),
+        })
     }
 
     /// The conjunction of at least one row.

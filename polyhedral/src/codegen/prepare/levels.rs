@@ -70,7 +70,7 @@ impl Pool {
             } else if !old.row.is_congruence() && !row.is_congruence() {
                 let room = &old.row.expr.constant + &row.expr.constant;
                 self.is_empty |= same || room.is_negative();
-                if room.is_zero() {
+                if room.is_zero() && !same {
                     return self.add(Clause::required(symbols.zero(row.expr.clone())), symbols);
                 }
             }

@@ -79,9 +79,12 @@ impl<'s> Scanner<'s> {
         let rivals = item.pending.extract_if(.., |clause| clause.is_required() && has_rival(&clause.row));
         let rivals: Vec<Row> = rivals.map(|clause| clause.row).collect();
         if !rivals.is_empty() {
-            // What this level implies may rest on these very bounds.
-            let independent = item.pending.iter().filter(|clause| clause.implied_at != depth + 1);
+            let (independent, count) = (item.pending.iter().filter(|it| it.implied_at != depth + 1), rivals.len());
             let needed = scope.facts.with(independent.map(|clause| &clause.row)).gist(rivals);
+            if needed.len() < count {
+                // What a dropped bound implied must not be used to drop the guard that made the bound slack.
+                item.pending.retain(|clause| clause.implied_at != depth + 1 || clause.row.level > depth);
+            }
             item.pending.extend(needed.into_iter().map(Clause::required));
         }
     }

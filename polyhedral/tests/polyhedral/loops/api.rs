@@ -104,3 +104,35 @@ fn huge_coefficients_stay_exact() {
         child: { schedule: "[{ S[i] -> [1000000000000000000000000i] }]" } }"#;
     assert_eq!([calls(tree, 0), calls(tree, 1)], ["S[0] S[1]", "S[0] S[1] S[2]"]);
 }
+
+/// A bound that a guard makes slack, and the guard that this bound then seems to imply, must not both be dropped.
+#[test]
+fn a_slack_bound_and_its_guard_do_not_cancel() {
+    let tree = r#"
+domain: "[n, m] -> { S0[i, j] : 0 <= i <= 4 and 1 <= j <= 2;
+  S1[i, j] : -1 <= i <= m - 2 and -1 <= j <= 5 and j <= n + i + 2 and 2i + j >= 0;
+  S2[i, j] : 1 <= i <= n and -2 <= j < m }"
+child:
+  context: "[n, m] -> { [] : 0 <= m <= n <= 8 and (n + m) mod 2 = 0 }"
+  child:
+    schedule: "[n, m] -> [
+      { S0[i, j] -> [floor((i + j)/3)]; S1[i, j] -> [floor((1 + i + j)/3)]; S2[i, j] -> [floor((1 + i + j)/3)] },
+      { S0[i, j] -> [2 - n + m]; S1[i, j] -> [3*floor((1 + 2i - j)/3)]; S2[i, j] -> [1 + 2j] }]"
+    options: "{ atomic[0]; unroll[1] }"
+    child:
+      schedule: "[n, m] -> [{ S0[i, j] -> [3 + 3n - 3i + 3j]; S1[i, j] -> [3n - 3i + 3j]; S2[i, j] -> [3 + 3n - 3i + 3j] }]"
+      options: "{ separate[0] }"
+"#;
+    let calls = trace(&generate(&Generator::default(), tree).unwrap(), &[("n", 8), ("m", 6)]);
+    let mut found: Vec<Vec<i64>> = calls.into_iter().filter(|call| call.0 == "S1").map(|call| call.1).collect();
+    found.sort();
+    let square = (-1..=4).flat_map(|i| (-1..=5).map(move |j| vec![i, j]));
+    assert_eq!(found, square.filter(|point| 2 * point[0] + point[1] >= 0).collect::<Vec<_>>());
+}
+
+#[test]
+fn parallel_equalities_that_contradict_leave_nothing() {
+    let tree = r#"{ domain: "[n] -> { S[i, j] : i = n + 1 and j = n - 1 and 0 <= i <= 5 }",
+        child: { filter: "[n] -> { S[i, j] : i + j = 2 }", child: { filter: "{ S[i, j] : i - 2j = 4 }" } } }"#;
+    assert_eq!([calls(tree, -1), calls(tree, 1)], ["", ""]);
+}
