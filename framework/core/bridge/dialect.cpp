@@ -5,6 +5,7 @@
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
 
 using namespace mlir;
 using namespace skewer;
@@ -15,7 +16,8 @@ const OpTable &tableOf(Operation *op);
 
 // Supplies the methods that MLIR's interface models call. An op gets only the models that its traits ask for.
 struct AnyOp : Op<AnyOp, MemoryEffectOpInterface::Trait, ConditionallySpeculatable::Trait, BranchOpInterface::Trait,
-                  SymbolOpInterface::Trait, CallableOpInterface::Trait, CallOpInterface::Trait> {
+                  SymbolOpInterface::Trait, CallableOpInterface::Trait, CallOpInterface::Trait,
+                  ArgAndResultAttrsOpInterface::Trait> {
   using Op::Op;
   static bool classof(Operation *) { return true; }
   bool has(Traits trait) { return tableOf(*this).traits & trait; }
@@ -67,6 +69,9 @@ detail::InterfaceMap interfacesFor(uint32_t traits) {
     map.insertModels<BranchOpInterface::Model<AnyOp>>();
   if (traits & Symbol)
     map.insertModels<SymbolOpInterface::Model<AnyOp>>();
+  // A model looks up that of its base interface when it is inserted.
+  if (traits & (Function | Call))
+    map.insertModels<ArgAndResultAttrsOpInterface::Model<AnyOp>>();
   if (traits & Function)
     map.insertModels<CallableOpInterface::Model<AnyOp>>();
   if (traits & Call)
@@ -115,11 +120,9 @@ struct RustOp : OperationName::Impl {
     return table.traits & Isolated ? OpTrait::impl::verifyIsIsolatedFromAbove(op) : success();
   }
   OperationName::ParseAssemblyFn getParseAssemblyFn() final {
-    return [](OpAsmParser &parser, OperationState &) -> ParseResult {
-      return parser.emitError(parser.getNameLoc(), "has no custom assembly form");
-    };
+    return [this](OpAsmParser &parser, OperationState &state) { return parseOp(table, parser, state); };
   }
-  void printAssembly(Operation *op, OpAsmPrinter &printer, StringRef) final { printer.printGenericOp(op); }
+  void printAssembly(Operation *op, OpAsmPrinter &printer, StringRef) final { skewerRustPrint(table.definition, wrap(op), &printer); }
 
   void getCanonicalizationPatterns(RewritePatternSet &, MLIRContext *) final {}
   void populateDefaultAttrs(const OperationName &, NamedAttrList &) final {}
@@ -143,6 +146,35 @@ struct RustOp : OperationName::Impl {
 const OpTable &tableOf(Operation *op) {
   return static_cast<RustOp *>(static_cast<OperationName::Impl *>(op->getName().getAsOpaquePointer()))->table;
 }
+
+struct RustInliner : DialectInlinerInterface {
+  StringRef jump;
+  RustInliner(Dialect *dialect, StringRef jump) : DialectInlinerInterface(dialect), jump(jump) {}
+
+  bool allows(Operation *op) const { return op->getDialect() != getDialect() || skewerRustMayInline(tableOf(op).definition, wrap(op)); }
+  bool isLegalToInline(Operation *call, Operation *callable, bool) const final {
+    Region *body = cast<CallableOpInterface>(callable).getCallableRegion();
+    // MLIR takes whatever ends a lone block for a return.
+    return body && allows(callable) && (!body->hasOneBlock() || body->front().back().hasTrait<OpTrait::ReturnLike>());
+  }
+  bool isLegalToInline(Region *into, Region *from, bool, IRMapping &) const final {
+    return from->hasOneBlock() || (tableOf(into->getParentOp()).traits & Function);
+  }
+  bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
+    bool needsJump = op->hasTrait<OpTrait::ReturnLike>() && !op->getParentRegion()->hasOneBlock();
+    return allows(op) && !(needsJump && jump.empty());
+  }
+  void handleTerminator(Operation *op, Block *after) const final {
+    if (!op->hasTrait<OpTrait::ReturnLike>())
+      return;
+    OpBuilder(op).create(OperationState(op->getLoc(), jump, op->getOperands(), TypeRange(), {}, after));
+    op->erase();
+  }
+  void handleTerminator(Operation *op, ValueRange results) const final {
+    for (auto [result, returned] : llvm::zip(results, op->getOperands()))
+      result.replaceAllUsesWith(returned);
+  }
+};
 
 // A type or an attribute of a Rust dialect is its name and an array of parameters.
 template <typename Base> struct Storage : Base {
@@ -193,6 +225,7 @@ struct RustDialect : Dialect {
     context->getOrLoadDialect("arith");
     for (const OpTable &op : table.ops)
       RegisteredOperationName::insert(std::make_unique<RustOp>(op, this), {});
+    addInterface<RustInliner>(unwrap(table.jump));
     auto noTraits = [](TypeID) { return false; };
     for (const ParametricTable &type : table.types) {
       TypeID id = idOf("type", unwrap(type.name));
@@ -279,6 +312,11 @@ void skewerRegisterDialect(MlirDialectRegistry registry, const DialectTable *tab
   unwrap(registry)->insert(id, name, [=](MLIRContext *context) {
     return context->getOrLoadDialect(name, id, [=] { return std::make_unique<RustDialect>(*table, context, id); });
   });
+}
+
+void skewerDialectNames(MlirDialectRegistry registry, MlirStringCallback visit, void *data) {
+  for (StringRef name : unwrap(registry)->getDialectNames())
+    visit(wrap(name), data);
 }
 
 // These four take the name of a type or attribute that a Rust dialect declares, and give null for no match.

@@ -42,6 +42,8 @@ struct DialectTable {
   Slice<OpTable> ops;
   Slice<ParametricTable> types;
   Slice<ParametricTable> attributes;
+  // The op that only branches, which stands in for a return that is inlined; empty if there is none.
+  MlirStringRef jump;
   const void *definition;
 };
 
@@ -56,14 +58,15 @@ struct ForwardedRange {
   intptr_t segment;
 };
 
+mlir::ParseResult parseOp(const OpTable &table, mlir::OpAsmParser &parser, mlir::OperationState &state);
+
 } // namespace skewer
 
-// Implemented in Rust.
-extern "C" {
-bool skewerRustVerify(const void *definition, MlirOperation op);
-bool skewerRustFold(const void *definition, MlirOperation op, skewer::Slice<MlirAttribute> constants, skewer::FoldResult *result);
-skewer::ForwardedRange skewerRustForwarded(const void *definition, MlirOperation op, size_t successor);
-bool skewerRustVerifyParameters(const void *definition, MlirLocation location, MlirAttribute parameters);
-MlirOperation skewerRustMaterialize(const void *definition, void *rewriter, MlirBlock block, MlirOperation before,
-                                    MlirAttribute value, MlirType type, MlirLocation location);
-}
+FROM_RUST bool skewerRustVerify(const void *definition, MlirOperation op);
+FROM_RUST bool skewerRustFold(const void *definition, MlirOperation op, skewer::Slice<MlirAttribute> constants, skewer::FoldResult *result);
+FROM_RUST bool skewerRustMayInline(const void *definition, MlirOperation op);
+FROM_RUST skewer::ForwardedRange skewerRustForwarded(const void *definition, MlirOperation op, size_t successor);
+FROM_RUST bool skewerRustVerifyParameters(const void *definition, MlirLocation location, MlirAttribute parameters);
+FROM_RUST MlirOperation skewerRustMaterialize(const void *definition, void *rewriter, MlirBlock block, MlirOperation before,
+                                              MlirAttribute value, MlirType type, MlirLocation location);
+FROM_RUST void skewerRustPrint(const void *definition, MlirOperation op, mlir::OpAsmPrinter *printer);

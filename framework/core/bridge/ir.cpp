@@ -6,25 +6,17 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
+using skewer::NewOp;
 using skewer::Slice;
 
 namespace {
 enum class Property : uint32_t { Terminator, Isolated, Commutative, Effectless, Speculatable, Removable, ReadOnly };
-
-struct NewOp {
-  MlirStringRef name;
-  MlirLocation location;
-  Slice<MlirValue> operands;
-  Slice<MlirType> results;
-  Slice<MlirNamedAttribute> attributes;
-  Slice<MlirBlock> successors;
-  size_t regions;
-};
 
 struct FoldResult {
   MlirValue value;
@@ -79,6 +71,12 @@ MlirOperation skewerBlockLast(MlirBlock block) { return wrap(unwrap(block)->empt
 MlirOperation skewerRegionOwner(MlirRegion region) { return wrap(unwrap(region)->getParentOp()); }
 
 MlirOperation skewerDefiningOp(MlirValue value) { return wrap(unwrap(value).getDefiningOp()); }
+
+// The checks of one op that look neither at its neighbours nor, unless `deep`, into its regions.
+bool skewerVerifyOp(MlirOperation raw, bool deep) {
+  Operation *op = unwrap(raw);
+  return succeeded(deep ? verify(op) : op->getName().verifyInvariants(op));
+}
 
 bool skewerOpHas(MlirOperation raw, Property property) {
   Operation *op = unwrap(raw);
@@ -185,14 +183,7 @@ MlirOperation skewerCreate(RewriterBase *rewriter, MlirBlock block, MlirOperatio
   if (!name)
     return {nullptr};
   OperationState state(unwrap(parts->location), *name);
-  for (MlirValue operand : parts->operands)
-    state.operands.push_back(unwrap(operand));
-  for (MlirType result : parts->results)
-    state.types.push_back(unwrap(result));
-  for (MlirNamedAttribute attribute : parts->attributes)
-    state.addAttribute(unwrap(attribute.name), unwrap(attribute.attribute));
-  for (MlirBlock successor : parts->successors)
-    state.addSuccessors(unwrap(successor));
+  parts->addTo(state);
   for (size_t index = 0; index < parts->regions; ++index)
     state.addRegion();
   rewriter->setInsertionPoint(unwrap(block), position(block, before));
@@ -233,10 +224,16 @@ void skewerModified(RewriterBase *rewriter, MlirOperation op) { rewriter->modify
 // Takes an op out of the IR without freeing it, so that handles to it stay valid until `skewerFree`.
 void skewerUnlink(RewriterBase *rewriter, MlirOperation raw) {
   Operation *op = unwrap(raw);
-  if (auto *listener = listenerOf(rewriter))
-    op->walk([&](Operation *nested) { listener->notifyOperationErased(nested); });
+  auto notify = [&, listener = listenerOf(rewriter)] {
+    if (listener)
+      op->walk([&](Operation *nested) { listener->notifyOperationErased(nested); });
+  };
+  notify();
   op->dropAllReferences();
   op->remove();
+  // Hearing of a user, a driver queues the ops that feed it, which may be nested in `op` too.
+  if (op->getNumRegions())
+    notify();
 }
 
 // Frees unlinked ops and empty blocks. If live IR still refers to any of them, it frees nothing and returns false.

@@ -20,8 +20,8 @@ struct PassTable {
 };
 } // namespace
 
-extern "C" bool skewerRustRunPass(const void *definition, MlirOperation op, Slice<MlirStringRef> options);
-extern "C" void skewerRustExpandPipeline(const void *definition, Slice<MlirStringRef> options, MlirStringCallback write, void *text);
+FROM_RUST bool skewerRustRunPass(const void *definition, MlirOperation op, Slice<MlirStringRef> options);
+FROM_RUST void skewerRustExpandPipeline(const void *definition, Slice<MlirStringRef> options, MlirStringCallback write, void *text);
 
 namespace {
 using StringOption = detail::PassOptions::Option<std::string>;
@@ -104,6 +104,17 @@ bool skewerRunPipeline(MlirOperation raw, MlirStringRef pipeline, bool verify) {
   if (failed(parsePassPipeline(unwrap(pipeline), manager, problems))) {
     emitError(op->getLoc()) << StringRef(problem).rtrim();
     return false;
+  }
+  // Other threads may be running passes on the ops beside this one, so no dialect can load now.
+  MLIRContext *context = op->getContext();
+  if (op->getParentOp() && context->isMultithreadingEnabled()) {
+    DialectRegistry needed;
+    manager.getDependentDialects(needed);
+    for (StringRef name : needed.getDialectNames())
+      if (!context->getLoadedDialect(name)) {
+        emitError(op->getLoc()) << "a nested pass cannot load the dialect '" << name << "': name it in `uses`";
+        return false;
+      }
   }
   return succeeded(manager.run(op));
 }

@@ -61,6 +61,21 @@ pub struct NewOp<'parts, 'ir> {
     pub regions: usize,
 }
 
+impl<'ir> NewOp<'_, 'ir> {
+    pub(crate) fn with_raw<R>(&self, location: Location<'ir>, call: impl FnOnce(&ffi::NewOp) -> R) -> R {
+        let attributes = location.context().named_attributes(self.attributes);
+        call(&ffi::NewOp {
+            name: ffi::text(self.name),
+            location: location.raw,
+            operands: Slice::of(self.operands),
+            results: Slice::of(self.results),
+            attributes: Slice::new(&attributes),
+            successors: Slice::of(self.successors),
+            regions: self.regions,
+        })
+    }
+}
+
 /// Creates, moves, changes and erases IR.
 pub struct Builder<'ir> {
     rewriter: ffi::Rewriter,
@@ -144,18 +159,9 @@ impl<'ir> Builder<'ir> {
 
     /// Creates an op; panics if its dialect is not loaded.
     pub fn create(&mut self, new: NewOp<'_, 'ir>) -> Op<'ir> {
-        let attributes = self.context().named_attributes(new.attributes);
-        let parts = ffi::NewOp {
-            name: ffi::text(new.name),
-            location: self.location.raw,
-            operands: Slice::of(new.operands),
-            results: Slice::of(new.results),
-            attributes: Slice::new(&attributes),
-            successors: Slice::of(new.successors),
-            regions: new.regions,
-        };
         let (block, before) = self.position().raw();
-        let create = || Op::maybe(mlir!(skewerCreate(self.rewriter, block, before, &parts)));
+        let create =
+            || new.with_raw(self.location, |parts| Op::maybe(mlir!(skewerCreate(self.rewriter, block, before, parts))));
         let created = create().or_else(|| {
             self.context().load_dialect_of(new.name);
             create()

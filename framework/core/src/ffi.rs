@@ -69,6 +69,21 @@ pub(crate) fn borrow<'owner>(string: MlirStringRef) -> &'owner [u8] {
     unsafe { std::slice::from_raw_parts(string.data.cast(), string.length) }
 }
 
+pub(crate) fn owned(string: MlirStringRef) -> String {
+    String::from_utf8_lossy(borrow(string)).into_owned()
+}
+
+pub(crate) fn dialect_names(registry: MlirDialectRegistry) -> Vec<String> {
+    unsafe extern "C" fn push(name: MlirStringRef, names: *mut c_void) {
+        // SAFETY: `names` is the vector below, which outlives the call.
+        unsafe { &mut *names.cast::<Vec<String>>() }.push(owned(name));
+    }
+    let mut names = Vec::<String>::new();
+    // SAFETY: the registry is its caller's.
+    unsafe { skewerDialectNames(registry, Some(push), (&raw mut names).cast()) };
+    names
+}
+
 /// Collects what one of MLIR's printing functions writes.
 pub(crate) fn printed(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> String {
     unsafe extern "C" fn append(part: MlirStringRef, output: *mut c_void) {
@@ -176,6 +191,7 @@ unsafe extern "C" {
     pub(crate) fn skewerFree(ops: Slice<MlirOperation>, blocks: Slice<MlirBlock>) -> bool;
 
     pub(crate) fn skewerRegisterDialect(registry: MlirDialectRegistry, table: *const c_void);
+    fn skewerDialectNames(registry: MlirDialectRegistry, visit: MlirStringCallback, data: *mut c_void);
     pub(crate) fn skewerTypeGet(name: MlirStringRef, parameters: MlirAttribute) -> MlirType;
     pub(crate) fn skewerTypeParameters(name: MlirStringRef, ty: MlirType) -> MlirAttribute;
     pub(crate) fn skewerAttributeGet(name: MlirStringRef, parameters: MlirAttribute) -> MlirAttribute;
@@ -185,4 +201,13 @@ unsafe extern "C" {
     pub(crate) fn skewerRegisterPass(table: *const c_void);
     pub(crate) fn skewerRegisterPipeline(table: *const c_void);
     pub(crate) fn skewerRunPipeline(op: MlirOperation, pipeline: MlirStringRef, verify: bool) -> bool;
+
+    pub(crate) fn skewerOptMain(
+        count: i32,
+        arguments: *mut *mut std::ffi::c_char,
+        overview: MlirStringRef,
+        registry: MlirDialectRegistry,
+        read: extern "C" fn(MlirStringRef, *mut c_void) -> MlirStringRef,
+        data: *mut c_void,
+    ) -> bool;
 }

@@ -1,10 +1,10 @@
 //! An MLIR context with upstream's dialects and passes, and ours.
 
 use std::ffi::c_void;
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use crate::ffi::{self, mlir};
-use crate::{Diagnostic, Failed, Registry};
+use crate::{Diagnostic, Failed, Location, Registry, input, upstream};
 
 /// Owns a single-threaded MLIR context, and collects its diagnostics.
 pub struct Host {
@@ -16,14 +16,7 @@ pub struct Host {
 impl Host {
     /// A context that knows upstream's dialects and passes, and those of `registry`. Dialects load on first use.
     pub fn new(registry: &Registry) -> Self {
-        static UPSTREAM_PASSES: Once = Once::new();
-        UPSTREAM_PASSES.call_once(melior::utility::register_all_passes);
-        registry.register_passes();
-
-        let dialects = melior::dialect::DialectRegistry::new();
-        melior::utility::register_all_dialects(&dialects);
-        registry.register_dialects(dialects.to_raw());
-        let context = melior::Context::new_with_registry(&dialects, false);
+        let context = melior::Context::new_with_registry(&upstream::together_with(registry), false);
 
         let diagnostics = Box::new(Mutex::new(Vec::new()));
         let sink: *const Mutex<Vec<Diagnostic>> = &*diagnostics;
@@ -37,7 +30,17 @@ impl Host {
     }
 
     /// Parses and verifies MLIR text or bytecode. Diagnostics call the file `name`.
+    ///
+    /// It refuses an empty or binary input, and one past the limits in [`input`].
     pub fn parse(&self, source: &[u8], name: &str) -> Result<melior::ir::Module<'_>, Failed> {
+        let refuse = |line, column, message: &str| {
+            let place = mlir!(mlirLocationFileLineColGet(self.context.to_raw(), ffi::text(name), line, column));
+            Location::wrap(place).error(message)
+        };
+        let source = input::check(source).map_err(|refusal| refuse(refusal.line, refusal.column, &refusal.message))?;
+        if source.trim_ascii().is_empty() {
+            return Err(refuse(1, 1, "the input is empty"));
+        }
         // MLIR's lexer reads one byte past the end, and expects a zero there.
         let terminated = [source, &[0]].concat();
         let module =

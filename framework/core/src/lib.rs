@@ -11,14 +11,18 @@ mod diagnostic;
 pub mod dialect;
 mod ffi;
 mod host;
+pub mod input;
 mod ir;
+mod opt;
 mod pass;
+pub mod plugin;
 mod registry;
 mod scope;
+mod upstream;
 
 pub use builder::{Builder, NewOp, Position};
 pub use diagnostic::{Diagnostic, Failed, Severity, SourcePosition};
-pub use dialect::{AttrValue, Constants, Fold, Folded, TypedOp, Verify};
+pub use dialect::{AttrValue, Constants, Fold, Folded, Inline, TypedOp, Verify};
 pub use host::Host;
 pub use ir::{
     AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, Location, MemRefType, Op, Region,
@@ -26,6 +30,7 @@ pub use ir::{
 };
 pub use ir::LlvmType;
 pub use melior;
+pub use opt::opt_main;
 pub use pass::{Options, Pass, Pipeline};
 pub use registry::Registry;
 pub use scope::Ir;
@@ -36,8 +41,8 @@ pub mod prelude {
     pub use crate::dialect::constraints::*;
     pub use crate::dialect::{I32, Operand, Operands, Output, Outputs, Successor, Symbol};
     pub use crate::{
-        AffineMap, Attr, AttrValue, Block, Builder, Constants, Context, Failed, FastMath, Fold, Folded, IntegerSet, Ir,
-        Location, MemRefType, NewOp, Op, Options, Pass, Pipeline, Position, Region, Registry, Type, TypeKind, TypedOp,
-        Value, Values, Verify, dialect, export_plugin, match_op,
+        AffineMap, Attr, AttrValue, Block, Builder, Constants, Context, Failed, FastMath, Fold, Folded, Inline,
+        IntegerSet, Ir, Location, MemRefType, NewOp, Op, Options, Pass, Pipeline, Position, Region, Registry, Type,
+        TypeKind, TypedOp, Value, Values, Verify, dialect, export_plugin, match_op,
     };
 }

@@ -1,23 +1,29 @@
-//! What a plugin contributes, and its entry points.
+//! What a plugin contributes, and what a host has loaded.
 
-use std::ffi::{c_char, c_void};
+use std::fmt;
 use std::sync::Mutex;
 
 use crate::dialect::Dialect;
+use crate::plugin::{Entry, EntryKind, Loaded};
 use crate::{Pass, Pipeline, ffi};
 
-/// Collects dialects, passes and pipelines. A plugin's `register` function fills one in.
-#[derive(Default)]
+/// Collects dialects, patterns, passes and pipelines. A plugin's `register` function fills one in.
+///
+/// It prints as a list of all that it holds.
+#[derive(Clone, Default)]
 pub struct Registry {
     dialects: Vec<&'static Dialect>,
     passes: Vec<Pass>,
     pipelines: Vec<Pipeline>,
+    pub(crate) plugins: Vec<Loaded>,
 }
 
 impl Registry {
     /// Adds a dialect.
     pub fn dialect(&mut self, dialect: &'static Dialect) -> &mut Self {
-        self.dialects.push(dialect);
+        if !self.dialects.iter().any(|known| std::ptr::eq(*known, dialect)) {
+            self.dialects.push(dialect);
+        }
         self
     }
 
@@ -33,8 +39,31 @@ impl Registry {
         self
     }
 
-    pub(crate) fn register_dialects(&self, registry: ffi::MlirDialectRegistry) {
-        self.dialects.iter().for_each(|dialect| dialect.register(registry));
+    /// The reference page, in Markdown, of a dialect that was added or loaded.
+    pub fn reference(&self, dialect: &str) -> Option<String> {
+        let own = self.dialects.iter().find(|own| own.name == dialect).map(|own| own.reference());
+        own.or_else(|| self.plugins.iter().find_map(|plugin| plugin.reference(dialect)))
+    }
+
+    /// What was added, but not what plugins bring.
+    pub(crate) fn entries(&self) -> Vec<Entry> {
+        let dialects = self.dialects.iter().map(|dialect| Entry::new(EntryKind::Dialect, dialect.name, dialect.doc));
+        let passes = self.passes.iter().map(|pass| Entry::new(EntryKind::Pass, pass.name, pass.summary));
+        let pipelines = self.pipelines.iter().map(|line| Entry::new(EntryKind::Pipeline, line.name, line.summary));
+        dialects.chain(passes).chain(pipelines).collect()
+    }
+
+    pub(crate) fn pass_names(&self) -> Vec<String> {
+        let all = self.entries().into_iter().chain(self.plugins.iter().flat_map(|plugin| plugin.entries.clone()));
+        all.filter(|entry| matches!(entry.kind, EntryKind::Pass | EntryKind::Pipeline))
+            .map(|entry| entry.name)
+            .collect()
+    }
+
+    pub(crate) fn install(&self, dialects: ffi::MlirDialectRegistry) {
+        self.register_passes();
+        self.dialects.iter().for_each(|dialect| dialect.register(dialects));
+        self.plugins.iter().for_each(|plugin| (plugin.install)(dialects));
     }
 
     pub(crate) fn register_passes(&self) {
@@ -43,52 +72,22 @@ impl Registry {
         self.passes.iter().for_each(Pass::register);
         self.pipelines.iter().for_each(Pipeline::register);
     }
-
-    #[doc(hidden)]
-    pub fn serve_mlir(register: fn(&mut Registry), dialects: Option<*mut c_void>) {
-        let mut registry = Registry::default();
-        register(&mut registry);
-        if let Some(ptr) = dialects {
-            registry.register_dialects(ffi::MlirDialectRegistry { ptr });
-        }
-        registry.register_passes();
-    }
-
-    #[doc(hidden)]
-    pub fn mlir_plugin_info<F>(name: &'static str, callback: F) -> (u32, *const c_char, F) {
-        (1, name.as_ptr().cast(), callback)
-    }
 }
 
-/// Makes this shared object a plugin, given its `register` function.
-#[macro_export]
-macro_rules! export_plugin {
-    ($register:path) => {
-        const _: () = {
-            #[repr(C)]
-            struct Info<F>(u32, *const ::std::ffi::c_char, *const ::std::ffi::c_char, F);
-
-            fn info<F>(callback: F) -> Info<F> {
-                let (api, name, callback) =
-                    $crate::Registry::mlir_plugin_info(concat!(env!("CARGO_PKG_NAME"), "\0"), callback);
-                Info(api, name, concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(), callback)
-            }
-
-            #[unsafe(no_mangle)]
-            extern "C" fn mlirGetDialectPluginInfo() -> Info<extern "C" fn(*mut ::std::ffi::c_void)> {
-                extern "C" fn serve(dialects: *mut ::std::ffi::c_void) {
-                    $crate::Registry::serve_mlir($register, Some(dialects));
-                }
-                info(serve)
-            }
-
-            #[unsafe(no_mangle)]
-            extern "C" fn mlirGetPassPluginInfo() -> Info<extern "C" fn()> {
-                extern "C" fn serve() {
-                    $crate::Registry::serve_mlir($register, None);
-                }
-                info(serve)
-            }
+impl fmt::Display for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut list = |title: String, entries: &[Entry]| {
+            writeln!(f, "{title}")?;
+            entries.iter().try_for_each(|Entry { kind, name, summary }| {
+                writeln!(f, "{}", format!("  {:<13} {name:<28} {summary}", kind.word()).trim_end())
+            })
         };
-    };
+        let own = self.entries();
+        if !own.is_empty() {
+            list("built in".into(), &own)?;
+        }
+        self.plugins.iter().try_for_each(|Loaded { name, version, path, entries, .. }| {
+            list(format!("plugin {name} {version} ({})", path.display()), entries)
+        })
+    }
 }

@@ -7,6 +7,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use crate::ffi::{self, mlir};
+use crate::plugin::export::plugin_name;
 use crate::{Builder, Failed, Location, Op, Position};
 
 /// How far outward handles may lead on this thread.
@@ -54,6 +55,16 @@ pub(crate) fn guard<R>(
     culprit: impl FnOnce() -> String,
     run: impl FnOnce() -> R,
 ) -> Result<R, Failed> {
+    catch(run).map_err(|message| location.error(format!("{} panicked: {message}", in_plugin(&culprit()))))
+}
+
+/// Adds the name of the plugin that `culprit` belongs to.
+pub(crate) fn in_plugin(culprit: &str) -> String {
+    plugin_name().map_or_else(|| culprit.into(), |plugin| format!("{culprit} in plugin '{plugin}'"))
+}
+
+/// Runs `run`, and gives the text of a panic in place of printing it.
+pub(crate) fn catch<R>(run: impl FnOnce() -> R) -> Result<R, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();
@@ -68,7 +79,8 @@ pub(crate) fn guard<R>(
     let was_guarded = GUARDED.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(run));
     GUARDED.set(was_guarded);
-    outcome.map_err(|_| location.error(format!("{} panicked: {}", culprit(), PANIC_TEXT.take().unwrap_or_default())))
+    // Dropping what a panic carries could panic again.
+    outcome.map_err(std::mem::forget).map_err(|()| PANIC_TEXT.take().unwrap_or_default())
 }
 
 /// Exclusive access to an op and all that it holds: what a pass is given.

@@ -137,11 +137,11 @@ impl Field {
             Role::Successor => quote!(Successor),
             Role::Attribute | Role::Mnemonic => {
                 let ty = without_lifetimes(&self.ty);
-                let rust_type = ty.to_token_stream().to_string().replace(' ', "").replace("<'_>", "").replace("'_", "");
                 quote!(Attribute(__definition::AttrKind {
                     accepts: |attr| { let value: ::core::option::Option<#ty> = #read; value.is_some() },
                     describe: || <#ty as ::skewer_framework::AttrValue>::DESCRIPTION,
-                    rust_type: #rust_type,
+                    normal: |attr| __definition::normal::<#ty>(attr),
+                    notation: <#ty as ::skewer_framework::AttrValue>::NOTATION,
                 }))
             }
         };
@@ -156,7 +156,7 @@ impl Field {
         let index = siblings.iter().position(|field| field.ident == *source && field.ident != self.ident);
         let index =
             index.ok_or_else(|| syn::Error::new_spanned(source, format!("the op has no other field `{source}`")))?;
-        let derive = derive.as_ref().map_or(quote!(__definition::same), |path| quote!(|ty| #path(ty)));
+        let derive = derive.as_ref().map_or(quote!(None), |path| quote!(Some(|ty| #path(ty))));
         Ok(quote!(__definition::Typing::of::<#constraint>(Some((#index, #derive)))))
     }
 }

@@ -60,6 +60,7 @@ impl Keywords {
         let variants: Vec<&Ident> = self.variants.iter().map(|variant| &variant.ident).collect();
         let keywords: Vec<&str> = self.variants.iter().map(|variant| variant.keyword.as_str()).collect();
         let description = format!("one of {}", keywords.join(", "));
+        let numbers = variants.iter().filter(|_| self.numbered);
         let (read, store) = if self.numbered {
             (
                 quote!({ let number = attr.as_int()?; [#(Self::#variants),*].into_iter().find(|value| *value as i64 == number) }),
@@ -83,6 +84,8 @@ impl Keywords {
 
             impl<'ir> ::skewer_framework::AttrValue<'ir> for #ident {
                 const DESCRIPTION: &'static str = #description;
+                const NOTATION: __definition::Notation =
+                    __definition::Notation::Keyword { words: &[#(#keywords),*], numbers: &[#(Self::#numbers as i64),*] };
 
                 fn from_attr(attr: ::skewer_framework::Attr<'ir>) -> ::core::option::Option<Self> {
                     #read

@@ -8,6 +8,7 @@ mod module;
 mod op;
 mod parametric;
 mod support;
+mod syntax;
 
 use proc_macro::TokenStream;
 

@@ -65,14 +65,16 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
     let mut definitions = Vec::new();
     for op in &ops {
         generated.extend(op.items(&name, &enums)?);
-        definitions.extend(op.definitions(&name, &enums)?);
+        if registers {
+            definitions.extend(op.definitions(&name, &enums)?);
+        }
     }
     if registers {
         let types = types.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
         let attributes = attributes.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
         generated.extend(quote! {
             /// The dialect, for `Registry::dialect`.
-            #[allow(clippy::redundant_closure_call, clippy::redundant_closure)]
+            #[allow(clippy::redundant_closure_call, clippy::redundant_closure, clippy::assertions_on_constants)]
             pub static DIALECT: &::skewer_framework::dialect::Dialect = &::skewer_framework::dialect::Dialect {
                 name: #name,
                 doc: #doc,

@@ -108,7 +108,33 @@ impl Op {
                 return Err(syn::Error::new_spanned(&second.ident, "only one field of this kind may vary in length"));
             }
         }
-        Ok(())
+        self.settings.traits.iter().try_for_each(|word| self.check_trait(word))
+    }
+
+    /// MLIR reads these fields of an op with the trait `word` without looking.
+    fn check_trait(&self, word: &str) -> syn::Result<()> {
+        let count = |role: Role| self.fields.iter().filter(|field| field.role == role).count();
+        let single = |role: Role| {
+            count(role) == 1 && self.fields.iter().any(|field| field.role == role && field.arity == Arity::One)
+        };
+        let has = |name: &str, ty: &str| {
+            let is_of_type =
+                |Field { ty: given, .. }: &Field| quote!(#given).to_string().replace(' ', "").starts_with(ty);
+            self.fields.iter().any(|field| field.name == name && is_of_type(field))
+        };
+        let needs = match word {
+            "symbol" if !has("sym_name", "&") => "a field `sym_name: &'ir str`",
+            "function" if !has("function_type", "Type") || !single(Role::Region) => {
+                "a field `function_type: Type<'ir>` and one `Region`"
+            }
+            "call" if !has("callee", "Symbol") => "a field `callee: Symbol<'ir>`",
+            "constant" if !(single(Role::Attribute) && single(Role::Output) && self.fields.len() == 2) => {
+                "one attribute, one `Output` and no other field"
+            }
+            "branch" if count(Role::Successor) + count(Role::Block) == 0 => "a `Successor`",
+            _ => return Ok(()),
+        };
+        Err(syn::Error::new_spanned(&self.ident, format!("a `{word}` op needs {needs}")))
     }
 
     fn mnemonic(&self) -> Option<&Field> {
@@ -178,6 +204,8 @@ impl Op {
             static #table: &[__definition::Field] = &[#(#definitions),*];
 
             impl<'ir> ::skewer_framework::TypedOp<'ir> for #ident<'ir> {
+                const NAMES: &'static [&'static str] = &[#(#names),*];
+
                 #[inline]
                 fn has_name(name: &str) -> bool {
                     matches!(name, #(#names)|*)
@@ -266,20 +294,22 @@ impl Op {
     /// One `OpDefinition` for each name.
     pub fn definitions(&self, dialect: &str, enums: &[Keywords]) -> syn::Result<Vec<TokenStream>> {
         let (ident, table) = (&self.ident, self.table_name());
-        let syntax = self.settings.syntax.as_ref().map_or(quote!(None), |syntax| quote!(Some(#syntax)));
+        let syntax = crate::syntax::compile(self.settings.syntax.as_ref(), &self.parts(), ident.span())?;
         let define = |Spelling { name, doc, variant }: Spelling| {
             let own = variant.iter().flat_map(|(_, settings)| &settings.traits);
             let traits = self.settings.traits.iter().chain(own).map(|word| format_ident!("{}", word.to_uppercase()));
-            let doc = if doc.is_empty() { &self.doc } else { doc };
+            let shared = &self.doc;
             let probe = quote!(__definition::Probe::<#ident<'_>>(::core::marker::PhantomData));
             quote!(__definition::OpDefinition {
                 name: #name,
-                doc: #doc,
+                doc: #shared,
+                detail: #doc,
                 traits: __definition::Traits::empty()#(.union(__definition::Traits::#traits))*,
                 fields: #table,
                 syntax: #syntax,
                 verify: |op| #probe.verify(::skewer_framework::TypedOp::read(op)),
                 fold: |op, known| #probe.fold(op, known),
+                may_inline: |op| #probe.may_inline(op),
             })
         };
         Ok(self.spellings(dialect, enums)?.into_iter().map(define).collect())

@@ -65,7 +65,8 @@ impl Parametric {
         let (name, read, stored, ident) = (&self.name, self.read(), self.stored(), &self.ident);
         let (this, any) = (self.with_lifetime(quote!('ir)), self.with_lifetime(quote!('_)));
         let (outer, inner) = if self.borrows { (quote!(<'ir>), quote!()) } else { (quote!(), quote!(<'ir>)) };
-        let only = if self.fields.is_empty() {
+        let is_single = self.fields.is_empty();
+        let only = if is_single {
             quote!(Some(#ident {}.get(context)))
         } else {
             quote!({
@@ -88,6 +89,8 @@ impl Parametric {
             }
 
             impl ::skewer_framework::dialect::constraints::Constraint for #any {
+                const IS_SINGLE: bool = #is_single;
+
                 fn allows(ty: ::skewer_framework::Type<'_>) -> bool {
                     __definition::type_parameters(ty, #name).is_some()
                 }

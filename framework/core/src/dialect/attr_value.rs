@@ -1,11 +1,15 @@
 //! The Rust types that an attribute field may have.
 
+use super::definition::Notation;
 use crate::{AffineMap, Attr, Context, IntegerSet, Type};
 
 /// A Rust value that is stored as an attribute.
 pub trait AttrValue<'ir>: Sized {
     /// Finishes the sentence "attribute 'x' must be ...".
     const DESCRIPTION: &'static str;
+
+    #[doc(hidden)]
+    const NOTATION: Notation = Notation::Open;
 
     /// Reads the value; `None` if `attr` is of another kind or out of range.
     fn from_attr(attr: Attr<'ir>) -> Option<Self>;
@@ -28,9 +32,10 @@ pub struct Symbol<'name>(pub &'name str);
 pub struct I32(pub i32);
 
 macro_rules! attr_values {
-    ($($ty:ty: $description:literal, |$attr:ident| $read:expr, |$value:ident, $context:pat_param| $store:expr;)*) => {$(
+    ($($ty:ty: $description:literal, $notation:ident, |$attr:ident| $read:expr, |$value:ident, $context:pat_param| $store:expr;)*) => {$(
         impl<'ir> AttrValue<'ir> for $ty {
             const DESCRIPTION: &'static str = $description;
+            const NOTATION: Notation = Notation::$notation;
 
             fn from_attr($attr: Attr<'ir>) -> Option<Self> {
                 $read
@@ -45,26 +50,27 @@ macro_rules! attr_values {
 }
 
 attr_values! {
-    Attr<'ir>: "any attribute", |attr| Some(attr), |value, _| *value;
-    Type<'ir>: "a type", |attr| attr.as_type(), |value, _| Type::to_attr(*value);
-    AffineMap<'ir>: "an affine map", |attr| attr.as_affine_map(), |value, _| AffineMap::to_attr(*value);
-    IntegerSet<'ir>: "an integer set", |attr| attr.as_integer_set(), |value, _| IntegerSet::to_attr(*value);
-    &'ir str: "a string", |attr| attr.as_str(), |value, context| context.string_attr(value);
-    &'ir [u8]: "a string", |attr| attr.as_bytes(), |value, context| context.string_attr(value);
-    Symbol<'ir>: "a symbol", |attr| attr.as_symbol().map(Symbol), |value, context| context.symbol_attr(value.0);
-    i64: "an integer", |attr| attr.as_int(), |value, context| context.int(64).int_attr(*value);
-    u64: "an integer", |attr| attr.as_unsigned(), |value, context| context.int(64).int_attr(*value as i64);
-    i32: "a 32-bit integer", |attr| attr.as_int()?.try_into().ok(), |value, context| context.int(64).int_attr((*value).into());
-    u32: "a non-negative 32-bit integer", |attr| attr.as_int()?.try_into().ok(), |value, context| context.int(64).int_attr((*value).into());
-    I32: "a 32-bit integer", |attr| attr.as_int()?.try_into().ok().map(I32), |value, context| context.int(32).int_attr(value.0.into());
-    f64: "a float", |attr| attr.as_float(), |value, context| context.f64().float_attr(*value);
-    Vec<i64>: "a list of integers", |attr| attr.as_ints(), |value, context| context.i64_array_attr(value);
-    Vec<Attr<'ir>>: "an array", |attr| attr.as_array(), |value, context| context.array_attr(value);
+    Attr<'ir>: "any attribute", Open, |attr| Some(attr), |value, _| *value;
+    Type<'ir>: "a type", Closed, |attr| attr.as_type(), |value, _| Type::to_attr(*value);
+    AffineMap<'ir>: "an affine map", Closed, |attr| attr.as_affine_map(), |value, _| AffineMap::to_attr(*value);
+    IntegerSet<'ir>: "an integer set", Closed, |attr| attr.as_integer_set(), |value, _| IntegerSet::to_attr(*value);
+    &'ir str: "a string", Text, |attr| attr.as_str(), |value, context| context.string_attr(value);
+    &'ir [u8]: "a string", Text, |attr| attr.as_bytes(), |value, context| context.string_attr(value);
+    Symbol<'ir>: "a symbol", Closed, |attr| attr.as_symbol().map(Symbol), |value, context| context.symbol_attr(value.0);
+    i64: "an integer", Integer, |attr| attr.as_int(), |value, context| context.int(64).int_attr(*value);
+    u64: "an integer", Integer, |attr| attr.as_unsigned(), |value, context| context.int(64).int_attr(*value as i64);
+    i32: "a 32-bit integer", Integer, |attr| attr.as_int()?.try_into().ok(), |value, context| context.int(64).int_attr((*value).into());
+    u32: "a non-negative 32-bit integer", Integer, |attr| attr.as_int()?.try_into().ok(), |value, context| context.int(64).int_attr((*value).into());
+    I32: "a 32-bit integer", Integer, |attr| attr.as_int()?.try_into().ok().map(I32), |value, context| context.int(32).int_attr(value.0.into());
+    f64: "a float", Float, |attr| attr.as_float(), |value, context| context.f64().float_attr(*value);
+    Vec<i64>: "a list of integers", Integers, |attr| attr.as_ints(), |value, context| context.i64_array_attr(value);
+    Vec<Attr<'ir>>: "an array", Closed, |attr| attr.as_array(), |value, context| context.array_attr(value);
 }
 
 /// A flag: present as `unit`, or absent.
 impl<'ir> AttrValue<'ir> for bool {
     const DESCRIPTION: &'static str = "a flag";
+    const NOTATION: Notation = Notation::Flag;
 
     fn from_attr(attr: Attr<'ir>) -> Option<Self> {
         if attr.is_unit() { Some(true) } else { attr.as_int().map(|value| value != 0) }
@@ -81,6 +87,7 @@ impl<'ir> AttrValue<'ir> for bool {
 
 impl<'ir, T: AttrValue<'ir>> AttrValue<'ir> for Option<T> {
     const DESCRIPTION: &'static str = T::DESCRIPTION;
+    const NOTATION: Notation = T::NOTATION;
 
     fn from_attr(attr: Attr<'ir>) -> Option<Self> {
         T::from_attr(attr).map(Some)

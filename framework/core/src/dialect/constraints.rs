@@ -6,6 +6,9 @@ use crate::{Context, Type, TypeKind, Value, Values};
 
 /// A family of types. Every type that a dialect declares is one too.
 pub trait Constraint {
+    /// Whether [`only`](Self::only) gives a type.
+    const IS_SINGLE: bool = false;
+
     /// Whether `ty` is in the family.
     fn allows(ty: Type<'_>) -> bool;
 
@@ -44,7 +47,9 @@ macro_rules! constraints {
                 $description.into()
             }
 
-            $(fn only($context: Context<'_>) -> Option<Type<'_>> {
+            $(const IS_SINGLE: bool = true;
+
+            fn only($context: Context<'_>) -> Option<Type<'_>> {
                 Some($only)
             })?
         }
@@ -65,6 +70,8 @@ constraints! {
 pub struct IntOf<const BITS: u32>;
 
 impl<const BITS: u32> Constraint for IntOf<BITS> {
+    const IS_SINGLE: bool = true;
+
     fn allows(ty: Type<'_>) -> bool {
         ty == ty.context().int(BITS)
     }

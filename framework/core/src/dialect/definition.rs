@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use super::constraints::Constraint;
 use crate::ffi::{self, mlir};
-use crate::{Attr, AttrValue, Constants, Context, Fold, Folded, Op, Type, TypedOp, Verify};
+use crate::{Attr, AttrValue, Constants, Context, Fold, Folded, Inline, Op, Type, TypedOp, Verify};
 
 /// A dialect declared in Rust, as [`Registry::dialect`](crate::Registry::dialect) takes it.
 pub struct Dialect {
@@ -51,11 +51,61 @@ bitflags::bitflags! {
 pub struct OpDefinition {
     pub name: &'static str,
     pub doc: &'static str,
+    /// For one of a family of ops, what sets it apart.
+    pub detail: &'static str,
     pub traits: Traits,
     pub fields: &'static [Field],
-    pub syntax: Option<&'static str>,
+    pub syntax: Syntax,
     pub verify: fn(Op<'_>) -> Result<(), String>,
     pub fold: for<'ir> fn(Op<'ir>, &Constants<'_, 'ir>) -> Option<Folded<'ir>>,
+    pub may_inline: fn(Op<'_>) -> bool,
+}
+
+pub struct Syntax {
+    pub text: &'static str,
+    pub elements: &'static [Element],
+}
+
+/// One piece of an op's syntax. Numbers are indices of fields.
+pub enum Element {
+    Literal(&'static str),
+    Field(usize),
+    TypeOf(usize),
+    FunctionalType(usize, usize),
+    Symbol(usize),
+    /// A function type, with the names of a region's arguments.
+    Signature(usize, usize),
+    /// The region that a signature has named the arguments of.
+    Body(usize),
+    /// Elements that are written only if this field is present.
+    Group(usize, &'static [Element]),
+    /// The attributes that no other element writes.
+    Attributes,
+}
+
+/// How an attribute is written where the syntax names it.
+#[derive(Clone, Copy)]
+pub enum Notation {
+    /// As MLIR writes it, which may end in `: type`.
+    Open,
+    /// As MLIR writes it, which never ends in `: type`.
+    Closed,
+    Integer,
+    Integers,
+    Float,
+    Text,
+    Flag,
+    /// A bare word. It is stored as the number in its place, or as a string if there are no numbers.
+    Keyword {
+        words: &'static [&'static str],
+        numbers: &'static [i64],
+    },
+}
+
+impl Notation {
+    pub(crate) fn is_flag(self) -> bool {
+        matches!(self, Self::Flag)
+    }
 }
 
 pub struct ParametricDefinition {
@@ -91,34 +141,46 @@ pub enum FieldKind {
     Successor,
 }
 
+impl FieldKind {
+    pub(crate) fn typing(&self) -> Option<&Typing> {
+        match self {
+            Self::Operand(typing) | Self::Output(typing) => Some(typing),
+            _ => None,
+        }
+    }
+}
+
+/// The index of the field whose type decides another's, and how it does if the two are not the same.
+pub type Like = (usize, Option<fn(Type<'_>) -> Type<'_>>);
+
 pub struct Typing {
     pub allows: fn(Type<'_>) -> bool,
     pub describe: fn() -> String,
     pub only: fn(Context<'_>) -> Option<Type<'_>>,
-    /// The index of the field whose type decides this one's, and how it does.
-    pub like: Option<(usize, fn(Type<'_>) -> Type<'_>)>,
+    pub like: Option<Like>,
 }
 
 impl Typing {
-    pub const fn of<C: Constraint>(like: Option<(usize, fn(Type<'_>) -> Type<'_>)>) -> Self {
+    pub const fn of<C: Constraint>(like: Option<Like>) -> Self {
         Self { allows: C::allows, describe: C::describe, only: C::only, like }
     }
-}
-
-pub fn same(ty: Type<'_>) -> Type<'_> {
-    ty
 }
 
 pub struct AttrKind {
     /// Whether the attribute, or its absence, can be read as the field's type.
     pub accepts: fn(Option<Attr<'_>>) -> bool,
     pub describe: fn() -> &'static str,
-    /// The field's Rust type without lifetimes, such as `Option<u32>`.
-    pub rust_type: &'static str,
+    /// The attribute as a builder would store it.
+    pub normal: fn(Attr<'_>) -> Option<Attr<'_>>,
+    pub notation: Notation,
 }
 
 pub fn read_attr<'ir, T: AttrValue<'ir>>(attr: Option<Attr<'ir>>) -> Option<T> {
     attr.map_or_else(T::absent, T::from_attr)
+}
+
+pub fn normal<'ir, T: AttrValue<'ir>>(attr: Attr<'ir>) -> Option<Attr<'ir>> {
+    T::from_attr(attr)?.to_attr(attr.context())
 }
 
 /// Finds out whether `T` has a hook: the inherent method wins where its bound holds, and else that of [`Lacks`] does.
@@ -136,7 +198,17 @@ impl<'ir, T: Fold<'ir> + TypedOp<'ir>> Probe<T> {
     }
 }
 
+impl<'ir, T: Inline + TypedOp<'ir>> Probe<T> {
+    pub fn may_inline(&self, op: Op<'ir>) -> bool {
+        T::read(op).is_some_and(|op| op.may_inline())
+    }
+}
+
 pub trait Lacks<T> {
+    fn may_inline(&self, _: Op<'_>) -> bool {
+        true
+    }
+
     fn verify(&self, _: Option<T>) -> Result<(), String> {
         Ok(())
     }

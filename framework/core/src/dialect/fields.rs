@@ -111,7 +111,7 @@ impl<'ir> Reader<'ir> {
     }
 
     /// The name of a list that has more than the fields took.
-    pub(crate) fn left_over(&self) -> Option<&'static str> {
+    fn left_over(&self) -> Option<&'static str> {
         let lists = [
             (&self.operands, "operands"),
             (&self.results, "results"),
@@ -121,6 +121,46 @@ impl<'ir> Reader<'ir> {
         let spare_segments = self.segments.as_ref().is_some_and(|sizes| sizes.len() > 0).then_some("operand segments");
         lists.into_iter().find(|(cursor, _)| cursor.next != cursor.total).map(|(_, name)| name).or(spare_segments)
     }
+}
+
+/// The contents of one field, whatever its kind.
+#[derive(Clone)]
+pub(crate) enum Part<'ir> {
+    Values(Values<'ir>),
+    Attribute(Option<Attr<'ir>>),
+    Regions(SmallVec<[Region<'ir>; 2]>),
+    Successors(Vec<Successor<'ir>>),
+}
+
+impl<'ir> Part<'ir> {
+    pub(crate) fn values(&self) -> &[Value<'ir>] {
+        if let Self::Values(values) = self { values } else { &[] }
+    }
+
+    pub(crate) fn regions(&self) -> &[Region<'ir>] {
+        if let Self::Regions(regions) = self { regions } else { &[] }
+    }
+}
+
+/// Reads every field of `op`, or says how it differs from the declared shape.
+pub(crate) fn read_parts<'ir>(op: Op<'ir>, fields: &[Field]) -> Result<Vec<Part<'ir>>, String> {
+    let mut reader = Reader::new(op, fields).ok_or("has too few operands, results, regions or successors")?;
+    let mut parts = Vec::with_capacity(fields.len());
+    for Field { name, arity, kind, .. } in fields {
+        let bare = |block| Successor::new(block, &[]);
+        let part = match kind {
+            FieldKind::Operand(_) => reader.operands(*arity).map(Part::Values),
+            FieldKind::Output(_) => reader.outputs(*arity).map(Part::Values),
+            FieldKind::Region => reader.regions(*arity).map(Part::Regions),
+            FieldKind::Block => {
+                reader.blocks(*arity).map(|blocks| Part::Successors(blocks.into_iter().map(bare).collect()))
+            }
+            FieldKind::Successor => reader.successors(*arity).map(|successors| Part::Successors(successors.into_vec())),
+            FieldKind::Attribute(kind) => Some(Part::Attribute(kind.check(name, op.attr(name))?)),
+        };
+        parts.push(part.ok_or_else(|| format!("has the wrong number of entries for '{name}'"))?);
+    }
+    reader.left_over().map_or(Ok(parts), |list| Err(format!("has too many {list}")))
 }
 
 /// Gathers the fields of a new op in order.
@@ -167,11 +207,21 @@ impl<'ir> Writer<'ir> {
         }
     }
 
-    pub fn create(mut self, builder: &mut Builder<'ir>, name: &str, fields: &[Field]) -> Op<'ir> {
+    pub fn create(self, builder: &mut Builder<'ir>, name: &str, fields: &[Field]) -> Op<'ir> {
+        self.finish(builder.context(), name, fields, |new| builder.create(new))
+    }
+
+    pub(crate) fn finish<R>(
+        mut self,
+        context: Context<'ir>,
+        name: &str,
+        fields: &[Field],
+        make: impl FnOnce(NewOp<'_, 'ir>) -> R,
+    ) -> R {
         if is_segmented(fields) {
-            self.attributes.push((SEGMENT_SIZES, builder.context().i32_array_attr(&self.segments)));
+            self.attributes.push((SEGMENT_SIZES, context.i32_array_attr(&self.segments)));
         }
         let Self { operands, results, attributes, successors, .. } = &self;
-        builder.create(NewOp { name, operands, results, attributes, successors, regions: self.regions })
+        make(NewOp { name, operands, results, attributes, successors, regions: self.regions })
     }
 }

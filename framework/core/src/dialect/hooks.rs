@@ -14,6 +14,12 @@ pub trait Fold<'ir> {
     fn fold(&self, known: &Constants<'_, 'ir>) -> Option<Folded<'ir>>;
 }
 
+/// Keeps stock `inline` away from an op. Without it, every op and every function may be inlined.
+pub trait Inline {
+    /// For a function, whether its body may replace a call; for any other op, whether it may move into a caller.
+    fn may_inline(&self) -> bool;
+}
+
 /// What a result folds to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Folded<'ir> {

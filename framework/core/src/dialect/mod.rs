@@ -7,18 +7,23 @@ pub mod definition;
 #[doc(hidden)]
 pub mod fields;
 mod hooks;
+mod reference;
 mod register;
+mod syntax;
 mod verify;
 
 pub use attr_value::{AttrValue, I32, Symbol};
 pub use definition::Dialect;
-pub use hooks::{Constants, Fold, Folded, Verify};
+pub use hooks::{Constants, Fold, Folded, Inline, Verify};
 
 use crate::{Block, Op, Value, Values};
 use constraints::{Any, Carries};
 
 /// A struct that gives names to the parts of an op.
 pub trait TypedOp<'ir>: Sized {
+    /// The names of the ops that are one of these; empty if any op may be.
+    const NAMES: &'static [&'static str] = &[];
+
     /// Whether an op called `name` is one of these.
     fn has_name(name: &str) -> bool;
 
@@ -31,6 +36,16 @@ pub trait TypedOp<'ir>: Sized {
     #[inline]
     fn from_named(op: Op<'ir>, name: &str) -> Option<Self> {
         Self::has_name(name).then(|| Self::read(op))?
+    }
+}
+
+impl<'ir> TypedOp<'ir> for Op<'ir> {
+    fn has_name(_: &str) -> bool {
+        true
+    }
+
+    fn read(op: Op<'ir>) -> Option<Self> {
+        Some(op)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::definition::{Arity, Dialect, FieldKind, OpDefinition, ParametricDefinition, Traits};
+use super::definition::{Arity, Dialect, Field, FieldKind, OpDefinition, ParametricDefinition, Traits};
 use super::fields::{Reader, is_segmented};
 use super::verify::{verify_op, verify_parameters};
 use crate::ffi::{self, Slice, mlir};
@@ -28,6 +28,7 @@ struct DialectTable {
     ops: Slice<OpTable>,
     types: Slice<ParametricTable>,
     attributes: Slice<ParametricTable>,
+    jump: ffi::MlirStringRef,
     definition: &'static Dialect,
 }
 
@@ -58,6 +59,7 @@ impl Dialect {
             ops: Slice::leak(self.ops.iter().map(op)),
             types: Slice::leak(self.types.iter().map(parametric)),
             attributes: Slice::leak(self.attributes.iter().map(parametric)),
+            jump: ffi::text(self.ops.iter().find(|op| op.is_jump()).map_or("", |op| op.name)),
             definition: self,
         }));
         tables.push(table);
@@ -66,6 +68,11 @@ impl Dialect {
 }
 
 impl OpDefinition {
+    fn is_jump(&self) -> bool {
+        self.traits.contains(Traits::BRANCH)
+            && matches!(self.fields, [Field { kind: FieldKind::Successor, arity: Arity::One, .. }])
+    }
+
     /// The name of the attribute that holds a constant op's value.
     fn constant_field(&self) -> Option<&'static str> {
         let field = self.fields.iter().find(|field| matches!(field.kind, FieldKind::Attribute(_)));
@@ -121,6 +128,12 @@ extern "C" fn skewerRustFold(
     // SAFETY: the bridge passes room for one result.
     unsafe { result.write(ffi::FoldResult { value, constant }) };
     true
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn skewerRustMayInline(definition: &OpDefinition, op: ffi::MlirOperation) -> bool {
+    let op = Op::wrap(op);
+    scope::guard_hook(op, "inlining hook", || (definition.may_inline)(op)).unwrap_or(false)
 }
 
 #[repr(C)]

@@ -1,45 +1,73 @@
 //! The checks that follow from a declaration.
 
-use super::definition::{Arity, AttrKind, Field, FieldKind, OpDefinition, ParametricDefinition, Typing};
-use super::fields::{Reader, SEGMENT_SIZES, is_segmented};
-use crate::{Attr, Op, Type, Value, Values};
+use super::definition::{AttrKind, Field, FieldKind, OpDefinition, ParametricDefinition, Traits, Typing};
+use super::fields::{Part, SEGMENT_SIZES, is_segmented, read_parts};
+use crate::ffi::mlir;
+use crate::{Attr, Op, Type, Value};
 
-/// Checks the shape and types of `op`, and then runs its own verifier.
+/// Checks the shape and types of `op`, then runs its own verifier, and last checks what its traits promise to MLIR.
 pub(super) fn verify_op(definition: &OpDefinition, op: Op<'_>) -> Result<(), String> {
     let fields = definition.fields;
-    if is_segmented(fields) && op.attr(SEGMENT_SIZES).is_none_or(|sizes| !sizes.to_string().starts_with("array<i32")) {
+    let is_i32_array = |sizes: Attr| mlir!(mlirAttributeIsADenseI32Array(sizes.raw));
+    if is_segmented(fields) && !op.attr(SEGMENT_SIZES).is_some_and(is_i32_array) {
         return Err(format!("needs '{SEGMENT_SIZES}', an array of i32"));
     }
-    let mut reader = Reader::new(op, fields).ok_or("has too few operands, results, regions or successors")?;
-    let mut values: Vec<Values> = Vec::with_capacity(fields.len());
-    for field in fields {
-        let read = match &field.kind {
-            FieldKind::Operand(_) => reader.operands(field.arity),
-            FieldKind::Output(_) => reader.outputs(field.arity),
-            FieldKind::Region => reader.regions(field.arity).map(|_| Values::new()),
-            FieldKind::Block => reader.blocks(field.arity).map(|_| Values::new()),
-            FieldKind::Successor => reader.successors(field.arity).map(|_| Values::new()),
-            FieldKind::Attribute(kind) => {
-                Some(check_attribute(field, kind, op.attr(field.name)).map(|()| Values::new())?)
-            }
-        };
-        values.push(read.ok_or_else(|| format!("has the wrong number of entries for '{}'", field.name))?);
-    }
-    if let Some(list) = reader.left_over() {
-        return Err(format!("has too many {list}"));
-    }
-    let type_of = |index: usize| match fields[index].kind {
-        FieldKind::Attribute(_) => op.attr(fields[index].name).map(Attr::ty),
-        _ => values[index].first().map(|value| value.ty()),
+    let parts = read_parts(op, fields)?;
+    let type_of = |index: usize| match &parts[index] {
+        Part::Attribute(attr) => attr.map(Attr::ty),
+        part => part.values().first().map(|value| value.ty()),
     };
-    for (field, values) in fields.iter().zip(&values) {
-        if let FieldKind::Operand(typing) | FieldKind::Output(typing) = &field.kind {
-            let expected =
-                typing.like.and_then(|(source, derive)| Some((fields[source].name, derive(type_of(source)?))));
-            values.iter().try_for_each(|&value| check_value(field, typing, expected, value))?;
+    for (field, part) in fields.iter().zip(&parts) {
+        if let Some(typing) = field.kind.typing() {
+            let expected = typing.like.and_then(|(source, derive)| {
+                let ty = type_of(source)?;
+                Some((fields[source].name, derive.map_or(ty, |derive| derive(ty))))
+            });
+            part.values().iter().try_for_each(|&value| check_value(field, typing, expected, value))?;
         }
     }
-    (definition.verify)(op)
+    (definition.verify)(op)?;
+    if definition.traits.contains(Traits::FUNCTION) {
+        check_function(op)?;
+    }
+    if definition.traits.contains(Traits::RETURNS) {
+        check_return(op)?;
+    }
+    Ok(())
+}
+
+fn function_type(op: Op<'_>) -> Option<(Vec<Type<'_>>, Vec<Type<'_>>)> {
+    op.attr("function_type")?.as_type()?.as_function()
+}
+
+fn check_function(op: Op<'_>) -> Result<(), String> {
+    let (inputs, _) = function_type(op).ok_or("needs a function type in 'function_type'")?;
+    if op.region(0).entry().is_some_and(|entry| !entry.arguments().map(Value::ty).eq(inputs)) {
+        return Err("must start with a block whose arguments are those of its function type".into());
+    }
+    check_signature_attributes(op, op.attr("function_type"))
+}
+
+/// Checks that `arg_attrs` and `res_attrs` have one dictionary for each argument and result of the function type.
+pub(super) fn check_signature_attributes<'ir>(op: Op<'ir>, ty: Option<Attr<'ir>>) -> Result<(), String> {
+    let (inputs, results) = ty.and_then(|ty| ty.as_type()?.as_function()).unwrap_or_default();
+    for (name, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
+        let fits = |items: Vec<Attr>| items.len() == count && items.iter().all(|item| item.as_dictionary().is_some());
+        if op.attr(name).is_some_and(|given| !given.as_array().is_some_and(fits)) {
+            return Err(format!("needs an array of {count} dictionaries in '{name}'"));
+        }
+    }
+    Ok(())
+}
+
+fn check_return(op: Op<'_>) -> Result<(), String> {
+    match op.parent().and_then(function_type) {
+        Some((_, results)) if !op.operands().map(Value::ty).eq(results.iter().copied()) => {
+            let results: Vec<String> = results.iter().map(Type::to_string).collect();
+            Err(format!("must return ({}), as its function does", results.join(", ")))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_value<'ir>(
@@ -59,12 +87,14 @@ fn check_value<'ir>(
     }
 }
 
-fn check_attribute(field: &Field, kind: &AttrKind, attr: Option<Attr<'_>>) -> Result<(), String> {
-    debug_assert!(field.arity == Arity::One);
-    match attr {
-        _ if (kind.accepts)(attr) => Ok(()),
-        Some(attr) => Err(format!("attribute '{}' must be {}, not {attr}", field.name, (kind.describe)())),
-        None => Err(format!("needs the attribute '{}', {}", field.name, (kind.describe)())),
+impl AttrKind {
+    /// Gives `attr` back if the field called `name` can hold it.
+    pub(super) fn check<'ir>(&self, name: &str, attr: Option<Attr<'ir>>) -> Result<Option<Attr<'ir>>, String> {
+        match attr {
+            _ if (self.accepts)(attr) => Ok(attr),
+            Some(attr) => Err(format!("attribute '{name}' must be {}, not {attr}", (self.describe)())),
+            None => Err(format!("needs the attribute '{name}', {}", (self.describe)())),
+        }
     }
 }
 
