@@ -35,6 +35,14 @@ impl Budget {
         self.spent.get()
     }
 
+    /// Runs `job` on at most `units` of this budget. `None` if those were too few.
+    pub(crate) fn attempt<T>(&self, units: u64, job: impl FnOnce(&Budget) -> Result<T>) -> Result<Option<T>> {
+        let share = Budget::new(units.min(self.limit.saturating_sub(self.spent())));
+        let outcome = job(&share);
+        self.spend(share.spent())?;
+        if matches!(outcome, Err(Error::OutOfBudget)) { Ok(None) } else { outcome.map(Some) }
+    }
+
     /// Pays for one pass over `rows` rows of `width` entries.
     #[inline]
     pub(crate) fn spend_rows(&self, rows: usize, width: usize) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Lexicographic minima and maxima as functions of the domain and the parameters.
 
-use super::{parametric, subtract_all};
+use super::parametric::{self, Outcome};
+use super::subtract_all;
 use crate::solver::Columns;
 use crate::{Aff, BasicMap, BasicSet, Budget, Error, Int, Map, MultiAff, PwMultiAff, Result, Space, row};
 
@@ -14,6 +15,21 @@ pub(crate) enum Extremum {
 /// A region that is not empty, and the best value found there so far.
 pub(crate) type Piece<T> = (BasicSet, T);
 
+impl Extremum {
+    /// Keeps in `best` the better of two functions, each given by disjoint pieces.
+    fn merge(self, best: &mut Vec<Piece<Vec<Aff>>>, other: Vec<Piece<Vec<Aff>>>, budget: &Budget) -> Result<()> {
+        if best.is_empty() {
+            *best = other;
+            return Ok(());
+        }
+        let leads = |new: &Vec<Aff>, old: &Vec<Aff>| {
+            let (high, low) = if self == Extremum::Least { (old, new) } else { (new, old) };
+            high.iter().zip(low).map(|(high, low)| high.sub(low)).collect()
+        };
+        other.into_iter().try_for_each(|piece| keep_best(best, piece, &leads, budget))
+    }
+}
+
 impl BasicMap {
     /// Disjoint regions of the domain, each with the extreme value of the range there.
     pub(crate) fn optimize(self, extremum: Extremum, budget: &Budget) -> Result<Vec<Piece<Vec<Aff>>>> {
@@ -25,7 +41,7 @@ impl BasicMap {
                 rows.chain(map.divs.numerators.rows_mut()).for_each(|row| row[column] *= -1);
             }
         }
-        search.minimize(map)?;
+        search.minimize(map, Vec::new())?;
         Ok(search.pieces)
     }
 }
@@ -40,9 +56,9 @@ struct Search<'a> {
 impl Search<'_> {
     /// Fixes the outputs one at a time. Where the later ones project away to plain bounds on the next, its
     /// minimum is the greatest lower bound, and the cases are those of which bound that is.
-    fn minimize(&mut self, map: BasicMap) -> Result<()> {
+    fn minimize(&mut self, map: BasicMap, values: Vec<Aff>) -> Result<()> {
         let end = map.divs.column(0);
-        let mut open = vec![(map, Vec::new())];
+        let mut open = vec![(map, values)];
         while let Some((mut map, mut values)) = open.pop() {
             map.simplify();
             self.budget.spend_rows(map.constraints.len(), map.width())?;
@@ -75,10 +91,14 @@ impl Search<'_> {
         if (column..end).any(|output| map.divs.numerators.uses(output)) {
             return Ok(None);
         }
-        let mut parts = Vec::new();
-        map.clone().eliminate_exactly((column + 1..end).collect(), self.budget, &mut |part| parts.push(part))?;
-        let shadow = parts.pop().map_or_else(|| BasicMap::empty(map.space.clone()), BasicMap::simplified);
-        Ok((parts.is_empty() && !shadow.divs.numerators.uses(column)).then_some(shadow))
+        let mut shadow = map.clone();
+        if column + 1 < end {
+            if !shadow.eliminate_without_cases(&mut (column + 1..end).collect(), self.budget)? {
+                return Ok(None);
+            }
+            shadow.simplify();
+        }
+        Ok((!shadow.divs.numerators.uses(column)).then_some(shadow))
     }
 
     fn branch_on_bounds(
@@ -131,18 +151,34 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn solve_in_general(&mut self, mut map: BasicMap, column: usize, values: &[Aff]) -> Result<()> {
+    fn solve_in_general(&mut self, map: BasicMap, column: usize, values: &[Aff]) -> Result<()> {
         let mut unknowns: Columns = (column..map.divs.column(0)).collect();
-        let n_outputs = unknowns.len();
-        map.release_divs(&mut unknowns);
-        parametric::solve(&map, &unknowns, self.budget, &mut |context, solution| {
-            let mut values = values.to_vec();
-            for value in &solution[..n_outputs] {
-                values.push(self.value(&context, value.as_ref().ok_or_else(|| self.unbounded())?));
+        let (n_outputs, mut released) = (unknowns.len(), map.clone());
+        released.release_divs(&mut unknowns);
+        // An equality that ends in a division would not fix an output, and the slicing might never end.
+        match parametric::solve_or_slice(&released, &unknowns, map.divs.column(0), self.budget)? {
+            Outcome::Solved(regions) => {
+                for (region, solution) in regions {
+                    let mut values = values.to_vec();
+                    for value in &solution[..n_outputs] {
+                        values.push(self.value(&region, value.as_ref().ok_or_else(|| self.unbounded())?));
+                    }
+                    self.emit(&region, values);
+                }
             }
-            self.emit(&context, values);
-            Ok(())
-        })
+            Outcome::Slices(equalities) => {
+                let mut best = Vec::new();
+                for equality in equalities.rows() {
+                    let mut slice = map.clone();
+                    slice.add_equality(equality);
+                    let mut search = Search { domain: self.domain.clone(), pieces: Vec::new(), ..*self };
+                    search.minimize(slice, values.to_vec())?;
+                    self.extremum.merge(&mut best, search.pieces, self.budget)?;
+                }
+                self.pieces.append(&mut best);
+            }
+        }
+        Ok(())
     }
 
     fn unbounded(&self) -> Error {
@@ -236,18 +272,9 @@ fn split_by_sign(mut tied: BasicSet, leads: &[Aff], budget: &Budget) -> Result<(
 
 impl Map {
     fn optimum(&self, extremum: Extremum, budget: &Budget) -> Result<PwMultiAff> {
-        let leads = |new: &Vec<Aff>, old: &Vec<Aff>| {
-            let (high, low) = if extremum == Extremum::Least { (old, new) } else { (new, old) };
-            high.iter().zip(low).map(|(high, low)| high.sub(low)).collect()
-        };
         let mut pieces = Vec::new();
         for part in self.parts() {
-            let own = part.clone().optimize(extremum, budget)?;
-            if pieces.is_empty() {
-                pieces = own;
-            } else {
-                own.into_iter().try_for_each(|piece| keep_best(&mut pieces, piece, &leads, budget))?;
-            }
+            extremum.merge(&mut pieces, part.clone().optimize(extremum, budget)?, budget)?;
         }
         let space = self.space();
         let pieces = pieces.into_iter().map(|(region, outputs)| (region, MultiAff { space: space.clone(), outputs }));

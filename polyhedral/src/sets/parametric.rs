@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{BasicMap, Budget, Int, Matrix, Result, row};
+use crate::{BasicMap, Budget, Int, Matrix, Result, Simplex, row};
 
 const DENOMINATOR: usize = 0;
 /// An unknown `x` is stored as `x + M >= 0`, for an `M` that exceeds, and is a multiple of, any number met.
@@ -13,28 +13,61 @@ const FIRST_COLUMN: usize = 2;
 /// The value of each unknown as a row over the context's columns, or `None` where it has no lower bound.
 pub(super) type Solution = Vec<Option<Vec<Int>>>;
 
-/// Emits disjoint regions of the other columns, which together hold all values for which `map` has a point, each
-/// with the lexicographic minimum of the `unknowns` there. No definition of a division may use an unknown.
-pub(super) fn solve(
-    map: &BasicMap,
-    unknowns: &[usize],
-    budget: &Budget,
-    emit: &mut dyn FnMut(BasicMap, Solution) -> Result<()>,
-) -> Result<()> {
-    if map.constraints.is_empty(budget)? {
-        return Ok(());
+/// The work that parametric programming may take for each slice that would replace it.
+const SLICE_COST: u64 = 5000;
+
+pub(super) enum Outcome {
+    /// What [`solve`] gives.
+    Solved(Vec<(BasicMap, Solution)>),
+    /// Equalities on the unknowns, of which each point meets one.
+    Slices(Matrix),
+}
+
+/// Parametric programming mostly finds few regions, but on some inputs its cuts pile up divisions without an end
+/// in sight. Then this cuts the problem across its thinnest constraint on the unknowns instead,
+/// among those that stop before column `end`.
+pub(super) fn solve_or_slice(map: &BasicMap, unknowns: &[usize], end: usize, budget: &Budget) -> Result<Outcome> {
+    let mut simplex = Simplex::from_system(&map.constraints, budget)?;
+    let mut slabs = Vec::new();
+    let can_slice = |row: &&[Int]| row::is_zero(&row[end..]) && unknowns.iter().any(|&column| !row[column].is_zero());
+    for side in map.inequalities().rows().filter(can_slice) {
+        let thickness = simplex.maximize(side, budget)?.finite().and_then(|most| most.floor().to_i64());
+        // A side that is zero throughout may be so because of a slice that was already taken.
+        slabs.extend(thickness.filter(|&thickness| thickness > 0).map(|thickness| (thickness.unsigned_abs(), side)));
     }
-    let mut open = vec![Problem::new(map, unknowns)];
-    if open[0].context.is_empty(budget)? {
-        return Ok(());
+    let Some((thickness, side)) = slabs.into_iter().min_by_key(|(thickness, _)| *thickness) else {
+        return solve(map, unknowns, budget).map(Outcome::Solved);
+    };
+    let allowance = (thickness + 1).saturating_mul(SLICE_COST);
+    if let Some(regions) = budget.attempt(allowance, |budget| solve(map, unknowns, budget))? {
+        return Ok(Outcome::Solved(regions));
+    }
+    let (mut slices, mut level) = (Matrix::new(map.width()), side.to_vec());
+    for _ in 0..=thickness {
+        let mut slice = map.constraints.clone();
+        slice.add_equality(&level);
+        if !slice.into_is_empty(budget)? {
+            slices.push(&level);
+        }
+        level[0] -= 1;
+    }
+    Ok(Outcome::Slices(slices))
+}
+
+/// Disjoint regions of the other columns, which together hold all values for which `map` has a point, each
+/// with the lexicographic minimum of the `unknowns` there. No definition of a division may use an unknown.
+fn solve(map: &BasicMap, unknowns: &[usize], budget: &Budget) -> Result<Vec<(BasicMap, Solution)>> {
+    let (mut open, mut regions) = (vec![Problem::new(map, unknowns)], Vec::new());
+    if map.constraints.is_empty(budget)? || open[0].context.is_empty(budget)? {
+        return Ok(regions);
     }
     while let Some(mut problem) = open.pop() {
         if problem.optimize(&mut open, budget)? {
             let solution = problem.solution();
-            emit(problem.context, solution)?;
+            regions.push((problem.context, solution));
         }
     }
-    Ok(())
+    Ok(regions)
 }
 
 /// A row holds the denominator, the coefficients of `M` and of the columns, and then a row of the context.

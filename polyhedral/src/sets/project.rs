@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::parametric;
+use super::parametric::{self, Outcome};
 use crate::solver::{Columns, Tidied};
 use crate::{BasicMap, Budget, Int, Map, Matrix, Result, Space, row};
 
@@ -106,27 +106,47 @@ impl BasicMap {
         Ok(())
     }
 
-    /// Emits disjoint parts, not simplified, in which the `hidden` columns are unused.
-    pub(crate) fn eliminate_exactly(
-        mut self,
-        mut hidden: Columns,
-        budget: &Budget,
-        emit: &mut dyn FnMut(BasicMap),
-    ) -> Result<()> {
+    /// Emits parts, not simplified, in which the `hidden` columns are unused.
+    fn eliminate_exactly(mut self, mut hidden: Columns, budget: &Budget, emit: &mut dyn FnMut(BasicMap)) -> Result<()> {
         self.release_divs(&mut hidden);
+        let (mut next, mut open) = (Some((self, hidden)), Vec::new());
+        while let Some((mut map, mut hidden)) = next.take().or_else(|| open.pop()) {
+            if map.eliminate_without_cases(&mut hidden, budget)? {
+                emit(map);
+                continue;
+            }
+            match parametric::solve_or_slice(&map, &hidden, map.width(), budget)? {
+                Outcome::Solved(regions) => regions.into_iter().for_each(|(region, _)| emit(region)),
+                Outcome::Slices(equalities) => {
+                    for equality in equalities.rows() {
+                        let mut slice = map.clone();
+                        slice.add_equality(equality);
+                        open.push((slice, hidden.clone()));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Eliminates exactly as many of the `hidden` columns as leave one conjunction. True if that is all of them.
+    /// No definition of a division may use one.
+    pub(super) fn eliminate_without_cases(&mut self, hidden: &mut Columns, budget: &Budget) -> Result<bool> {
         let mut is_pruned = false;
         loop {
             budget.spend_rows(self.constraints.len(), self.width())?;
-            if !self.solve_hidden(&hidden, budget)? {
-                return Ok(());
+            if !self.solve_hidden(hidden, budget)? {
+                self.constraints.make_contradiction();
             }
             hidden.retain(|column| self.constraints.inequalities.uses(*column));
             if hidden.is_empty() {
-                emit(self);
-                return Ok(());
+                return Ok(true);
             }
             match self.constraints.tidy_inequalities() {
-                Tidied::Empty => return Ok(()),
+                Tidied::Empty => {
+                    self.constraints.make_contradiction();
+                    return Ok(true);
+                }
                 Tidied::NewEqualities => continue,
                 Tidied::Done => {}
             }
@@ -135,19 +155,16 @@ impl BasicMap {
             if let Some((column, _)) = exact.min_by_key(|(_, bounds)| bounds.growth()) {
                 self.combine_and_prune(column, budget)?;
                 is_pruned = false;
-            } else if self.recognize_div(&hidden) {
+            } else if self.recognize_div(hidden) {
                 is_pruned = false;
             } else if !is_pruned {
                 self.prune(budget)?;
                 is_pruned = true;
-            } else if let Some(column) = self.round_one_side(&hidden) {
+            } else if let Some(column) = self.round_one_side(hidden) {
                 self.combine_and_prune(column, budget)?;
                 is_pruned = false;
-            } else if !self.merge_proportional(&hidden) {
-                return parametric::solve(&self, &hidden, budget, &mut |context, _| {
-                    emit(context);
-                    Ok(())
-                });
+            } else if !self.merge_proportional(hidden) {
+                return Ok(false);
             }
         }
     }

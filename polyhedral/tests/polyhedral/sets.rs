@@ -11,6 +11,11 @@ fn map(text: &str) -> Map {
     text.parse().unwrap()
 }
 
+/// Far more than any of these small problems should take.
+fn budget() -> Budget {
+    Budget::new(20_000_000)
+}
+
 fn select(points: &Points, vars: &[usize]) -> Points {
     points.iter().map(|point| vars.iter().map(|&var| point[var]).collect()).collect()
 }
@@ -34,7 +39,7 @@ fn parsing_and_printing_keep_the_points() {
 #[test]
 fn boolean_operations() {
     for_seeds(80, |rng| {
-        let (budget, left, right) = (&Budget::default(), Example::set(rng, 2), Example::set(rng, 2));
+        let (budget, left, right) = (&budget(), Example::set(rng, 2), Example::set(rng, 2));
         let what = &format!("{}\n{}", left.text, right.text);
         assert_points(&left.map.union(&right.map).unwrap(), &(&left.points | &right.points), what);
         assert_points(&left.map.intersect(&right.map, budget).unwrap(), &(&left.points & &right.points), what);
@@ -48,7 +53,7 @@ fn boolean_operations() {
 #[test]
 fn rewritings_keep_the_points() {
     for_seeds(100, |rng| {
-        let (budget, Example { text, map, points }) = (&Budget::default(), Example::set(rng, 2));
+        let (budget, Example { text, map, points }) = (&budget(), Example::set(rng, 2));
         let disjoint = map.make_disjoint(budget).unwrap();
         assert_points(&disjoint, &points, &text);
         assert_disjoint(&disjoint, &points, &text);
@@ -66,7 +71,7 @@ fn rewritings_keep_the_points() {
 #[test]
 fn emptiness_samples_and_extremes() {
     for_seeds(150, |rng| {
-        let (budget, Example { text, map, points }) = (&Budget::default(), Example::set(rng, 2));
+        let (budget, Example { text, map, points }) = (&budget(), Example::set(rng, 2));
         assert_eq!(map.is_empty(budget), Ok(points.is_empty()), "{text}");
         match map.sample(budget).unwrap() {
             Some(sample) => assert!(points.iter().any(|at| point(at) == sample), "{text}"),
@@ -90,7 +95,7 @@ fn emptiness_samples_and_extremes() {
 #[test]
 fn projections() {
     for_seeds(60, |rng| {
-        let (budget, Example { text, map, points }) = (&Budget::default(), Example::map(rng, 1, 2));
+        let (budget, Example { text, map, points }) = (&budget(), Example::map(rng, 1, 2));
         assert_points(&map.domain(budget).unwrap(), &select(&points, &[0, 1]), &text);
         assert_points(&map.range(budget).unwrap(), &select(&points, &[0, 2, 3]), &text);
         assert_points(&map.params(budget).unwrap(), &select(&points, &[0]), &text);
@@ -106,7 +111,7 @@ fn projections() {
 #[test]
 fn relations() {
     for_seeds(50, |rng| {
-        let budget = &Budget::default();
+        let budget = &budget();
         let (first, second, set) = (Example::map(rng, 1, 1), Example::map(rng, 1, 1), Example::set(rng, 1));
         let what = &format!("{}\n{}\n{}", first.text, second.text, set.text);
         let joined = |left: usize, right: usize, other: &Points, vars: &[usize]| -> Points {
@@ -136,7 +141,7 @@ fn relations() {
 #[test]
 fn lexicographic_extremes() {
     for_seeds(100, |rng| {
-        let budget = &Budget::default();
+        let budget = &budget();
         let Example { text, map, points } =
             if rng.u8(..3) == 0 { Example::map(rng, 1, 2) } else { Example::set(rng, 2) };
         let fixed = map.space().n_vars() - 2;
@@ -145,8 +150,8 @@ fn lexicographic_extremes() {
             best.into_values().cloned().collect()
         };
         let (least, greatest) = (last_of(points.iter().rev().collect()), last_of(points.iter().collect()));
-        assert_points(&map.lexmin(budget).unwrap(), &least, &text);
-        let found = map.lexmax(budget).unwrap();
+        assert_points(&map.lexmin(budget).expect(&text), &least, &text);
+        let found = map.lexmax(budget).expect(&text);
         assert_points(&found, &greatest, &text);
         assert_disjoint(&found, &greatest, &text);
     });
@@ -155,7 +160,7 @@ fn lexicographic_extremes() {
 #[test]
 fn gist_agrees_within_the_context() {
     for_seeds(100, |rng| {
-        let (budget, set, context) = (&Budget::default(), Example::set(rng, 2), Example::set(rng, 2));
+        let (budget, set, context) = (&budget(), Example::set(rng, 2), Example::set(rng, 2));
         let gist = set.map.gist(&context.map, budget).unwrap();
         for at in &context.points {
             assert_eq!(gist.contains(&point(at)), set.points.contains(at), "{}\n{}\nat {at:?}", set.text, context.text);
@@ -166,9 +171,9 @@ fn gist_agrees_within_the_context() {
 #[test]
 fn hulls_contain_the_set_and_strides_hold() {
     for_seeds(80, |rng| {
-        let (budget, Example { text, map, points }) = (&Budget::default(), Example::set(rng, 2));
+        let (budget, Example { text, map, points }) = (&budget(), Example::set(rng, 2));
         for hull in [Map::affine_hull, Map::simple_hull, Map::unshifted_hull, Map::convex_hull] {
-            let hull = hull(&map, budget).unwrap();
+            let hull = hull(&map, budget).expect(&text);
             assert!(points.iter().all(|at| hull.contains(&point(at))), "{text}\ngave {hull}");
         }
         let mut spanned = skewer_polyhedral::Matrix::new(4);
@@ -196,7 +201,7 @@ fn preimage_and_pullback() {
     let image = |at: &[i64]| vec![at[0], at[2] - at[0], (at[1] + at[2]).div_euclid(2)];
     for_seeds(20, |rng| {
         let set = Example::set(rng, 2);
-        let preimage = set.map.preimage(&function, &Budget::default()).unwrap();
+        let preimage = set.map.preimage(&function, &budget()).unwrap();
         for at in cube(3, RADIUS) {
             assert_eq!(preimage.contains(&point(&at)), set.points.contains(&image(&at)), "{}", set.text);
         }
@@ -208,7 +213,7 @@ fn preimage_and_pullback() {
 
 #[test]
 fn results_are_as_simple_as_expected() {
-    let budget = &Budget::default();
+    let budget = &budget();
     let coalesced = |text: &str| map(text).coalesce(budget).unwrap().to_string();
     assert_eq!(coalesced("{ [i] : 0 <= i <= 4 or 5 <= i <= 9 or i = 10 }"), "{ [i0] : 0 <= i0 <= 10 }");
     assert_eq!(coalesced("{ [0, 0]; [1, 1] }"), "{ [i0, i0] : 0 <= i0 <= 1 }");
@@ -233,7 +238,7 @@ fn results_are_as_simple_as_expected() {
 
 #[test]
 fn unbounded_sets() {
-    let budget = &Budget::default();
+    let budget = &budget();
     let equal = |left: &Map, right: &str| assert!(left.is_equal(&map(right), budget).unwrap(), "{left}");
     equal(&map("{ [i] : exists a, b : i = 3a + 5b and a, b >= 0 }"), "{ [0]; [3]; [5]; [6]; [i] : i >= 8 }");
     equal(&map("{ [i] : exists a, b : 2a + 3b <= i <= 3a + 5b and 7a <= 4b }"), "{ [i] }");
@@ -244,7 +249,7 @@ fn unbounded_sets() {
 
 #[test]
 fn values_beyond_a_word_stay_exact() {
-    let budget = &Budget::default();
+    let budget = &budget();
     let scale = map("{ [i] -> [9223372036854775807 i + 1] }");
     let image = map("{ [4] }").apply(&scale.apply_range(&scale, budget).unwrap(), budget).unwrap();
     assert_eq!(image.to_string(), "{ [340282366920938463398811003173784780804] }");
@@ -252,7 +257,7 @@ fn values_beyond_a_word_stay_exact() {
 
 #[test]
 fn parameters_are_matched_by_name_and_spaces_by_tuple() {
-    let budget = &Budget::default();
+    let budget = &budget();
     let both = map("[a, b] -> { S[i] : a <= i }").intersect(&map("[c, a] -> { S[i] : i <= c + a }"), budget).unwrap();
     assert_eq!(both.to_string(), "[a, b, c] -> { S[i0] : a <= i0 <= a + c }");
     assert!(matches!(map("{ S[i] }").union(&map("{ T[i] }")), Err(Error::Invalid(_))));
