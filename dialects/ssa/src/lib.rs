@@ -2,7 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+mod inline;
 mod ops;
+mod verify;
 
 pub use ops::ssa::*;
 use skewer_framework::Registry;

@@ -27,6 +27,19 @@ pub mod ssa {
     /// Allows every type that an `ssa` value can have.
     pub type Machine = Either<Number, Ptr>;
 
+    /// Allows the machine types that are vectors.
+    pub struct Row;
+
+    impl Constraint for Row {
+        fn allows(ty: Type<'_>) -> bool {
+            ty.lanes().is_some() && Number::allows(ty)
+        }
+
+        fn describe() -> String {
+            "a one-dimensional vector of signless integers or floats".into()
+        }
+    }
+
     /// Who else can see a symbol.
     #[keywords]
     pub enum Linkage {
@@ -34,7 +47,7 @@ pub mod ssa {
         Internal,
         /// Everyone. Without a body or data, the symbol is defined elsewhere.
         External,
-        /// Everyone, but another definition wins.
+        /// Everyone, but another definition wins. Without a body or data, the address is null if nothing defines it.
         Weak,
     }
 
@@ -82,7 +95,7 @@ pub mod ssa {
         pub address: Output<'ir, Ptr>,
     }
 
-    /// Calls a function by name.
+    /// Calls a function by name. A variadic one may get more arguments than its type has.
     #[op(call, syntax = "$callee `(` $arguments `)` `:` functional_type($arguments, $results)")]
     pub struct Call<'ir> {
         pub callee: Symbol<'ir>,
@@ -396,13 +409,13 @@ pub mod ssa {
     pub struct Splat<'ir> {
         #[like(out, Type::element)]
         pub input: Operand<'ir>,
-        pub out: Output<'ir, Vector>,
+        pub out: Output<'ir, Row>,
     }
 
     /// One lane of a vector; an unspecified value if there is no such lane.
     #[op(pure, syntax = "$vector `[` $lane `]` `:` type($vector)")]
     pub struct Extract<'ir> {
-        pub vector: Operand<'ir, Vector>,
+        pub vector: Operand<'ir, Row>,
         pub lane: Operand<'ir, IntOf<64>>,
         #[like(vector, Type::element)]
         pub out: Output<'ir>,
@@ -413,7 +426,7 @@ pub mod ssa {
     pub struct Insert<'ir> {
         #[like(vector, Type::element)]
         pub value: Operand<'ir>,
-        pub vector: Operand<'ir, Vector>,
+        pub vector: Operand<'ir, Row>,
         pub lane: Operand<'ir, IntOf<64>>,
         #[like(vector)]
         pub out: Output<'ir>,
@@ -422,11 +435,11 @@ pub mod ssa {
     /// Picks lanes from `lhs` followed by `rhs`; -1 picks any value.
     #[op(pure, syntax = "$lhs `,` $rhs $lanes `:` type($lhs) `to` type($out)")]
     pub struct Shuffle<'ir> {
-        pub lhs: Operand<'ir, Vector>,
+        pub lhs: Operand<'ir, Row>,
         #[like(lhs)]
         pub rhs: Operand<'ir>,
         pub lanes: Vec<i64>,
-        pub out: Output<'ir, Vector>,
+        pub out: Output<'ir, Row>,
     }
 
     /// The address `offset` bytes past `base`.

@@ -64,7 +64,10 @@ fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: 
             "func.func" | "async.func" => func::define(&unit, builder, item)?,
             "memref.global" => memref::define_global(&unit, builder, item)?,
             "ssa.func" if passthrough::has_foreign_ops(item) => passthrough::define(&unit, builder, item)?,
-            _ if item.dialect() == "ssa" => continue,
+            _ if item.dialect() == "ssa" => {
+                passthrough::check_symbols(&unit, item)?;
+                continue;
+            }
             _ if item.dialect() == "llvm" => llvm::define(&unit, builder, item)?,
             _ if is_transform_script(item) => {}
             _ => return Err(item.error("has no lowering to ssa outside a function")),
@@ -90,6 +93,7 @@ fn declare<'ir>(unit: &Unit<'ir>, item: Op<'ir>) -> Result {
         _ => None,
     };
     let defined = function_type.is_none() || item.region(0).entry().is_some();
-    unit.add_symbol(name, Symbol { function_type, defined, argument_attributes: item.attr("arg_attrs") });
+    let variadic = item.attr("variadic").is_some() || (item.name() == "llvm.func" && llvm::is_variadic(item)?);
+    unit.add_symbol(name, Symbol { function_type, defined, variadic, argument_attributes: item.attr("arg_attrs") });
     Ok(())
 }

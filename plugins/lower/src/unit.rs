@@ -31,6 +31,7 @@ pub struct Symbol<'ir> {
     /// The `ssa` type of a function; `None` for a global.
     pub function_type: Option<Type<'ir>>,
     pub defined: bool,
+    pub variadic: bool,
     /// The source's `arg_attrs`, which its calls need not repeat.
     pub argument_attributes: Option<Attr<'ir>>,
 }

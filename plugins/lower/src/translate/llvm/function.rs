@@ -29,6 +29,10 @@ impl<'ir> Signature<'ir> {
     }
 }
 
+pub fn is_variadic(function: Op<'_>) -> Result<bool> {
+    Signature::of(function, "function_type").map(|signature| signature.variadic)
+}
+
 pub fn machine_type<'ir>(unit: &Unit<'ir>, function: Op<'ir>) -> Result<Type<'ir>> {
     let Signature { inputs, results, .. } = Signature::of(function, "function_type")?;
     let inputs = match Convention::of(unit, function, &inputs, function.attr("arg_attrs"))? {

@@ -11,7 +11,7 @@ use skewer_framework::{Attr, Builder, Op, Value};
 use skewer_ssa::{self as ssa, FloatOp, FloatUnaryOp, IntOp, Linkage};
 use skewer_upstream::arith::{self, CastOp};
 
-pub use function::machine_type;
+pub use function::{is_variadic, machine_type};
 
 use super::{Translator, attribute, unsupported};
 use crate::Result;

@@ -128,15 +128,17 @@ impl<'ir> Translator<'_, 'ir> {
         address: Value<'ir>,
         value: Value<'ir>,
     ) -> Result<Value<'ir>> {
-        let update = match combiner {
-            None => Update::Exchange,
-            Some(Combiner::Int(kind)) if kind != IntOp::Mul && value.ty().lanes().is_none() => {
-                Update::from_keyword(kind.keyword()).expect("the two lists name their operations alike")
-            }
-            Some(other) => {
-                return self.update_atomically(ordering, address, value.ty(), |old| Ok(self.combine(other, old, value)));
-            }
-        };
+        let update =
+            match combiner {
+                None => Update::Exchange,
+                Some(Combiner::Int(kind)) if kind != IntOp::Mul && value.ty().lanes().is_none() => {
+                    Update::from_keyword(kind.keyword()).expect("the two lists name their operations alike")
+                }
+                Some(other) => {
+                    return self
+                        .update_atomically(ordering, address, value.ty(), |old| Ok(self.combine(other, old, value)));
+                }
+            };
         self.check_atomic(value.ty())?;
         let bits = self.as_integer(value);
         Ok(self
