@@ -1,7 +1,6 @@
 //! `target` and `teams`. The host is the only device, so data is already where it is wanted, and the teams of a
 //! league run one after another.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ffi::c_void;
 use core::sync::atomic::AtomicU32;
@@ -45,22 +44,42 @@ fn check_device(device: i32) {
 struct Launch {
     body: Body,
     addresses: Vec<*mut u8>,
-    copies: Vec<Buffer>,
+    _copies: Vec<Buffer>,
+    thread_limit: Option<u32>,
 }
 
-unsafe fn run_as_initial_thread(body: Body, addresses: *mut c_void) {
+/// The `thread_limit` clause among a target region's arguments. Each is a word with the device in bits 0 to 6, the
+/// argument's number in bits 8 to 15, and its value above them or, if bit 7 is set, in the next word.
+unsafe fn thread_limit(mut arguments: *const isize) -> Option<u32> {
+    const THREAD_LIMIT_ON_ALL_DEVICES: isize = 2 << 8;
+    const VALUE_FOLLOWS: isize = 1 << 7;
+    // SAFETY: the ABI: the list is null, or ends with a zero.
+    unsafe {
+        loop {
+            let word = *arguments.as_ref().filter(|&&word| word != 0)?;
+            let (value, length) = if word & VALUE_FOLLOWS == 0 { (word >> 16, 1) } else { (*arguments.add(1), 2) };
+            if word & 0xffff & !VALUE_FOLLOWS == THREAD_LIMIT_ON_ALL_DEVICES {
+                return (value > 0).then(|| value.min(UNLIMITED as isize) as u32);
+            }
+            arguments = arguments.add(length);
+        }
+    }
+}
+
+unsafe fn run_as_initial_thread(body: Body, addresses: *mut c_void, thread_limit: Option<u32>) {
     let outer = current();
     let member = region::begin_initial(outer.thread);
+    member.change_icvs(|icvs| icvs.thread_limit = thread_limit.unwrap_or(icvs.thread_limit));
     // SAFETY: the ABI.
     unsafe { body(addresses) };
     region::end_initial(member, Some(outer));
 }
 
 unsafe extern "C" fn launch(data: *mut c_void) {
-    // SAFETY: `GOMP_target_ext` stored the box, and the task runs once.
+    // SAFETY: `GOMP_target_ext` stored it, and the task runs once.
     unsafe {
-        let mut launch = data.cast::<Box<Launch>>().read();
-        run_as_initial_thread(launch.body, launch.addresses.as_mut_ptr().cast());
+        let mut launch = data.cast::<Launch>().read();
+        run_as_initial_thread(launch.body, launch.addresses.as_mut_ptr().cast(), launch.thread_limit);
     }
 }
 
@@ -91,7 +110,7 @@ fn next_team() -> bool {
 entry_points! {
     fn GOMP_target_ext(
         device: i32, body: Body, count: usize, addresses: *const *mut u8, sizes: *const usize, kinds: *const u16,
-        flags: u32, dependences: *const usize, _device_arguments: *const c_void,
+        flags: u32, dependences: *const usize, arguments: *const isize,
     ) {
         check_device(device);
         let (member, deferrable) = (current(), flags & NOWAIT != 0);
@@ -102,25 +121,32 @@ entry_points! {
                 empty_task(dependences, false);
                 None
             };
-            let mut region = Box::new(Launch { body, addresses: items(addresses, count).into(), copies: Vec::new() });
-            for ((address, &size), &kind) in region.addresses.iter_mut().zip(items(sizes, count)).zip(items(kinds, count)) {
+            let (mut addresses, mut copies) = (items(addresses, count).to_vec(), Vec::new());
+            for ((address, &size), &kind) in addresses.iter_mut().zip(items(sizes, count)).zip(items(kinds, count)) {
                 if kind & 0xff == FIRSTPRIVATE && !address.is_null() {
                     let copy = Buffer::zeroed(size, 1 << (kind >> 8));
                     copy.start().copy_from_nonoverlapping(*address, size);
                     *address = copy.start();
-                    region.copies.push(copy);
+                    copies.push(copy);
                 }
             }
-            let (size, alignment) = (size_of_val(&region), align_of_val(&region));
-            let request = Request { size, alignment, deferrable, dependences, discardable: false, ..Request::plain(launch) };
-            member.spawn(&request, |data, _| data.cast::<Box<Launch>>().write(region));
+            let region = Launch { body, addresses, _copies: copies, thread_limit: thread_limit(arguments) };
+            let request = Request {
+                size: size_of::<Launch>(),
+                alignment: align_of::<Launch>(),
+                deferrable,
+                dependences,
+                discardable: false,
+                ..Request::plain(launch)
+            };
+            member.spawn(&request, |data, _| data.cast::<Launch>().write(region));
         }
     }
 
     fn GOMP_target(device: i32, body: Body, _table: *const c_void, _count: usize, addresses: *mut c_void) {
         check_device(device);
         // SAFETY: the ABI.
-        unsafe { run_as_initial_thread(body, addresses) }
+        unsafe { run_as_initial_thread(body, addresses, None) }
     }
 
     fn GOMP_target_update_ext | GOMP_target_enter_exit_data(

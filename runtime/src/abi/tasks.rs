@@ -73,7 +73,7 @@ unsafe fn task_loop(closure: Closure, flags: u32, amount: u64, priority: i32, sp
         return reductions.map_or((), Reductions::mark_unused);
     }
     if grouped {
-        member.begin_group(false).reductions.set(reductions.inspect(|it| it.register(member.team.size())));
+        member.begin_group(None).reductions.set(reductions.inspect(|it| it.register(member.team.size())));
     }
     let grain = (flags & GRAINSIZE != 0).then_some(amount.max(1));
     let exact_grain = grain.filter(|_| flags & STRICT != 0);
@@ -176,7 +176,7 @@ entry_points! {
     }
 
     fn GOMP_taskgroup_start() {
-        current().begin_group(false);
+        current().begin_group(None);
     }
 
     fn GOMP_taskgroup_end() {

@@ -1,11 +1,12 @@
 //! Task groups, and cancelling them.
 
+use alloc::sync::Arc;
 use core::cell::Cell;
 use core::sync::atomic::Ordering::{Acquire, Release};
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::{Reductions, Task};
-use crate::memory::Link;
+use crate::memory::{Buffer, Link};
 use crate::settings::settings;
 use crate::team::Member;
 
@@ -18,8 +19,8 @@ pub struct Group {
     /// The owner's children in the group that are unfinished or have unfinished descendants.
     pub(super) subtrees: AtomicUsize,
     cancelled: AtomicBool,
-    /// Made only to hold a work-sharing construct's reductions, and so not what `cancel taskgroup` means.
-    hidden: bool,
+    /// Set in a group made only for a work-sharing construct's reductions, which is not what `cancel taskgroup` means.
+    workshare_copies: Option<Arc<[Buffer]>>,
     pub reductions: Cell<Option<Reductions>>,
 }
 
@@ -31,9 +32,10 @@ impl Task {
 }
 
 impl Member {
-    pub fn begin_group(&self, hidden: bool) -> Link<Group> {
+    pub fn begin_group(&self, workshare_copies: Option<Arc<[Buffer]>>) -> Link<Group> {
         let task = self.task();
-        let group = Link::leak(Group { outer: task.group.get(), owner: Some(task), hidden, ..Group::default() });
+        let group =
+            Link::leak(Group { outer: task.group.get(), owner: Some(task), workshare_copies, ..Group::default() });
         task.group.set(Some(group));
         group
     }
@@ -49,7 +51,7 @@ impl Member {
 
     pub fn cancel_group(&self) {
         let task = self.task();
-        if let Some(group) = task.groups().find(|group| !group.hidden).or(task.group.get()) {
+        if let Some(group) = task.groups().find(|group| group.workshare_copies.is_none()).or(task.group.get()) {
             group.cancelled.store(true, Release);
         }
     }

@@ -112,18 +112,16 @@ impl Member {
                 }
                 share.doacross = Doacross::new(clauses.doacross, &shape, chunks, members);
                 share.scratch = clauses.scratch.as_deref().map(|size| Buffer::zeroed(size.addr(), 64));
-                if let Some(reductions) = clauses.reductions {
-                    share.reduction_copies = reductions.allocate(self.team.size());
-                }
+                share.reduction_copies = clauses.reductions.map(|it| it.allocate(self.team.size()).into());
             })
         });
         if let Some(share) = share {
             if let (Some(address), Some(scratch)) = (clauses.scratch, &share.scratch) {
                 *address = scratch.start().cast();
             }
-            if let Some(reductions) = clauses.reductions {
-                reductions.attach(&share.reduction_copies, self.team.size());
-                self.begin_group(true).reductions.set(Some(reductions));
+            if let (Some(reductions), Some(copies)) = (clauses.reductions, &share.reduction_copies) {
+                reductions.attach(copies, self.team.size());
+                self.begin_group(Some(copies.clone())).reductions.set(Some(reductions));
             }
         }
         // SAFETY: the link is dropped above, before this member leaves the share.

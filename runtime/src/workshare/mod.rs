@@ -7,6 +7,7 @@ mod doacross;
 mod loops;
 pub mod space;
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::cell::{Cell, UnsafeCell};
 use core::ptr::null_mut;
@@ -37,7 +38,8 @@ struct Share {
     doacross: Option<Doacross>,
     /// Memory that compiled code asked for.
     scratch: Option<Buffer>,
-    reduction_copies: Vec<Buffer>,
+    /// Shared with each member's task group, because a `scope` outlasts the constructs inside it.
+    reduction_copies: Option<Arc<[Buffer]>>,
 }
 
 #[derive(Default)]
