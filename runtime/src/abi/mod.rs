@@ -66,3 +66,14 @@ unsafe fn c_text<'a>(text: *const u8) -> &'a [u8] {
     // SAFETY: the caller's promise.
     if text.is_null() { &[] } else { unsafe { core::ffi::CStr::from_ptr(text.cast()) }.to_bytes() }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_exported_name_can_be_looked_up() {
+        let words = include_str!("../../libgomp.map").split_whitespace().filter_map(|word| word.strip_suffix(';'));
+        let names: Vec<&str> = words.filter(|word| word.contains('_') && !word.contains('.')).collect();
+        assert!(names.contains(&"GOMP_parallel") && names.contains(&"omp_set_num_threads_8_"));
+        assert_eq!(names.into_iter().find(|name| super::lookup(name).is_none()), None);
+    }
+}

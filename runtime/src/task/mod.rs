@@ -34,8 +34,10 @@ use crate::team::{Body, Member, Team};
 const CHILD: u64 = 1;
 /// In `Task::counts`: the task's own hold on its record, or that of a child's record.
 const HOLD: u64 = 1 << 32;
-/// A member with this many tasks queued runs new ones at once, which bounds both memory and overhead.
+/// A member with this many tasks queued, and two for each member, runs new ones at once. That bounds both memory and
+/// overhead.
 const ENOUGH_QUEUED: usize = 64;
+const DEQUE_CAPACITY: usize = 256;
 /// A task with this many children unfinished helps to run them before it makes more.
 const ENOUGH_CHILDREN: u64 = 4096;
 
@@ -104,7 +106,7 @@ pub struct MemberTasks {
     current: Cell<Option<Link<Task>>>,
     last_victim: Cell<usize>,
     pool: Pool,
-    deque: Deque<Task, 256>,
+    deque: Deque<Task, DEQUE_CAPACITY>,
     implicit: Padded<Task>,
 }
 
@@ -190,8 +192,9 @@ impl Member {
         }
         let undeferred = !request.deferrable || parent.is_final;
         let queued = if request.priority == 0 { self.tasks.deque.len() } else { self.team.queue.len() / 16 };
+        let enough = (2 * self.team.size() as usize).clamp(ENOUGH_QUEUED, DEQUE_CAPACITY);
         // Outside any region, nobody would come back for a queued task.
-        let at_once = undeferred || queued >= ENOUGH_QUEUED || self.team.region().level == 0;
+        let at_once = undeferred || queued >= enough || self.team.region().level == 0;
         let dependences =
             request.dependences.filter(|_| request.detached || !at_once || parent.has_dependent_children());
         let unnoticed = at_once && !request.detached && dependences.is_none();
@@ -255,6 +258,11 @@ impl Member {
 
     fn execute(&self, task: Link<Task>) {
         self.run_body(task);
+        self.body_returned(task);
+    }
+
+    #[inline]
+    fn body_returned(&self, task: Link<Task>) {
         if task.outstanding.load(Relaxed) == 0 || task.outstanding.fetch_sub(1, AcqRel) == 1 {
             complete(task, Some(self));
         }

@@ -40,8 +40,8 @@ impl Reductions {
     }
 
     fn descriptors(self) -> impl Iterator<Item = *mut Descriptor> {
-        // SAFETY: the promise made to `new`.
         core::iter::successors(Some(self.0), |&descriptor| {
+            // SAFETY: the promise made to `new`.
             Some(unsafe { (*descriptor).next }).filter(|next| !next.is_null())
         })
     }

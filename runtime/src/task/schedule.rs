@@ -9,9 +9,19 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use super::Task;
 use crate::memory::Link;
+use crate::os;
 use crate::sync::locked::Locked;
 use crate::sync::platform::Patience;
 use crate::team::Member;
+
+/// A theft costs its victim several cache misses. After a task shorter than this, which the victim would have run
+/// sooner itself, the thief holds back for a few microseconds at most.
+const WORTH_STEALING_NANOSECONDS: u64 = 500;
+
+struct Found {
+    task: Link<Task>,
+    stolen: bool,
+}
 
 /// Tasks that no deque can take: those with a priority, the overflow, and those that an event released.
 #[derive(Default)]
@@ -63,15 +73,16 @@ impl Member {
 
     /// A descendant from our own deque, or a task from elsewhere that `accept` allows.
     #[inline]
-    fn find(&self, accept: &dyn Fn(Link<Task>) -> bool) -> Option<Link<Task>> {
+    fn find(&self, accept: &dyn Fn(Link<Task>) -> bool) -> Option<Found> {
         if self.team.queue.len() > 0
             && let Some(task) = self.team.queue.take(accept)
         {
-            return Some(task);
+            return Some(Found { task, stolen: false });
         }
-        let task = self.tasks.deque.pop(self.task().mark.get()).or_else(|| self.steal(accept))?;
+        let own = self.tasks.deque.pop(self.task().mark.get());
+        let task = own.or_else(|| self.steal(accept))?;
         // SAFETY: a queued task lives until it has run.
-        unsafe { Link::from_raw(task) }
+        Some(Found { task: unsafe { Link::from_raw(task) }?, stolen: own.is_none() })
     }
 
     /// Tries every other member, starting with the one that last had work.
@@ -93,9 +104,24 @@ impl Member {
             true => Some(None),
             false => team.has_tasks().then(|| self.find(accept)).flatten().map(Some),
         };
-        while let Some(task) = team.event.wait_for(Patience::in_team(team.size()), poll) {
-            self.execute(task);
+        let patience = Patience::in_team(team.size());
+        let mut restraint = patience;
+        while let Some(Found { task, stolen }) = team.event.wait_for(patience, poll) {
+            if !stolen {
+                self.execute(task);
+            } else if self.execute_timed(task) >= WORTH_STEALING_NANOSECONDS || done() || !restraint.back_off() {
+                restraint = patience;
+            }
         }
+    }
+
+    /// Returns the nanoseconds that the body took.
+    fn execute_timed(&self, task: Link<Task>) -> u64 {
+        let start = os::now();
+        self.run_body(task);
+        let duration = os::now() - start;
+        self.body_returned(task);
+        duration
     }
 
     /// For barriers. A task made by a member that has already left the barrier is not taken.
@@ -113,7 +139,7 @@ impl Member {
     /// False if none is ready.
     pub fn run_one_descendant(&self) -> bool {
         let waiting = self.task();
-        self.find(&|task| descends_from(task, waiting)).map(|task| self.execute(task)).is_some()
+        self.find(&|task| descends_from(task, waiting)).map(|found| self.execute(found.task)).is_some()
     }
 
     #[inline]

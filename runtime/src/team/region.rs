@@ -131,7 +131,7 @@ impl Recruited {
 fn install(team: Link<Team>, region: Region) -> Link<Member> {
     // SAFETY: only the leader has an idle team in hand.
     unsafe {
-        if team.size() != region.size || team.is_cancelled() {
+        if team.size() != region.size || team.saw_cancellation() {
             team.restart(region.size);
         }
         // A write would take these lines out of every worker's cache.

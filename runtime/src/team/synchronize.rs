@@ -17,6 +17,12 @@ impl Team {
         self.cancelled.load(Acquire)
     }
 
+    /// Whether the last region left anything cancelled. Its last loop may have had no barrier to end that.
+    #[inline]
+    pub(super) fn saw_cancellation(&self) -> bool {
+        self.is_cancelled() || self.cancelled_round.load(Relaxed) != 0
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Release);
         self.event.notify();
@@ -61,13 +67,12 @@ impl Member {
             && self.team.singles.compare_exchange(passed, passed + 1, Relaxed, Relaxed).is_ok()
     }
 
-    /// Hands the `copyprivate` record of the one member that has it to all.
+    /// Hands the `copyprivate` record of the one member that has it to all. Null if the region is cancelled.
     pub fn broadcast(&self, record: Option<*mut c_void>) -> *mut c_void {
         if let Some(record) = record {
             self.team.copy_private.store(record, Relaxed);
         }
-        self.barrier();
-        self.team.copy_private.load(Relaxed)
+        if self.barrier() { core::ptr::null_mut() } else { self.team.copy_private.load(Relaxed) }
     }
 
     /// A static loop never enters the runtime, so a cancelled construct is known by the barrier that will end it.
