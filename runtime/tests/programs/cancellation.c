@@ -48,8 +48,7 @@ static void a_cancelled_loop_leaves_the_next_ones_whole(void) {
 static void a_cancelled_parallel_loop_leaves_the_next_region_whole(void) {
     for (int cancels = 1; cancels >= 0; cancels--) {
         int count = 0;
-#pragma omp parallel
-#pragma omp for
+#pragma omp parallel for
         for (int i = 0; i < 100; i++) {
 #pragma omp cancel for if (cancels)
             ADD(count, 1);
