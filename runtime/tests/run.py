@@ -31,7 +31,7 @@ Test = tuple[str, Callable[[], object]]
 
 
 def output(command: list[str | Path], environment: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
-    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=HANG_SECONDS)
+    result = subprocess.run(command, check=False, env=environment, capture_output=True, text=True, timeout=HANG_SECONDS)
     assert result.returncode == 0, f"{shlex.join(map(str, command))} gave {result.returncode}\n{result.stderr}"
     return result
 
@@ -115,8 +115,14 @@ def agrees_with_libgomp(runtime: Runtime, command: list[str | Path], library_pat
     for threads in ["2", "5"]:
         theirs = runtime.run(*command, OMP_NUM_THREADS=threads, LD_LIBRARY_PATH=library_path)
         path = f"{runtime.folder}:{library_path}".rstrip(":")
-        ours = runtime.run(*command, OMP_NUM_THREADS=threads, LD_LIBRARY_PATH=path, OMP_DISPLAY_AFFINITY="true",
-                           OMP_AFFINITY_FORMAT="team of %N", OMP_TEAMS_THREAD_LIMIT="none")
+        ours = runtime.run(
+            *command,
+            OMP_NUM_THREADS=threads,
+            LD_LIBRARY_PATH=path,
+            OMP_DISPLAY_AFFINITY="true",
+            OMP_AFFINITY_FORMAT="team of %N",
+            OMP_TEAMS_THREAD_LIMIT="none",
+        )
         assert ours.stdout == theirs.stdout != "", (ours.stdout, theirs.stdout)
         assert "ignoring OMP_TEAMS_THREAD_LIMIT" in ours.stderr, "our runtime was not loaded"
         assert re.search(r"team of [2-9]", ours.stderr), "nothing ran in parallel"

@@ -71,7 +71,9 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
 
         #[test]
         fn spaces_match_wide_arithmetic(start in near_an_end(), end in near_an_end(), steps in 1u64..50, up: bool) {
