@@ -5,6 +5,7 @@ mod flow;
 mod formula;
 mod loops;
 mod notation;
+mod scheduling;
 mod sets;
 mod solver;
 
