@@ -5,6 +5,7 @@
 
 mod coverage;
 mod pairs;
+mod tiles;
 mod violation;
 
 pub use violation::{Violation, ViolationKind};

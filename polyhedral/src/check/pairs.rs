@@ -3,6 +3,7 @@
 //! Nearly every question is settled by linear programming on a rational superset of the pairs. The exact set, with
 //! its floor divisions, is built from a record of the steps, and only when the superset leaves a doubt.
 
+use super::tiles;
 use crate::{Aff, Band, BasicMap, Budget, Int, Map, Optimum, PwAff, Result, Set, Simplex, Space, Tuple, UnionSet, row};
 
 #[derive(Clone)]
@@ -71,11 +72,8 @@ impl<'a> Pairs<'a> {
     pub fn distances(&self, band: &'a Band) -> Option<Vec<Distance<'a>>> {
         let distance = |member: &'a crate::Member| {
             let functions = [member.schedule.get(self.ends[0])?, member.schedule.get(self.ends[1])?];
-            let floors = functions[0].as_aff().zip(functions[1].as_aff());
-            Some(Distance {
-                functions,
-                floors: floors.map(|(early, late)| [1, -1].map(|sign| self.floor([early, late], sign))),
-            })
+            let floors = affine_ends(functions);
+            Some(Distance { functions, floors: floors.map(|ends| [1, -1].map(|sign| self.floor(ends, sign))) })
         };
         band.members.iter().map(distance).collect()
     }
@@ -111,6 +109,19 @@ impl<'a> Pairs<'a> {
                     return Ok(None);
                 }
                 _ => {}
+            }
+        }
+        if let Some(functions) = affine_ends(distance.functions) {
+            let level = |step: &Step<'a>| if let Step::Level(ends) = step { affine_ends(*ends) } else { None };
+            let levels: Vec<_> = self.steps.iter().filter_map(level).collect();
+            let least = |terms: [&Aff; 2], sign: i64| {
+                let floor = self.floor(terms, sign);
+                let least = self.superset.minimize(&floor.row, budget)?.finite();
+                Ok(least.map(|least| least.numerator.div_ceil(&(&least.denominator * &floor.denominator))))
+            };
+            let sign = if direction == Direction::Forward { -1 } else { 1 };
+            if tiles::is_never_negative(functions, sign, &levels, least, budget)? {
+                return Ok(None);
             }
         }
         select(&self.exact(budget)?, distance.functions, Some(direction), budget).map(Some)
@@ -155,6 +166,11 @@ impl<'a> Pairs<'a> {
         }
         Ok(pairs)
     }
+}
+
+/// The two functions, unless one is piecewise.
+fn affine_ends(functions: [&PwAff; 2]) -> Option<[&Aff; 2]> {
+    Some([functions[0].as_aff()?, functions[1].as_aff()?])
 }
 
 /// An affine function that is at most `sign · function`: each floor division gives way to one of its two bounds.

@@ -34,6 +34,12 @@ pub(super) fn dot(a: &[i64], b: &[i64]) -> Result<i64, Overflow> {
 
 /// `target = scale · target + factor · source`.
 pub(super) fn combine(target: &mut [i64], scale: i64, factor: i64, source: &[i64]) -> Result<(), Overflow> {
+    // Entries are nearly always small, and then this loop needs no checks and is vectorised.
+    let bits = |vector: &[i64]| vector.iter().fold(0, |bits, entry| bits | (entry ^ (entry >> 63)));
+    if (bits(target) | bits(source) | bits(&[scale, factor])) >> 30 == 0 {
+        target.iter_mut().zip(source).for_each(|(target, source)| *target = scale * *target + factor * source);
+        return Ok(());
+    }
     for (target, &source) in target.iter_mut().zip(source) {
         *target = narrow(i128::from(scale) * i128::from(*target) + i128::from(factor) * i128::from(source))?;
     }

@@ -73,7 +73,9 @@ impl Cone {
         let mut slopes = Vec::with_capacity(width);
         let mut best: Option<usize> = None;
         for (index, ray) in self.rays.chunks_exact(width).enumerate() {
-            let slope = cut.at(&ray[skip..])?;
+            // Most rays have nothing to do with the few statements of a cut.
+            let is_level = cut.terms.iter().fold(0, |any, &(variable, _)| any | ray[skip + variable]) == 0;
+            let slope = if is_level { 0 } else { cut.at(&ray[skip..])? };
             slopes.push(slope);
             if slope > 0 && best.is_none_or(|best| is_cheaper(ray, slope, &self.rays[best * width..], slopes[best])) {
                 best = Some(index);

@@ -102,6 +102,10 @@ impl<'a> Program<'a> {
         self.limits.len() - 1
     }
 
+    pub fn allowances(&self) -> std::ops::Range<usize> {
+        self.first_allowance..self.limits.len()
+    }
+
     fn ends(&self, edge: &Edge) -> [usize; 2] {
         [edge.source, edge.sink].map(|end| self.group.partition_point(|&member| member < end))
     }

@@ -146,15 +146,18 @@ impl Search<'_, '_> {
         if self.best.as_ref().is_some_and(|best| best.beats(&cone, surcharge)) {
             return Ok(());
         }
-        if let Some(index) = stalled {
+        let denominator = cone.denominator();
+        let is_fractional = |variable: &usize| cone.point()[*variable] % denominator != 0;
+        // Allowances are rounded first: while the leading objective is fractional, no other can prune a branch.
+        let allowance = self.program.allowances().find(is_fractional);
+        if let (Some(index), None) = (stalled, allowance) {
             self.each_way_to_advance(index, |search| search.explore(cone.clone()))?;
             if self.best.is_none() && depth > 0 && self.nodes_left > 0 && !self.can_advance_alone(index)? {
                 self.nodes_left = 0;
             }
             return Ok(());
         }
-        let denominator = cone.denominator();
-        if let Some(variable) = cone.point().iter().position(|value| value % denominator != 0) {
+        if let Some(variable) = allowance.or_else(|| (0..self.program.n_variables()).find(is_fractional)) {
             let floor = cone.point()[variable] / denominator;
             for (constant, sign) in [(floor, -1), (-floor - 1, 1)] {
                 self.program.cuts.push(Cut { constant, terms: vec![(variable, sign)] });

@@ -5,11 +5,14 @@ use skewer_polyhedral::check::{ViolationKind, annotate, check};
 use skewer_polyhedral::scheduler::{Constraints, Fusion, Options};
 use skewer_polyhedral::{Int, Node, ScheduleTree, UnionMap, UnionSet};
 
+use super::oracle::{budget, faults, instances, pick, random_problem, route};
 use crate::for_seeds;
-use super::oracle::{pick, budget, faults, instances, random_problem, route};
 
 fn paths(node: &Node) -> Vec<Vec<usize>> {
-    let below = node.children().enumerate().flat_map(|(index, child)| paths(child).into_iter().map(move |rest| [vec![index], rest].concat()));
+    let below = node
+        .children()
+        .enumerate()
+        .flat_map(|(index, child)| paths(child).into_iter().map(move |rest| [vec![index], rest].concat()));
     below.chain([Vec::new()]).collect()
 }
 
@@ -34,7 +37,8 @@ fn transform(tree: &mut ScheduleTree, rng: &mut Rng) {
         _ => return node.insert_mark("here"),
     };
     let (one, other) = (rng.usize(..size), rng.usize(..size));
-    match rng.usize(..6) {
+    match rng.usize(..7) {
+        6 if one != other => node.tile(&vec![2; size]).and_then(|()| node.skew(one, other, 1, &budget())),
         0 => node.tile(&(0..size).map(|_| pick(rng, &[1, 2, 3])).collect::<Vec<_>>()),
         1 => node.interchange(&(0..size).map(|index| (index + one) % size).collect::<Vec<_>>()),
         2 if one != other => node.skew(one, other, pick(rng, &[-1, 1, 2]), &budget()),
@@ -60,7 +64,9 @@ fn random_tree(rng: &mut Rng) -> (ScheduleTree, UnionMap) {
 /// Each claim that a tree could make: a band's path, and a member, or none for permutability.
 fn claims(tree: &ScheduleTree) -> Vec<(Vec<usize>, Option<usize>)> {
     let of_node = |path: Vec<usize>| match tree.root.at(&path) {
-        Some(Node::Band(band, _)) => (0..band.members.len()).map(Some).chain([None]).map(|member| (path.clone(), member)).collect(),
+        Some(Node::Band(band, _)) => {
+            (0..band.members.len()).map(Some).chain([None]).map(|member| (path.clone(), member)).collect()
+        }
         _ => Vec::new(),
     };
     paths(&tree.root).into_iter().flat_map(of_node).collect()
@@ -116,7 +122,10 @@ fn legal_transformations_keep_only_true_claims() {
         let before = tree.to_string();
         transform(&mut tree, rng);
         let faults = faults(&tree, &dependences, &[]);
-        assert!(faults.is_empty() || faults.contains("Order"), "seed {seed}: {faults:?} in {dependences}\n{before}\n{tree}");
+        assert!(
+            faults.is_empty() || faults.contains("Order"),
+            "seed {seed}: {faults:?} in {dependences}\n{before}\n{tree}"
+        );
     });
 }
 
@@ -126,7 +135,8 @@ fn annotation_makes_every_true_claim_and_no_other() {
         let seed = rng.get_seed();
         let (mut tree, dependences) = random_tree(rng);
         annotate(&mut tree, &dependences, &dependences, &budget()).unwrap();
-        let makes_false_claim = |tree: &ScheduleTree| faults(tree, &dependences, &[]).iter().any(|kind| kind != "Order");
+        let makes_false_claim =
+            |tree: &ScheduleTree| faults(tree, &dependences, &[]).iter().any(|kind| kind != "Order");
         assert!(!makes_false_claim(&tree), "seed {seed}");
         for claim in claims(&tree) {
             let mut bolder = tree.clone();
@@ -145,7 +155,9 @@ fn a_tree_keeps_its_meaning_as_text_and_as_a_map() {
         let map = tree.to_map(&budget()).unwrap();
         assert!(map.maps().iter().all(|times| times.is_single_valued(&budget()).unwrap()), "seed {seed}");
         for instance in instances(&tree.domain, &[]) {
-            let time = |tree| route(tree, &instance).into_iter().flat_map(|(_, values)| values).map(Int::from).collect::<Vec<_>>();
+            let time = |tree| {
+                route(tree, &instance).into_iter().flat_map(|(_, values)| values).map(Int::from).collect::<Vec<_>>()
+            };
             assert_eq!(time(&tree), time(&reread), "seed {seed}");
             let times = map.maps().iter().find(|times| times.space().domain.as_ref() == Some(&instance.0)).unwrap();
             let mut point = [instance.1.clone(), time(&tree)].concat();
@@ -165,7 +177,10 @@ fn an_illegal_interchange_is_refused_with_an_example() {
     let (mut tree, dependences) = sweep();
     tree.root.interchange(&[1, 0]).unwrap();
     let message = check(&tree, &dependences, &dependences, &budget()).unwrap().unwrap().to_string();
-    assert!(message.starts_with("S[0, 1] must run before S[1, 0], and would not, with N = 2; the dependence is [N] ->"), "{message}");
+    assert!(
+        message.starts_with("S[0, 1] must run before S[1, 0], and would not, with N = 2; the dependence is [N] ->"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -195,7 +210,15 @@ fn instances_may_be_neither_dropped_nor_repeated() {
 fn a_misplaced_transformation_leaves_the_tree_alone() {
     let (mut tree, _) = sweep();
     let (before, root) = (tree.to_string(), &mut tree.root);
-    let refusals = [root.tile(&[8]), root.tile(&[8, 0]), root.interchange(&[0, 0]), root.skew(0, 2, 1, &budget()), root.reverse(2), root.split_band(3), root.fuse(0..2, &budget())];
+    let refusals = [
+        root.tile(&[8]),
+        root.tile(&[8, 0]),
+        root.interchange(&[0, 0]),
+        root.skew(0, 2, 1, &budget()),
+        root.reverse(2),
+        root.split_band(3),
+        root.fuse(0..2, &budget()),
+    ];
     assert!(refusals.iter().all(Result::is_err));
     assert_eq!(tree.to_string(), before);
 }

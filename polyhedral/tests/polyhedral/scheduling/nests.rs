@@ -42,7 +42,8 @@ impl Nest {
                 Sizes::Constant => body = body.replace(size, value),
             }
         }
-        let mut translator = Translator { head: format!("[{}] -> ", parameters.join(", ")), ..Translator::default() };
+        let head = if parameters.is_empty() { String::new() } else { format!("[{}] -> ", parameters.join(", ")) };
+        let mut translator = Translator { head, ..Translator::default() };
         let root = translator.block(&body.lines().collect::<Vec<_>>(), 2);
         let union = |parts: &[String]| format!("{}{{ {} }}", translator.head, parts.join("; "));
         let tree = format!("{{ domain: \"{}\", child: {root} }}", union(&translator.domains));
@@ -59,7 +60,7 @@ impl Nest {
             let accesses = Accesses { sinks, must_sources: writes.clone(), may_sources, kills: none.clone() };
             Ok(accesses.flow(&tree, budget)?.may_dependence)
         };
-        between(&reads, &none)?.union(&between(&writes, &reads)?).coalesce(budget)
+        Ok(between(&reads, &none)?.union(&between(&writes, &reads)?))
     }
 }
 
@@ -99,7 +100,8 @@ impl<'a> Translator<'a> {
         if let [(_, only)] = &branches[..] {
             return only.clone();
         }
-        let branches: Vec<_> = branches.iter().map(|(filter, node)| format!("{{ filter: \"{filter}\", child: {node} }}")).collect();
+        let branches: Vec<_> =
+            branches.iter().map(|(filter, node)| format!("{{ filter: \"{filter}\", child: {node} }}")).collect();
         format!("{{ sequence: [ {} ] }}", branches.join(", ")).replace(", child: leaf", "")
     }
 
@@ -111,13 +113,16 @@ impl<'a> Translator<'a> {
                 let body = self.guarded(format!("{lower} <= {counter} < {upper}"), &lines[1..], indent);
                 self.counters.pop();
                 let sign = if kind == "down" { "-" } else { "" };
-                let times: Vec<_> = self.instances[first..].iter().map(|name| format!("{name} -> [({sign}{counter})]")).collect();
-                format!("{{ schedule: \"{}[{{ {} }}]\", child: {body} }}", self.head, times.join("; ")).replace(", child: leaf", "")
+                let times: Vec<_> =
+                    self.instances[first..].iter().map(|name| format!("{name} -> [({sign}{counter})]")).collect();
+                format!("{{ schedule: \"{}[{{ {} }}]\", child: {body} }}", self.head, times.join("; "))
+                    .replace(", child: leaf", "")
             }
             ["if", condition] => self.guarded(condition.to_owned(), &lines[1..], indent),
             [target, operator, ref operands @ ..] => {
                 let instance = format!("S{}[{}]", self.instances.len(), self.counters.join(", "));
-                let conditions = if self.conditions.is_empty() { "0 = 0".into() } else { self.conditions.join(" and ") };
+                let conditions =
+                    if self.conditions.is_empty() { "0 = 0".into() } else { self.conditions.join(" and ") };
                 let access = |element: &&str| format!("{instance} -> {element} : {conditions}");
                 self.writes.push(access(&target));
                 self.reads.extend(operands.iter().chain((operator == "+=").then_some(&target)).map(access));

@@ -28,7 +28,8 @@ pub fn random_problem(rng: &mut Rng, size: &str) -> (UnionSet, UnionMap) {
     for (statement, &depth) in depths.iter().enumerate() {
         let mut bounds: Vec<String> = (0..depth).map(|level| format!("0 <= a{level} < {size}")).collect();
         if depth > 1 {
-            let shapes = ["a1 <= a0", "a1 > a0", "a1 = a0", "(a0 + a1) mod 2 = 0", "(a0 = 0 or a1 > 1)", "2a1 <= a0 + 1"];
+            let shapes =
+                ["a1 <= a0", "a1 > a0", "a1 = a0", "(a0 + a1) mod 2 = 0", "(a0 = 0 or a1 > 1)", "2a1 <= a0 + 1"];
             bounds.extend(shapes.get(rng.usize(..14)).map(|shape| shape.to_string()));
         }
         bounds.push("0 = 0".into());
@@ -43,16 +44,26 @@ pub fn random_problem(rng: &mut Rng, size: &str) -> (UnionSet, UnionMap) {
             continue;
         }
         let mut conditions: Vec<String> = (0..level).map(|outer| format!("a{outer} = b{outer}")).collect();
-        conditions.push(if level < common { format!("b{level} {} a{level} + 1", pick(rng, &["=", ">="])) } else { "0 = 0".into() });
+        conditions.push(if level < common {
+            format!("b{level} {} a{level} + 1", pick(rng, &["=", ">="]))
+        } else {
+            "0 = 0".into()
+        });
         for inner in (level + usize::from(level < common)..depths[sink]).filter(|_| depths[source] > 0) {
             let other = if rng.usize(..3) == 0 { rng.usize(..depths[source]) } else { inner.min(depths[source] - 1) };
             let (offset, mirror) = (pick(rng, &[-1, 0, 0, 1]), format!("{size} - 1 -"));
             let scale = pick(rng, &["", "", "", "", "2 *", &mirror]);
             if rng.usize(..6) > 0 {
-                conditions.push(format!("{}b{inner} = {offset} + {scale} a{other}", pick(rng, &["", "", "", "", "", "2"])));
+                conditions
+                    .push(format!("{}b{inner} = {offset} + {scale} a{other}", pick(rng, &["", "", "", "", "", "2"])));
             }
         }
-        dependences.push(format!("{} -> {} : {}", instance(source, 'a'), instance(sink, 'b'), conditions.join(" and ")));
+        dependences.push(format!(
+            "{} -> {} : {}",
+            instance(source, 'a'),
+            instance(sink, 'b'),
+            conditions.join(" and ")
+        ));
     }
     let parse = |parts: Vec<String>| format!("{head}{{ {} }}", parts.join("; ")).parse::<UnionMap>().unwrap();
     (parse(domains), parse(dependences))
@@ -81,7 +92,10 @@ pub fn pairs(relation: &UnionMap, instances: &[Instance]) -> Vec<(usize, usize)>
         let point = || [early, &late[late.len() - to.len()..]].concat();
         source != sink && relation.get(Some(from), to).is_some_and(|map| map.contains(&point()))
     };
-    (0..instances.len()).flat_map(|source| (0..instances.len()).map(move |sink| (source, sink))).filter(is_related).collect()
+    (0..instances.len())
+        .flat_map(|source| (0..instances.len()).map(move |sink| (source, sink)))
+        .filter(is_related)
+        .collect()
 }
 
 /// The nodes that order an instance, each with the instance's values there: one for each member, or its branch.
@@ -117,7 +131,8 @@ pub fn faults(tree: &ScheduleTree, dependences: &UnionMap, parameters: &[i64]) -
     let mut faults = BTreeSet::new();
     let mut note = |is_fault: bool, kind: ViolationKind| faults.extend(is_fault.then(|| format!("{kind:?}")));
     for (source, sink) in pairs(dependences, &instances) {
-        let Some(((node, early), (_, late))) = routes[source].iter().zip(&routes[sink]).find(|(a, b)| a.1 != b.1) else {
+        let Some(((node, early), (_, late))) = routes[source].iter().zip(&routes[sink]).find(|(a, b)| a.1 != b.1)
+        else {
             note(true, ViolationKind::Order);
             continue;
         };

@@ -5,8 +5,8 @@ use skewer_polyhedral::scheduler::{Constraints, Fusion, Merge, Options, Shape};
 use skewer_polyhedral::{Budget, Command, Error, Node, ScheduleTree, UnionSet};
 
 use super::nests::{Nest, POLYBENCH, Sizes, nests, tile_all};
+use super::oracle::{SIDE, budget, faults, instances, pick, random_problem, route};
 use crate::for_seeds;
-use super::oracle::{pick, SIDE, budget, faults, instances, random_problem, route};
 
 /// A tree on one line. A band is its statements' rows over `i, j, k, l`, with `'` after each coincident member, in
 /// square brackets if it is permutable. A sequence is in braces. A lone leaf is its statements' names.
@@ -30,7 +30,8 @@ fn sketch(node: &Node, statements: &UnionSet) -> String {
                 let members = members.collect::<Vec<_>>().join(",");
                 if band.permutable { format!("{}[{members}]", name(set)) } else { format!("{}({members})", name(set)) }
             });
-            let below = if matches!(**child, Node::Leaf) { String::new() } else { format!(" > {}", sketch(child, statements)) };
+            let below =
+                if matches!(**child, Node::Leaf) { String::new() } else { format!(" > {}", sketch(child, statements)) };
             rows.collect::<Vec<_>>().join(" ") + &below
         }
         Node::Sequence(branches) => {
@@ -52,7 +53,8 @@ fn schedule_nest(nest: &Nest, options: &Options<'_>) -> String {
 /// The schedule of a nest, which must not depend on whether its sizes are known.
 fn scheduled(text: &str, options: &Options<'_>) -> String {
     let text = POLYBENCH.split("\n\n").find(|nest| nest.starts_with(&format!("{text} "))).unwrap_or(text);
-    let [parametric, constant] = [Sizes::Parametric, Sizes::Constant].map(|sizes| schedule_nest(&Nest::new(text, sizes), options));
+    let [parametric, constant] =
+        [Sizes::Parametric, Sizes::Constant].map(|sizes| schedule_nest(&Nest::new(text, sizes), options));
     assert_eq!(parametric, constant);
     parametric
 }
@@ -95,12 +97,16 @@ fn random_problems_get_valid_schedules_with_true_claims() {
 
 #[test]
 fn every_polybench_schedule_passes_the_checker_once_tiled() {
-    let choices = [(Sizes::Constant, Fusion::Preserving, Shape::DeepestBand), (Sizes::Parametric, Fusion::Maximal, Shape::OuterCoincidence)];
+    let choices = [
+        (Sizes::Constant, Fusion::Preserving, Shape::DeepestBand),
+        (Sizes::Parametric, Fusion::Maximal, Shape::OuterCoincidence),
+    ];
     for (sizes, fusion, shape) in choices {
         let nests = nests(POLYBENCH, sizes);
         assert_eq!(nests.len(), 30);
         for nest in nests {
-            let (original, dependences) = (nest.tree.parse::<ScheduleTree>().unwrap(), nest.dependences(&budget()).unwrap());
+            let (original, dependences) =
+                (nest.tree.parse::<ScheduleTree>().unwrap(), nest.dependences(&budget()).unwrap());
             let constraints = Constraints::from_dependences(original.domain.clone(), dependences.clone());
             let mut tree = constraints.schedule(&Options { fusion, shape, ..Options::default() }, &budget()).unwrap();
             tile_all(&mut tree.root, 32).unwrap();
@@ -117,7 +123,10 @@ fn stencils_are_skewed_into_one_band() {
     assert_eq!(scheduled("jacobi-2d", &deepest), "S0[i,2i+j,2i+k] S1[i,2i+j+1,2i+k+1] > {S0; S1}");
     assert_eq!(scheduled("seidel-2d", &deepest), "S0[i,i+j,2i+j+k]");
     assert_eq!(scheduled("heat-3d", &deepest), "S0[i,2i+j,2i+k,2i+l] S1[i,2i+j+1,2i+k+1,2i+l+1] > {S0; S1}");
-    assert_eq!(scheduled("fdtd-2d", &deepest), "S0[i,i,i+j] S1[i,i+j,i+k] S2[i,i+j,i+k] S3[i,i+j+1,i+k+1] > {S0; S1; S2; S3}");
+    assert_eq!(
+        scheduled("fdtd-2d", &deepest),
+        "S0[i,i,i+j] S1[i,i+j,i+k] S2[i,i+j,i+k] S3[i,i+j+1,i+k+1] > {S0; S1; S2; S3}"
+    );
 }
 
 #[test]
@@ -150,7 +159,8 @@ fn a_loop_is_reversed_where_it_must_be() {
 
 #[test]
 fn fusion_follows_the_option_and_the_veto() {
-    let nest = "chain N=500\n  for i 0 N\n    a[i] =\n  for i 0 N\n    b[i] = a[i]\n  for i 1 N-1\n    c[i] = b[i-1] b[i+1]";
+    let nest =
+        "chain N=500\n  for i 0 N\n    a[i] =\n  for i 0 N\n    b[i] = a[i]\n  for i 1 N-1\n    c[i] = b[i-1] b[i+1]";
     let with = |fusion| Options { fusion, ..Options::default() };
     assert_eq!(scheduled(nest, &with(Fusion::Distribute)), "{S0[i']; S1[i']; S2[i']}");
     assert_eq!(scheduled(nest, &with(Fusion::Preserving)), "{S0[i'] S1[i'] > {S0; S1}; S2[i']}");

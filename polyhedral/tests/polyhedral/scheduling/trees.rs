@@ -37,13 +37,19 @@ fn every_kind_of_node_is_read_and_printed() {
     for tree in [first, second] {
         let Some(Node::Band(band, mark)) = tree.root.at(&[0, 0]) else { panic!("{tree}") };
         let members: Vec<_> = band.members.iter().map(|m| (m.coincident, m.loop_type, m.isolated_loop_type)).collect();
-        assert_eq!(members, [(false, LoopType::Separate, LoopType::Default), (true, LoopType::Default, LoopType::Unroll)]);
+        assert_eq!(
+            members,
+            [(false, LoopType::Separate, LoopType::Default), (true, LoopType::Default, LoopType::Unroll)]
+        );
         let full_tiles = "[N] -> { [a, b] : 4a + 3 < N }".parse().unwrap();
         assert!(band.permutable && band.isolate.as_ref().unwrap().is_equal(&full_tiles, &budget()).unwrap());
         assert!(matches!(&**mark, Node::Mark(name, _) if &**name == "a \"mark\""));
         let times = "[N] -> { A[i, j] -> [0, floor(i/4), j, 1] : 0 <= i, j < N; B[] -> [1, 0, 0, 0];
                               Copy[a] -> [0, a, 0, 0] : 0 <= 4a < N }";
-        assert!(tree.to_map(&budget()).unwrap().is_equal(&times.parse::<UnionMap>().unwrap(), &budget()).unwrap(), "{tree}");
+        assert!(
+            tree.to_map(&budget()).unwrap().is_equal(&times.parse::<UnionMap>().unwrap(), &budget()).unwrap(),
+            "{tree}"
+        );
     }
 }
 
@@ -65,7 +71,9 @@ fn faults_are_located() {
         (format!("{band} permutable: 1"), (4, 2), "indentation"),
     ];
     for (text, place, complaint) in cases {
-        let Err(Error::Parse { line, column, message }) = text.parse::<ScheduleTree>() else { panic!("accepted {text}") };
+        let Err(Error::Parse { line, column, message }) = text.parse::<ScheduleTree>() else {
+            panic!("accepted {text}")
+        };
         assert!((line, column) == place && message.contains(complaint), "{line}:{column}: {message}, in {text}");
     }
 }
@@ -74,7 +82,9 @@ fn faults_are_located() {
 fn a_truncated_or_bottomless_tree_is_an_error_at_worst() {
     let accepted = (0..EVERY_NODE.len()).filter(|&end| EVERY_NODE[..end].parse::<ScheduleTree>().is_ok()).count();
     assert!(accepted < EVERY_NODE.len() / 2);
-    let nested = |depth: usize| format!("{{ domain: {{ S[] }}, child: {}leaf{} }}", "{ mark: m, child: ".repeat(depth), " }".repeat(depth));
+    let nested = |depth: usize| {
+        format!("{{ domain: {{ S[] }}, child: {}leaf{} }}", "{ mark: m, child: ".repeat(depth), " }".repeat(depth))
+    };
     assert!(nested(390).parse::<ScheduleTree>().is_ok());
     assert!(nested(100_000).parse::<ScheduleTree>().unwrap_err().to_string().contains("nested too deeply"));
 }
