@@ -2,7 +2,7 @@
 
 use skewer_polyhedral::check::check;
 use skewer_polyhedral::scheduler::{Constraints, Fusion, Merge, Options, Shape};
-use skewer_polyhedral::{Budget, Command, Error, Node, ScheduleTree, UnionSet};
+use skewer_polyhedral::{Budget, Command, Error, Map, Node, ScheduleTree, UnionMap, UnionSet};
 
 use super::nests::{Nest, POLYBENCH, Sizes, nests, tile_all};
 use super::oracle::{SIDE, budget, faults, instances, pick, random_problem, route};
@@ -68,7 +68,7 @@ fn from_yaml(text: &str) -> String {
 fn random_problems_get_valid_schedules_with_true_claims() {
     for_seeds(400, |rng| {
         let seed = rng.get_seed();
-        let size = pick(rng, &["N", "N", "4", "4", "19", "2000"]);
+        let size = pick(rng, &["N", "N", "4", "4", "19", "2000", "3000000000000"]);
         let (domain, dependences) = random_problem(rng, size);
         let options = Options {
             fusion: pick(rng, &[Fusion::Distribute, Fusion::Preserving, Fusion::Maximal]),
@@ -92,6 +92,23 @@ fn random_problems_get_valid_schedules_with_true_claims() {
         }
         let violation = check(&tree, &dependences, &dependences, &budget()).unwrap();
         assert!(violation.is_none(), "{}; {problem}\n{tree}", violation.unwrap());
+    });
+}
+
+#[test]
+fn the_three_kinds_of_constraint_are_kept_apart() {
+    for_seeds(150, |rng| {
+        let (domain, dependences) = random_problem(rng, "4");
+        let parts = dependences.maps().iter().flat_map(|map| map.parts()).map(|part| Map::from(part.clone()));
+        let validity: UnionMap = parts.clone().filter(|_| rng.bool()).collect();
+        let coincidence: UnionMap = parts.map(|part| if rng.bool() { part.reverse() } else { part }).collect();
+        let constraints = Constraints { domain, context: None, validity, proximity: dependences, coincidence };
+        let options = Options { fusion: pick(rng, &[Fusion::Preserving, Fusion::Maximal]), ..Options::default() };
+        let tree = constraints.schedule(&options, &budget()).unwrap();
+        let Constraints { validity, coincidence, .. } = &constraints;
+        assert!(faults(&tree, validity, &[]).iter().all(|kind| kind == "Coincident"), "{validity}\n{tree}");
+        assert!(!faults(&tree, coincidence, &[]).contains("Coincident"), "{coincidence}\n{tree}");
+        assert!(check(&tree, validity, coincidence, &budget()).unwrap().is_none(), "{tree}");
     });
 }
 
@@ -132,7 +149,7 @@ fn stencils_are_skewed_into_one_band() {
 #[test]
 fn factorisations_get_bands_of_full_depth() {
     let deepest = Options::default();
-    assert_eq!(scheduled("lu", &deepest), "S0[i,j,k] S1[i,j,j] S2[i,j,k] > {S0; S1; S2}");
+    assert_eq!(scheduled("lu", &deepest), "S0[k,i,j] S1[j,i,j] S2[k,i,j] > {S0; S1; S2}");
     assert_eq!(scheduled("cholesky", &deepest), "S0[i,j,k] S1[i,j,j] S2[i,i,j] S3[i,i,i] > {S0; S1; S2; S3}");
     assert_eq!(scheduled("trmm", &deepest), "{S0[j',i,k]; S1[i',j']}");
 }
