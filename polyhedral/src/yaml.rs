@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::{Budget, Error, Parser, Result, Set, UnionMap};
 
 /// Deeper documents are refused, so that no walk over a tree can overflow the stack.
-const MAX_DEPTH: usize = 400;
+const MAX_DEPTH: usize = 200;
 
 /// A node of a document.
 pub(crate) struct Value<'a> {

@@ -118,7 +118,7 @@ fn apply_option(band: &mut Band, option: &Map, depth: usize, budget: &Budget) ->
         return Ok(());
     }
     let (isolated, request) = match tuple.as_pair() {
-        Some((scope, request)) if scope.name() == Some("isolate") && scope.len() == 0 => (true, request),
+        Some((scope, request)) if scope.name() == Some("isolate") && scope.is_empty() => (true, request),
         _ => (false, tuple),
     };
     let Some((loop_type, _)) =

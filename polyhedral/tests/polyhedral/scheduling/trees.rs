@@ -85,6 +85,6 @@ fn a_truncated_or_bottomless_tree_is_an_error_at_worst() {
     let nested = |depth: usize| {
         format!("{{ domain: {{ S[] }}, child: {}leaf{} }}", "{ mark: m, child: ".repeat(depth), " }".repeat(depth))
     };
-    assert!(nested(390).parse::<ScheduleTree>().is_ok());
+    assert!(nested(199).parse::<ScheduleTree>().is_ok());
     assert!(nested(100_000).parse::<ScheduleTree>().unwrap_err().to_string().contains("nested too deeply"));
 }
