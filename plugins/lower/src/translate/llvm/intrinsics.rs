@@ -1,6 +1,6 @@
 //! LLVM's intrinsics on scalars and memory.
 
-use skewer_framework::{Attr, FastMath, Op, TypeKind, Value};
+use skewer_framework::{Attr, Failed, FastMath, Op, TypeKind, Value};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, IntOp, IntPredicate, IntUnaryOp};
 
 use crate::Result;
@@ -8,14 +8,51 @@ use crate::translate::{Translator, attribute};
 
 /// Whether `word` is one of the suffixes that name an intrinsic's types, such as `v4f32` or `p0`.
 fn is_type_suffix(word: &str) -> bool {
-    word.trim_start_matches(['n', 'x', 'v', 'b', 'f', 'i', 'p']).starts_with(|first: char| first.is_ascii_digit())
+    word.trim_start_matches("nx")
+        .trim_start_matches(['v', 'b', 'f', 'i', 'p'])
+        .starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// For an intrinsic that may be called by name, which no verifier checks: how many operands, and whether a result.
+fn arity(name: &str) -> Option<(usize, bool)> {
+    let operands = match name {
+        "trap" | "debugtrap" | "donothing" | "sideeffect" => return Some((0, false)),
+        "assume" | "stackrestore" | "va_start" | "va_end" | "fake.use" => return Some((1, false)),
+        "va_copy" => return Some((2, false)),
+        "memcpy" | "memmove" | "memset" | "prefetch" => return Some((4, false)),
+        "stacksave" | "stepvector" => 0,
+        "acos" | "asin" | "atan" | "ceil" | "cos" | "cosh" | "ctpop" | "exp" | "exp2" | "exp10" | "fabs" | "floor"
+        | "log" | "log2" | "log10" | "round" | "roundeven" | "rint" | "nearbyint" | "lround" | "llround" | "lrint"
+        | "llrint" | "sin" | "sinh" | "sqrt" | "tan" | "tanh" | "trunc" | "bswap" | "bitreverse" | "frexp"
+        | "arithmetic.fence" | "vector.reverse" => 1,
+        "abs" | "ctlz" | "cttz" | "smin" | "smax" | "umin" | "umax" | "minimum" | "maximum" | "minnum" | "maxnum"
+        | "minimumnum" | "maximumnum" | "pow" | "powi" | "ldexp" | "atan2" | "copysign" | "scmp" | "ucmp"
+        | "is.fpclass" | "expect" | "vector.reduce.fadd" | "vector.reduce.fmul" => 2,
+        "fma" | "fmuladd" | "fshl" | "fshr" => 3,
+        _ if name.starts_with("vector.reduce.") => 1,
+        _ if name.ends_with(".sat") || name.ends_with(".with.overflow") => 2,
+        _ => return None,
+    };
+    Some((operands, true))
+}
+
+pub(super) fn unknown(op: Op<'_>, name: &str) -> Failed {
+    op.error(format!("has no lowering to ssa: the intrinsic '{name}' is not known"))
 }
 
 impl<'ir> Translator<'_, 'ir> {
     /// `llvm.call_intrinsic` passes as operands what the ops have as attributes, but those come last.
     pub(super) fn named_intrinsic(&self, op: Op<'ir>) -> Result {
-        let words = attribute::<&str>(op, "intrin")?.split('.').skip(1).take_while(|word| !is_type_suffix(word));
-        self.intrinsic(op, &words.collect::<Vec<_>>().join("."))
+        let full_name: &str = attribute(op, "intrin")?;
+        let name = full_name.split('.').skip(1).take_while(|word| !is_type_suffix(word)).collect::<Vec<_>>().join(".");
+        let Some((operands, has_result)) = arity(&name) else { return Err(unknown(op, &name)) };
+        if op.operand_count() != operands
+            || (op.result_count() == 1) != has_result
+            || op.operands().any(|value| self.parts(value).len() != 1)
+        {
+            return Err(op.error(format!("does not have the operands and results of '{full_name}'")));
+        }
+        self.intrinsic(op, &name)
     }
 
     /// A constant that is the attribute `name`, or else the operand at `index`.

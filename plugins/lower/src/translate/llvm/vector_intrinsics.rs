@@ -74,7 +74,7 @@ impl<'ir> Translator<'_, 'ir> {
                     self.lane_at(inputs[1], inputs[0].ty(), self.extract(ranks, lane))
                 });
             }
-            _ => return Err(op.error(format!("has no lowering to ssa: the intrinsic '{name}' is not known"))),
+            _ => return Err(super::intrinsics::unknown(op, name)),
         };
         self.define(op, value)
     }
