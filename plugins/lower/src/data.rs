@@ -4,6 +4,11 @@ use skewer_framework::{Attr, TypeKind};
 
 use crate::layout::{Layout, Shape};
 
+/// The largest constant that is not all zeros.
+pub const MOST_BYTES: u64 = 1 << 32;
+/// Why [`encode`] may fail, as the end of an error about a global.
+pub const UNREADABLE: &str = "has an initial value that is missing, of an unknown kind, or larger than 4 GiB";
+
 /// The first bytes of `attr` when it is stored with `layout`; the rest are zero.
 pub fn encode<'ir>(attr: Attr<'ir>, layout: &Layout<'ir>) -> Option<Vec<u8>> {
     if let Some(text) = attr.as_bytes() {
@@ -46,17 +51,17 @@ pub fn encode_elements<'ir>(attr: Attr<'ir>, item: &Layout<'ir>) -> Option<Vec<u
     let element = attr.ty().element();
     let bits = element.element().bits()? as usize * if element.kind() == TypeKind::Complex { 2 } else { 1 };
     let lanes = if let Shape::Machine(ty) = item.shape { ty.lanes().unwrap_or(1) as usize } else { 1 };
-    let count = attr.ty().shape()?.into_iter().product::<Option<i64>>()? as usize;
+    let count = attr.ty().shape()?.into_iter().try_fold(1usize, |count, extent| count.checked_mul(extent? as usize))?;
     let size = item.size as usize;
-    if let Some(raw) = attr.raw_elements() {
-        if raw.iter().all(|&byte| byte == 0) {
-            return Some(Vec::new());
-        }
-        if bits * lanes == size * 8 && bits % 8 == 0 {
-            return Some(if raw.len() == bits / 8 { raw.repeat(count) } else { raw });
-        }
+    let raw = attr.raw_elements();
+    if raw.as_ref().is_some_and(|raw| raw.iter().all(|&byte| byte == 0)) {
+        return Some(Vec::new());
     }
-    let mut bytes = vec![0; count.div_ceil(lanes) * size];
+    let total = count.div_ceil(lanes).checked_mul(size).filter(|&total| total as u64 <= MOST_BYTES)?;
+    if let Some(raw) = raw.filter(|_| bits * lanes == size * 8 && bits.is_multiple_of(8)) {
+        return Some(if raw.len() == bits / 8 { raw.repeat(count) } else { raw }).filter(|bytes| bytes.len() == total);
+    }
+    let mut bytes = vec![0; total];
     for (index, element) in attr.elements()?.into_iter().enumerate() {
         if element.as_array().is_some() {
             let parts = encode(element, item)?;

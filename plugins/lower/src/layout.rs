@@ -10,6 +10,8 @@ use skewer_framework::{Context, LlvmType, MemRefType, Type, TypeKind};
 
 /// The most `ssa` values that one source value may take. Types in memory can be larger.
 const MOST_PARTS: u64 = 1 << 16;
+/// The most lanes in a vector. Ops on vectors are written out, so this bounds the code.
+const MOST_LANES: i64 = 1 << 16;
 
 pub struct Layout<'ir> {
     /// The distance between neighbours in an array.
@@ -178,7 +180,8 @@ impl<'ir> Types<'ir> {
         };
         let element = if element == self.ptr { self.i64 } else { element };
         let mut sizes: Vec<i64> = ty.shape()?.into_iter().collect::<Option<_>>()?;
-        let lanes = Some(sizes.pop().unwrap_or(1)).filter(|&lanes| lanes as u64 <= MOST_PARTS)?;
+        sizes.iter().try_fold(1i64, |count, &size| count.checked_mul(size)).filter(|&count| count <= MOST_LANES)?;
+        let lanes = sizes.pop().unwrap_or(1);
         let row = Layout::machine(element.vector(&[lanes]))?;
         sizes.into_iter().rev().try_fold(row, |inner, count| Layout::array(count as u64, Rc::new(inner)))
     }

@@ -9,7 +9,6 @@ use crate::Result;
 
 /// Tells upstream's passes to leave an allocation or a deallocation to the program.
 const MANUAL: &str = "bufferization.manual_deallocation";
-const WRITABLE: &str = "bufferization.writable";
 const TRACK_OWNERSHIP: &str =
     "ownership-based-buffer-deallocation,buffer-deallocation-simplification,bufferization-lower-deallocations";
 /// The dialects whose ops tell upstream's analysis what they do with buffers.
@@ -31,21 +30,22 @@ fn is_buffer(ty: Type<'_>) -> bool {
     matches!(ty.kind(), TypeKind::MemRef | TypeKind::UnrankedMemRef)
 }
 
-/// A tensor is a value, so a public function must not write to one that it is given, unless it says so.
+/// A tensor is a value, so where a call crosses the module's edge the callee does not write to it, unless it says so.
 pub fn protect_arguments<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>) {
     let context = module.context();
     for function in module.region(0).block().ops().filter_map(Op::cast::<func::Func<'ir>>) {
         let (inputs, _) = function.function_type.as_function().unwrap_or_default();
-        if function.sym_visibility.is_some_and(|visibility| visibility != "public")
-            || !inputs.iter().any(|&ty| is_tensor(ty))
-        {
-            continue;
-        }
+        let mark = match (function.body.entry(), function.sym_visibility) {
+            _ if !inputs.iter().any(|&ty| is_tensor(ty)) => continue,
+            (None, _) => ("bufferization.access", context.string_attr("read")),
+            (Some(_), None | Some("public")) => ("bufferization.writable", context.int(1).int_attr(0)),
+            _ => continue,
+        };
         let given = function.op.attr("arg_attrs").and_then(Attr::as_array).unwrap_or_default();
         let marked = inputs.into_iter().enumerate().map(|(index, ty)| {
             let mut entries = given.get(index).and_then(|entries| entries.as_dictionary()).unwrap_or_default();
-            if is_tensor(ty) && entries.iter().all(|(name, _)| *name != WRITABLE) {
-                entries.push((WRITABLE, context.int(1).int_attr(0)));
+            if is_tensor(ty) && entries.iter().all(|(name, _)| *name != mark.0) {
+                entries.push(mark);
             }
             context.dictionary_attr(&entries)
         });

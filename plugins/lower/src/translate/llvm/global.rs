@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use skewer_framework::dialect::Symbol;
-use skewer_framework::{Attr, Block, Builder, Op, Type, Value};
+use skewer_framework::{Attr, AttrValue, Block, Builder, Op, Type, Value};
 use skewer_ssa::{self as ssa, Linkage};
+use skewer_upstream::arith::IntPredicate;
 
 use super::memory::displacement;
 use crate::translate::{attribute, write_body};
@@ -26,6 +27,14 @@ impl<'ir> Image<'ir> {
 
     fn word(&self, offset: u64) -> i64 {
         i64::from_le_bytes(std::array::from_fn(|index| self.bytes.get(offset as usize + index).copied().unwrap_or(0)))
+    }
+
+    fn piece(&self, offset: u64, size: u64) -> Self {
+        let inside = self.pointers.iter().filter(|(place, _)| (offset..offset + size).contains(place));
+        Self {
+            bytes: self.bytes.iter().skip(offset as usize).take(size as usize).copied().collect(),
+            pointers: inside.map(|&(place, symbol)| (place - offset, symbol)).collect(),
+        }
     }
 
     fn overwrite(&mut self, offset: u64, size: u64, piece: Self) {
@@ -110,7 +119,25 @@ impl<'ir> Evaluator<'_, 'ir> {
                 }
                 Some(Image { bytes: base.word(0).wrapping_add(bytes).to_le_bytes().into(), ..base })
             }
-            "insertvalue" => {
+            "icmp" => {
+                let (lhs, rhs) = (self.number(op, 0)?, self.number(op, 1)?);
+                integer(
+                    match IntPredicate::from_attr(op.attr("predicate")?)? {
+                        IntPredicate::Eq => lhs == rhs,
+                        IntPredicate::Ne => lhs != rhs,
+                        IntPredicate::Slt => lhs < rhs,
+                        IntPredicate::Sgt => lhs > rhs,
+                        _ => return None,
+                    }
+                    .into(),
+                )
+            }
+            "select" => self.get(op, if self.number(op, 0)? == 0 { 2 } else { 1 }),
+            "extractvalue" => {
+                let member = self.unit.types.layout(op.operand(0).ty())?.member(&op.attr("position")?.as_ints()?)?;
+                Some(self.images.get(&op.operand(0))?.piece(member.offset, member.layout.size))
+            }
+            "insertvalue" if layout.size <= data::MOST_BYTES => {
                 let (member, piece) = (layout.member(&op.attr("position")?.as_ints()?)?, self.get(op, 1)?);
                 // A long chain of insertions must not copy the whole each time.
                 let mut whole = if op.operand(0).uses().len() == 1 {
@@ -133,9 +160,9 @@ pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'
     let is_declaration = matches!(&*unit.keyword(attribute(op, "linkage")?), "external" | "extern_weak");
     let mut deferred = None;
     let image = match (op.attr("value"), initializer) {
-        (Some(value), _) => Some(Image::of_bytes(
-            data::encode(value, &layout).ok_or_else(|| op.error("has a value that cannot be read"))?,
-        )),
+        (Some(value), _) => {
+            Some(Image::of_bytes(data::encode(value, &layout).ok_or_else(|| op.error(data::UNREADABLE))?))
+        }
         (None, Some(block)) => Evaluator { unit, images: FxHashMap::default() }.run(block).or_else(|| {
             deferred = Some(block);
             Some(Image::default())

@@ -29,9 +29,7 @@ pub fn define_global<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'
     let size = size.ok_or_else(|| op.error("is too large"))? as u64;
     let bytes = global.initial_value.map(|value| match value.is_unit() {
         true => Ok(Vec::new()),
-        false => {
-            data::encode_elements(value, &element).ok_or_else(|| op.error("has an initial value that cannot be read"))
-        }
+        false => data::encode_elements(value, &element).ok_or_else(|| op.error(data::UNREADABLE)),
     });
     let bytes = bytes.transpose()?;
     let is_private = global.sym_visibility.is_some_and(|visibility| visibility != "public");

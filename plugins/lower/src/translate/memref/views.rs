@@ -94,7 +94,7 @@ impl<'ir> Translator<'_, 'ir> {
             let keeps = |user: Op<'ir>| {
                 user.is_terminator()
                     || user.name().ends_with("store")
-                    || user.results().any(|made| made.ty() == result.ty())
+                    || user.results().any(|made| made.ty().kind() == TypeKind::UnrankedMemRef)
                     || user.dialect() == "builtin"
             };
             return self.bind(result, self.unranked(source, !result.uses().iter().any(|user| keeps(user.op)))?);

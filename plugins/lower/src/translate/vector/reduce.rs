@@ -8,6 +8,8 @@ use crate::Result;
 use crate::emit::{Combiner, Lane};
 use crate::translate::{Translator, attribute};
 
+const MOST_TERMS: usize = 1 << 21;
+
 /// Gives one row of the grid whose axes are the listed dimensions of an iteration space.
 type RowOf<'row, 'ir> = &'row dyn Fn(&Grid<'ir>, &[usize]) -> Value<'ir>;
 
@@ -50,6 +52,9 @@ impl<'ir> Translator<'_, 'ir> {
         mask: Option<&Grid<'ir>>,
         step: impl Fn(Value<'ir>, RowOf<'_, 'ir>) -> Value<'ir>,
     ) -> Result {
+        if space.extents.iter().copied().fold(1, usize::saturating_mul) > MOST_TERMS {
+            return Err(op.error(format!("has more than {MOST_TERMS} terms: write it as loops")));
+        }
         let all: Point = (0..space.extents.len()).collect();
         let shape = Shape(space.kept.iter().map(|&dimension| space.extents[dimension]).collect());
         let reduced = Shape(
