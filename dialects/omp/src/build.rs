@@ -1,14 +1,19 @@
 //! Short ways to build the common constructs.
 
-use skewer_framework::{Builder, Op, Position, Type, Value, Values};
+use skewer_framework::{Builder, Position, Type, Value, Values};
 use skewer_upstream::arith;
 
 use crate::omp::{self, Flags, List, ScheduleKind};
 
 /// Builds an `omp.parallel`, and gives the position before its terminator.
 pub fn build_parallel<'ir>(b: &mut Builder<'ir>) -> Position<'ir> {
+    build_parallel_if(b, None)
+}
+
+/// As [`build_parallel`], with a team of one thread where `condition` is false.
+pub fn build_parallel_if<'ir>(b: &mut Builder<'ir>, condition: Option<Value<'ir>>) -> Position<'ir> {
     let (list, flags) = (List::default(), Flags::default());
-    let region = omp::parallel(b, &[], &[], None, None, &[], list, false, None, None, &[], flags, list);
+    let region = omp::parallel(b, &[], &[], condition, None, &[], list, false, None, None, &[], flags, list);
     Position::Before(b.build_block(region.body, &[], |b, _| omp::terminator(b)))
 }
 
@@ -21,6 +26,18 @@ pub fn build_worksharing_loop<'ir>(
     dynamic: bool,
 ) -> (Position<'ir>, Value<'ir>) {
     let (zero, one) = (arith::int(b, count.ty(), 0), arith::int(b, count.ty(), 1));
+    let (inside, counters) = build_worksharing_nest(b, &[zero], &[count], &[one], dynamic);
+    (inside, counters[0])
+}
+
+/// As [`build_worksharing_loop`], for a nest whose loops are all collapsed.
+pub fn build_worksharing_nest<'ir>(
+    b: &mut Builder<'ir>,
+    lower: &[Value<'ir>],
+    upper: &[Value<'ir>],
+    steps: &[Value<'ir>],
+    dynamic: bool,
+) -> (Position<'ir>, Values<'ir>) {
     let chunk = dynamic.then(|| arith::int(b, b.context().int(64), 1));
     let kind = dynamic.then_some(ScheduleKind::Dynamic);
     let (list, flags) = (List::default(), Flags::default());
@@ -44,19 +61,8 @@ pub fn build_worksharing_loop<'ir>(
         chunk,
         None,
     );
-    let (end, counters) = b.build_block(shared.body, &[], |b, _| build_loop_nest(b, &[zero], &[count], &[one]));
-    (Position::Before(end), counters[0])
-}
-
-/// Builds an `omp.loop_nest` with all its loops collapsed, and gives its terminator and its counters.
-pub fn build_loop_nest<'ir>(
-    b: &mut Builder<'ir>,
-    lower: &[Value<'ir>],
-    upper: &[Value<'ir>],
-    steps: &[Value<'ir>],
-) -> (Op<'ir>, Values<'ir>) {
-    let collapse = (lower.len() > 1).then_some(lower.len() as u64);
-    let nest = omp::loop_nest(b, &[lower, upper, steps].concat(), collapse, false, None);
+    let (bounds, collapse) = ([lower, upper, steps].concat(), (lower.len() > 1).then_some(lower.len() as u64));
+    let nest = b.build_block(shared.body, &[], |b, _| omp::loop_nest(b, &bounds, collapse, false, None));
     let types: Vec<Type<'ir>> = lower.iter().map(|bound| bound.ty()).collect();
-    b.build_block(nest.body, &types, |b, counters| (omp::yield_(b, &[]), counters.into()))
+    b.build_block(nest.body, &types, |b, counters| (Position::Before(omp::yield_(b, &[])), counters.into()))
 }

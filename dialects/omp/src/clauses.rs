@@ -111,12 +111,6 @@ impl<'ir> AttrValue<'ir> for Flags<'ir> {
 pub struct List<'ir>(Option<Attr<'ir>>);
 
 impl<'ir> List<'ir> {
-    /// The list of references to these symbols.
-    pub fn of_symbols(context: Context<'ir>, names: &[String]) -> Self {
-        let symbols: Vec<Attr<'ir>> = names.iter().map(|name| context.symbol_attr(name)).collect();
-        Self((!symbols.is_empty()).then(|| context.array_attr(&symbols)))
-    }
-
     /// The entries.
     pub fn items(self) -> Vec<Attr<'ir>> {
         self.0.and_then(Attr::as_array).unwrap_or_default()

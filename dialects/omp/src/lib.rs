@@ -4,6 +4,13 @@
 
 mod build;
 mod clauses;
+pub mod gomp;
 pub mod omp;
 
-pub use build::{build_loop_nest, build_parallel, build_worksharing_loop};
+pub use build::{build_parallel, build_parallel_if, build_worksharing_loop, build_worksharing_nest};
+use skewer_framework::Registry;
+
+/// Adds the `gomp` dialect to `registry`.
+pub fn register(registry: &mut Registry) {
+    registry.dialect(gomp::DIALECT);
+}

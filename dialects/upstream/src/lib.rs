@@ -6,8 +6,10 @@
 
 pub mod affine;
 pub mod arith;
+pub mod builtin;
 pub mod cf;
 pub mod func;
+pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod scf;

@@ -77,6 +77,23 @@ mod ops {
         pub body: Region<'ir>,
     }
 
+    /// A parallel nest. In the static lists, `i64::MIN` stands for the next operand.
+    #[op]
+    pub struct Forall<'ir> {
+        pub lower: Operands<'ir>,
+        pub upper: Operands<'ir>,
+        pub step: Operands<'ir>,
+        pub tensors: Operands<'ir>,
+        #[name = "staticLowerBound"]
+        pub static_lower: Vec<i64>,
+        #[name = "staticUpperBound"]
+        pub static_upper: Vec<i64>,
+        #[name = "staticStep"]
+        pub static_step: Vec<i64>,
+        pub results: Outputs<'ir>,
+        pub body: Region<'ir>,
+    }
+
     /// Ends a `parallel`, with one combining region for each value.
     #[op]
     pub struct Reduce<'ir> {

@@ -255,8 +255,16 @@ impl std::fmt::Display for Op<'_> {
 /// ```
 #[macro_export]
 macro_rules! match_op {
-    ($op:ident { $($kind:path as $view:pat => $arm:expr,)* else => $otherwise:expr $(,)? }) => {{
+    ($op:ident { $($arms:tt)* }) => {{
         let name = $op.name();
-        $(if let Some($view) = <$kind as $crate::TypedOp>::from_named($op, name) { $arm } else)* { $otherwise }
+        $crate::match_op!(@arms $op name $($arms)*)
     }};
+    // One arm at a time: in a repetition, `else` could also be the start of a path.
+    (@arms $op:ident $name:ident else => $otherwise:expr $(,)?) => { $otherwise };
+    (@arms $op:ident $name:ident $kind:path as $view:pat => $arm:expr, $($rest:tt)*) => {
+        match <$kind as $crate::TypedOp>::from_named($op, $name) {
+            Some($view) => $arm,
+            None => $crate::match_op!(@arms $op $name $($rest)*),
+        }
+    };
 }

@@ -1,0 +1,82 @@
+//! Drops the barriers that separate nothing.
+
+use skewer_framework::{Block, Op, Value, match_op};
+use skewer_omp::{gomp, omp};
+use skewer_upstream::{affine, llvm, memref, scf};
+
+use super::effects::Effects;
+use crate::clauses::DataClauses;
+use crate::emit::{Emitter, is_alloca};
+use crate::holds;
+
+pub fn drop_needless<'ir>(e: &Emitter<'_, 'ir>, region: &omp::Parallel<'ir>) {
+    // There a barrier is also a way out. Nor may a cancelled loop be `nowait`.
+    if holds(region.op, &|op| op.is::<omp::Cancel>() || op.is::<omp::CancellationPoint>()) {
+        return;
+    }
+    let has_copies = DataClauses::of(region.op).makes_copies() || region.op.attr(gomp::DEFAULT_ATTRIBUTE).is_some();
+    // A thread's frame ends before the barrier that ends the region, so another thread must not be using it.
+    let ends_quietly =
+        !has_copies && !holds(region.op, &|op| is_alloca(op) && escapes(op.result(0)) || op.is::<omp::Task>());
+    for block in region.body.blocks() {
+        let starts = Some(block) == region.body.entry() && !has_copies;
+        let ends = ends_quietly && block.last().is_some_and(|end| end.is::<omp::Terminator>());
+        thin_out(e, block, starts, ends);
+    }
+}
+
+fn escapes(variable: Value<'_>) -> bool {
+    variable.uses().iter().any(|place| {
+        let is_load = place.op.is::<llvm::Load>() || place.op.is::<memref::Load>() || place.op.is::<affine::Load>();
+        let is_store = place.op.is::<llvm::Store>() || place.op.is::<memref::Store>() || place.op.is::<affine::Store>();
+        !(is_load || is_store && place.index == 1)
+    })
+}
+
+/// Whether `op` is a barrier, or ends in one that `nowait` takes away.
+fn has_barrier(op: Op<'_>) -> bool {
+    match_op!(op {
+        omp::Barrier as _ => true,
+        omp::Wsloop as shared => !shared.nowait,
+        omp::Sections as sections => !sections.nowait,
+        omp::Single as single => !single.nowait && single.copyprivate_vars.is_empty(),
+        else => false,
+    })
+}
+
+/// `starts` and `ends` say whether the team meets just before and just after `block`.
+///
+/// A barrier goes if what ran since the last one that stays is independent of what runs until the next one.
+fn thin_out<'ir>(e: &Emitter<'_, 'ir>, block: Block<'ir>, starts: bool, ends: bool) {
+    let edge = |meets: bool| if meets { Effects::default() } else { Effects::opaque() };
+    let (mut stretches, mut barriers, mut current) = (Vec::new(), Vec::new(), edge(starts));
+    for op in block.ops() {
+        if op.is::<scf::For>() || op.is::<affine::For>() || op.is::<memref::AllocaScope>() {
+            thin_out(e, op.region(0).block(), false, false);
+        }
+        if !op.is::<omp::Barrier>() {
+            current.add(op);
+        }
+        if has_barrier(op) {
+            barriers.push(op);
+            stretches.push(std::mem::take(&mut current));
+        }
+    }
+    current.absorb(edge(ends));
+    stretches.push(current);
+
+    let mut stretches = stretches.into_iter();
+    let mut before = stretches.next().unwrap_or_default();
+    for (op, after) in barriers.into_iter().zip(stretches) {
+        if !before.is_independent_of(&after) {
+            before = after;
+            continue;
+        }
+        before.absorb(after);
+        if op.is::<omp::Barrier>() {
+            e.erase(op);
+        } else {
+            e.build(|b| b.set_attr(op, "nowait", Some(e.context.unit_attr())));
+        }
+    }
+}
