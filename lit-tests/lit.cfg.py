@@ -2,6 +2,7 @@
 """Runs the tests against the staged installation, or with `--param bin=DIR` against the programs in DIR."""
 
 import os
+import sys
 from pathlib import Path
 
 import lit.formats
@@ -19,3 +20,19 @@ config.test_exec_root = str(root / "target/lit")
 config.environment["PATH"] = os.pathsep.join([str(programs), str(llvm / "bin"), os.environ["PATH"]])
 config.substitutions.append(("%stage", str(stage)))
 config.substitutions.append(("%root", str(root)))
+
+# The plugin that lit-tests/framework loads is not installed, so it comes from `--param built=DIR`.
+built = Path(lit_config.params.get("built", lit_config.params.get("bin", root / "target/release"))).resolve()
+config.substitutions.append(("%testing_plugin", str(built / "libskewer_testing.so")))
+config.substitutions.append(("%testing", f"--load-plugin={built}/libskewer_testing.so"))
+config.substitutions.append(("%python", sys.executable))
+
+# With `--param opt=stock`, the name skewer-opt runs stock mlir-opt with all our plugins.
+if lit_config.params.get("opt") == "stock":
+    plugins = [*programs.glob("../lib/skewer/plugins/*.so"), *programs.glob("libskewer_*_plugin.so")]
+    config.environment["SKEWER_STOCK_PLUGINS"] = os.pathsep.join(sorted(map(str, plugins)))
+    config.environment["SKEWER_OPT"] = str(programs / "skewer-opt")
+    config.environment["PATH"] = os.pathsep.join([str(root / "lit-tests/stock"), config.environment["PATH"]])
+    config.test_exec_root += "-stock"
+else:
+    config.available_features.add("skewer-opt")

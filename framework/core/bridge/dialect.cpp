@@ -229,7 +229,9 @@ struct RustDialect : Dialect {
     auto noTraits = [](TypeID) { return false; };
     for (const ParametricTable &type : table.types) {
       TypeID id = idOf("type", unwrap(type.name));
-      addType(id, AbstractType::get(*this, {}, noTraits, walkParameters<Type>, replaceInType, id, unwrap(type.name)));
+      detail::InterfaceMap interfaces;
+      interfaces.insertModels<MemRefElementTypeInterface::Model<AnyType>>();
+      addType(id, AbstractType::get(*this, std::move(interfaces), noTraits, walkParameters<Type>, replaceInType, id, unwrap(type.name)));
       detail::TypeUniquer::registerType<AnyType>(context, id);
     }
     for (const ParametricTable &attribute : table.attributes) {

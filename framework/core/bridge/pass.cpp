@@ -32,7 +32,7 @@ template <typename Option> struct Options {
   template <typename Owner> Options(Owner &owner, const PassTable &table) {
     for (const OptionTable &option : table.options)
       declared.push_back(std::make_unique<Option>(owner, unwrap(option.name), llvm::cl::desc(unwrap(option.help)),
-                                                  llvm::cl::init(unwrap(option.fallback).str())));
+                                                  llvm::cl::init(unwrap(option.fallback).str()), llvm::cl::ValueOptional));
   }
   SmallVector<MlirStringRef> values() {
     return llvm::map_to_vector(declared, [](auto &option) { return wrap(StringRef(option->getValue())); });

@@ -4,19 +4,26 @@
 #include "mlir/IR/DialectInterface.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/StringExtras.h"
+#include <atomic>
 
 using namespace mlir;
 using namespace skewer;
 
 namespace {
+// Who runs a pattern: a driver of ours, or else the `canonicalize` pass with this serial number.
+struct Caller {
+  const void *driver;
+  uint64_t serial;
+};
+
 // The twin of `pattern::Rule`. Plugins read each other's, so a change to it needs a new `RulesVersion`.
 struct Rule {
-  enum Kind : uint32_t { Canonicalizer, Lowering, TypeLowering, LoweredDialect } kind;
+  enum Kind : uint32_t { Canonicalizer, Lowering, TypeLowering, LoweredDialect, Folder } kind;
   uint32_t benefit;
   // An empty root matches any op. `uses` names dialects, with commas between them.
   MlirStringRef name, root, uses;
   const void *definition;
-  bool (*rewrite)(const void *definition, MlirOperation op, RewriterBase *rewriter, const void *driver);
+  bool (*rewrite)(const void *definition, MlirOperation op, RewriterBase *rewriter, Caller caller);
   MlirType (*lower)(const void *definition, MlirType type);
 };
 constexpr StringLiteral RulesVersion = "rules.1";
@@ -30,25 +37,25 @@ void loadUses(const Rule &rule, MLIRContext *context) {
 struct RustPattern : RewritePattern {
   using RewritePattern::MatchAnyOpTypeTag;
   Rule rule;
-  const void *driver;
+  Caller caller;
 
   template <typename Root>
-  RustPattern(Root root, const Rule &rule, const void *driver, MLIRContext *context)
-      : RewritePattern(root, rule.benefit, context), rule(rule), driver(driver) {
+  RustPattern(Root root, const Rule &rule, Caller caller, MLIRContext *context)
+      : RewritePattern(root, rule.benefit, context), rule(rule), caller(caller) {
     setDebugName(unwrap(rule.name));
     setHasBoundedRewriteRecursion();
   }
   LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const final {
-    return success(rule.rewrite(rule.definition, wrap(op), &rewriter, driver));
+    return success(rule.rewrite(rule.definition, wrap(op), &rewriter, caller));
   }
 };
 
-void addPattern(RewritePatternSet &patterns, const Rule &rule, const void *driver) {
+void addPattern(RewritePatternSet &patterns, const Rule &rule, Caller caller) {
   MLIRContext *context = patterns.getContext();
   if (rule.root.length == 0)
-    patterns.add(std::make_unique<RustPattern>(RustPattern::MatchAnyOpTypeTag(), rule, driver, context));
+    patterns.add(std::make_unique<RustPattern>(RustPattern::MatchAnyOpTypeTag(), rule, caller, context));
   else if (RegisteredOperationName::lookup(unwrap(rule.root), context))
-    patterns.add(std::make_unique<RustPattern>(unwrap(rule.root), rule, driver, context));
+    patterns.add(std::make_unique<RustPattern>(unwrap(rule.root), rule, caller, context));
 }
 
 struct RulesInterface : DialectInterface {
@@ -64,9 +71,11 @@ struct RulesDialect : Dialect {
     addInterface(std::make_unique<RulesInterface>(this, Slice<Rule>{rules.data(), rules.size()}));
   }
   void getCanonicalizationPatterns(RewritePatternSet &patterns) const final {
+    static std::atomic<uint64_t> serial;
+    Caller caller{nullptr, ++serial};
     for (const Rule &rule : rules)
       if (rule.kind == Rule::Canonicalizer)
-        addPattern(patterns, rule, nullptr);
+        addPattern(patterns, rule, caller);
   }
 };
 
@@ -78,7 +87,7 @@ struct OnLoad : DialectExtensionBase {
   std::unique_ptr<DialectExtensionBase> clone() const final { return std::make_unique<OnLoad>(*this); }
 };
 
-// The twin of `pattern::greedy::Settings`.
+// The twin of `pattern::bridge::Settings`.
 struct Settings {
   bool fold, simplifyRegions;
 };
@@ -119,7 +128,7 @@ bool skewerIsDialectLoaded(MlirContext context, MlirStringRef name) { return unw
 bool skewerApplyGreedily(MlirOperation root, Slice<Rule> rules, const void *driver, Settings settings, bool *changed) {
   RewritePatternSet patterns(unwrap(root)->getContext());
   for (const Rule &rule : rules)
-    addPattern(patterns, rule, driver);
+    addPattern(patterns, rule, {driver, 0});
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setMaxIterations(1000).enableFolding(settings.fold).enableConstantCSE(settings.fold);
   config.setRegionSimplificationLevel(settings.simplifyRegions ? GreedySimplifyRegionLevel::Normal : GreedySimplifyRegionLevel::Disabled);
@@ -131,12 +140,12 @@ void skewerMarkFailed(MlirBlock block, MlirLocation location) {
   unwrap(block)->push_back(Operation::create(OperationState(unwrap(location), "builtin.abandoned_after_an_error")));
 }
 
-// `lower` gives null for a type that stays. Types nested in others are replaced too.
+// `lower` gives null for a type that stays. Types nested in others are replaced too, but not those in a replacement.
 AttrTypeReplacer *skewerRetyperCreate(MlirType (*lower)(const void *, MlirType), const void *data) {
   auto *replacer = new AttrTypeReplacer;
-  replacer->addReplacement([=](Type type) -> std::optional<Type> {
+  replacer->addReplacement([=](Type type) -> AttrTypeReplacer::ReplaceFnResult<Type> {
     Type lowered = unwrap(lower(data, wrap(type)));
-    return lowered ? std::optional(lowered) : std::nullopt;
+    return lowered ? std::optional(std::pair(lowered, WalkResult::skip())) : std::nullopt;
   });
   return replacer;
 }

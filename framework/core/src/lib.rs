@@ -15,26 +15,29 @@ pub mod input;
 mod ir;
 mod opt;
 mod pass;
+mod pattern;
 pub mod plugin;
 mod registry;
 mod scope;
+mod unverified;
 mod upstream;
 
 pub use builder::{Builder, NewOp, Position};
 pub use diagnostic::{Diagnostic, Failed, Severity, SourcePosition};
-pub use dialect::{AttrValue, Constants, Fold, Folded, Inline, TypedOp, Verify};
+pub use dialect::{AttrValue, Constants, FloatConstant, Fold, Folded, Inline, IntConstant, TypedOp, Verify};
 pub use host::Host;
+pub use ir::LlvmType;
 pub use ir::{
     AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, Location, MemRefType, Op, Region,
     Type, TypeKind, Use, Value, Values,
 };
-pub use ir::LlvmType;
 pub use melior;
 pub use opt::opt_main;
 pub use pass::{Options, Pass, Pipeline};
+pub use pattern::{Conversion, Greedy, Pattern, PatternDefinition, Replacement, Rewrite, TypeLowering};
 pub use registry::Registry;
 pub use scope::Ir;
-pub use skewer_macros::{dialect, views};
+pub use skewer_macros::{dialect, pattern, views};
 
 /// What a dialect or a pass usually needs.
 pub mod prelude {
@@ -42,7 +45,7 @@ pub mod prelude {
     pub use crate::dialect::{I32, Operand, Operands, Output, Outputs, Successor, Symbol};
     pub use crate::{
         AffineMap, Attr, AttrValue, Block, Builder, Constants, Context, Failed, FastMath, Fold, Folded, Inline,
-        IntegerSet, Ir, Location, MemRefType, NewOp, Op, Options, Pass, Pipeline, Position, Region, Registry, Type,
-        TypeKind, TypedOp, Value, Values, Verify, dialect, export_plugin, match_op,
+        IntegerSet, Ir, Location, MemRefType, NewOp, Op, Options, Pass, Pattern, Pipeline, Position, Region, Registry,
+        Rewrite, Type, TypeKind, TypedOp, Value, Values, Verify, dialect, export_plugin, match_op, pattern,
     };
 }

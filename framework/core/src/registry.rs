@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::Mutex;
 
 use crate::dialect::Dialect;
+use crate::pattern::Rules;
 use crate::plugin::{Entry, EntryKind, Loaded};
-use crate::{Pass, Pipeline, ffi};
+use crate::{Pass, Pattern, Pipeline, TypeLowering, ffi};
 
 /// Collects dialects, patterns, passes and pipelines. A plugin's `register` function fills one in.
 ///
@@ -15,6 +16,7 @@ pub struct Registry {
     dialects: Vec<&'static Dialect>,
     passes: Vec<Pass>,
     pipelines: Vec<Pipeline>,
+    rules: Rules,
     pub(crate) plugins: Vec<Loaded>,
 }
 
@@ -24,6 +26,24 @@ impl Registry {
         if !self.dialects.iter().any(|known| std::ptr::eq(*known, dialect)) {
             self.dialects.push(dialect);
         }
+        self
+    }
+
+    /// Adds a pattern for MLIR's `canonicalize` pass. It may match ops of any dialect.
+    pub fn canonicalizer(&mut self, pattern: Pattern) -> &mut Self {
+        self.rules.canonicalizers.push(pattern);
+        self
+    }
+
+    /// Adds a pattern that rewrites an op toward upstream's dialects or `ssa`, for `skewer-convert` to apply.
+    pub fn lowering(&mut self, pattern: Pattern) -> &mut Self {
+        self.rules.lowerings.push(pattern);
+        self
+    }
+
+    /// Adds a rule by which `skewer-convert` replaces types.
+    pub fn type_lowering(&mut self, lowering: TypeLowering) -> &mut Self {
+        self.rules.type_lowerings.push(lowering);
         self
     }
 
@@ -50,7 +70,7 @@ impl Registry {
         let dialects = self.dialects.iter().map(|dialect| Entry::new(EntryKind::Dialect, dialect.name, dialect.doc));
         let passes = self.passes.iter().map(|pass| Entry::new(EntryKind::Pass, pass.name, pass.summary));
         let pipelines = self.pipelines.iter().map(|line| Entry::new(EntryKind::Pipeline, line.name, line.summary));
-        dialects.chain(passes).chain(pipelines).collect()
+        dialects.chain(passes).chain(pipelines).chain(self.rules.entries()).collect()
     }
 
     pub(crate) fn pass_names(&self) -> Vec<String> {
@@ -63,6 +83,7 @@ impl Registry {
     pub(crate) fn install(&self, dialects: ffi::MlirDialectRegistry) {
         self.register_passes();
         self.dialects.iter().for_each(|dialect| dialect.register(dialects));
+        self.rules.install(dialects, &self.dialects);
         self.plugins.iter().for_each(|plugin| (plugin.install)(dialects));
     }
 

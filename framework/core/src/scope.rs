@@ -8,7 +8,7 @@ use std::sync::Once;
 
 use crate::ffi::{self, mlir};
 use crate::plugin::export::plugin_name;
-use crate::{Builder, Failed, Location, Op, Position};
+use crate::{Builder, Failed, Location, Op, unverified};
 
 /// How far outward handles may lead on this thread.
 #[derive(Clone, Copy)]
@@ -21,6 +21,7 @@ enum Fence {
 
 thread_local! {
     static FENCE: Cell<Fence> = const { Cell::new(Fence::At(std::ptr::null_mut())) };
+    static HAS_ERASED: Cell<bool> = const { Cell::new(false) };
     static GUARDED: Cell<bool> = const { Cell::new(false) };
     static PANIC_TEXT: RefCell<Option<String>> = const { RefCell::new(None) };
 }
@@ -29,8 +30,39 @@ thread_local! {
 pub(crate) fn is_outermost(op: Op<'_>) -> bool {
     match FENCE.get() {
         Fence::At(root) => op.raw.ptr == root,
-        Fence::Around(start) => op.raw.ptr != start && op.is_isolated(),
+        Fence::Around(start) => op.is_isolated() && isolated_parent(Op::wrap(ffi::MlirOperation { ptr: start })) == op,
     }
+}
+
+/// The nearest isolated op around `op`, or else the outermost one.
+pub(crate) fn isolated_parent(op: Op<'_>) -> Op<'_> {
+    let mut current = op;
+    while let Some(parent) = Op::maybe(mlir!(mlirOperationGetParentOperation(current.raw))) {
+        current = parent;
+        if parent.is_isolated() {
+            break;
+        }
+    }
+    current
+}
+
+/// Whether no hook is running on this thread, and no erased op waits to be freed.
+pub(crate) fn is_at_rest() -> bool {
+    matches!(FENCE.get(), Fence::At(_)) && !HAS_ERASED.get()
+}
+
+pub(crate) fn set_has_erased(has_erased: bool) {
+    HAS_ERASED.set(has_erased);
+}
+
+/// Runs `run` with access to `root` and all that it holds.
+pub(crate) fn within<R>(root: Op<'_>, run: impl FnOnce() -> R) -> R {
+    fenced(Fence::At(root.raw.ptr), run)
+}
+
+/// Runs `run` with access to as much around `op` as any pass that holds it has.
+pub(crate) fn around<R>(op: Op<'_>, run: impl FnOnce() -> R) -> R {
+    fenced(Fence::Around(op.raw.ptr), run)
 }
 
 fn fenced<R>(fence: Fence, run: impl FnOnce() -> R) -> R {
@@ -46,7 +78,7 @@ fn fenced<R>(fence: Fence, run: impl FnOnce() -> R) -> R {
 
 /// Runs a hook of `op` that C++ called, such as its verifier or folder.
 pub(crate) fn guard_hook<R>(op: Op<'_>, hook: &str, run: impl FnOnce() -> R) -> Result<R, Failed> {
-    guard(op.location(), || format!("the {hook} of '{}'", op.name()), || fenced(Fence::Around(op.raw.ptr), run))
+    guard(op.location(), || format!("the {hook} of '{}'", op.name()), || around(op, run))
 }
 
 /// Runs `run`, and turns a panic into an error that names `culprit`, so that none unwinds into C++.
@@ -88,12 +120,14 @@ pub(crate) fn catch<R>(run: impl FnOnce() -> R) -> Result<R, String> {
 /// Handles exist only inside [`read`](Self::read) and [`edit`](Self::edit), so none is alive while other passes run.
 pub struct Ir<'owner> {
     pub(crate) root: ffi::MlirOperation,
+    /// Whether it has been edited since it was last verified.
+    edited: Cell<bool>,
     owner: PhantomData<&'owner mut ()>,
 }
 
 impl<'owner> Ir<'owner> {
     pub(crate) fn new(root: ffi::MlirOperation) -> Self {
-        Self { root, owner: PhantomData }
+        Self { root, edited: Cell::new(false), owner: PhantomData }
     }
 
     /// Access to a melior module.
@@ -111,22 +145,28 @@ impl<'owner> Ir<'owner> {
         &mut self,
         edit: impl for<'ir> FnOnce(Op<'ir>, &mut Builder<'ir>) -> Result<R, Failed>,
     ) -> Result<R, Failed> {
+        self.edited.set(true);
         self.read(|root| {
-            let body = root.regions().next().and_then(|region| region.entry());
-            let mut builder = Builder::owning(root.location(), body.map(Position::End));
-            let outcome = edit(root, &mut builder);
-            builder.finish().and(outcome)
+            let mut builder = Builder::owning(root);
+            let edited = edit(root, &mut builder)?;
+            builder.finish().map(|()| edited)
         })
     }
 
-    /// Runs passes, ours or upstream's, named as in `--pass-pipeline`. They are not verified one by one.
+    /// Runs passes, ours or upstream's, named as in `--pass-pipeline`. Only in a plugin is each verified.
     pub fn run_pipeline(&mut self, pipeline: &str) -> Result<(), Failed> {
-        succeeded(mlir!(skewerRunPipeline(self.root, ffi::text(pipeline), false)))
+        self.verify_edits()?;
+        succeeded(mlir!(skewerRunPipeline(self.root, ffi::text(pipeline), unverified::is_tracked())))
     }
 
     /// Runs MLIR's verifier.
     pub fn verify(&self) -> Result<(), Failed> {
-        succeeded(mlir!(mlirOperationVerify(self.root)))
+        succeeded(mlir!(mlirOperationVerify(self.root))).inspect(|()| self.edited.set(false))
+    }
+
+    /// Keeps what a plugin has built from C++ code, unless it is valid.
+    pub(crate) fn verify_edits(&self) -> Result<(), Failed> {
+        if self.edited.get() && unverified::is_tracked() { self.verify() } else { Ok(()) }
     }
 }
 

@@ -7,6 +7,7 @@ mod keywords;
 mod module;
 mod op;
 mod parametric;
+mod pattern;
 mod support;
 mod syntax;
 
@@ -26,4 +27,14 @@ pub fn dialect(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn views(arguments: TokenStream, item: TokenStream) -> TokenStream {
     module::expand(arguments.into(), item.into(), false).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a rewrite pattern of `fn name(op: MyOp<'_>) -> Option<Rewrite<'_>>`. The parameter's type picks the ops that
+/// it is tried on; `Op` picks all.
+///
+/// `#[pattern(benefit = 2, uses("scf"))]` may rank it above others (the default is 1), and name the dialects that it
+/// creates ops of.
+#[proc_macro_attribute]
+pub fn pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    pattern::expand(arguments.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -3,13 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
-use syn::punctuated::Punctuated;
-use syn::{Item, ItemMod, LitStr, Token};
+use syn::{Item, ItemMod, LitStr};
 
 use crate::keywords::Keywords;
 use crate::op::Op;
 use crate::parametric::Parametric;
-use crate::support::{doc_of, take_attribute};
+use crate::support::{doc_of, strings_in, take_attribute};
 
 /// Expands the module; `registers` says whether the dialect is defined here, or only viewed.
 pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn::Result<TokenStream> {
@@ -20,9 +19,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
         if entry.path.is_ident("name") {
             name = entry.value()?.parse::<LitStr>()?.value();
         } else if entry.path.is_ident("uses") {
-            let list;
-            syn::parenthesized!(list in entry.input);
-            uses.extend(Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?);
+            uses.extend(strings_in(&entry)?);
         } else {
             return Err(entry.error("expected `name = \"...\"` or `uses(\"...\")`"));
         }

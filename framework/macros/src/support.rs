@@ -1,7 +1,8 @@
 //! Small helpers for reading declarations.
 
+use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Expr, Ident, Lifetime, Lit, Meta, Type};
+use syn::{Attribute, Expr, Ident, Lifetime, Lit, LitStr, Meta, Token, Type};
 
 /// Removes and returns the attribute called `name`.
 pub fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
@@ -14,6 +15,13 @@ pub fn each_entry(
     visit: impl FnMut(syn::meta::ParseNestedMeta) -> syn::Result<()>,
 ) -> syn::Result<()> {
     if matches!(attribute.meta, Meta::Path(_)) { Ok(()) } else { attribute.parse_nested_meta(visit) }
+}
+
+/// The strings of an entry such as `uses("a", "b")`.
+pub fn strings_in(entry: &syn::meta::ParseNestedMeta) -> syn::Result<Punctuated<LitStr, Token![,]>> {
+    let list;
+    syn::parenthesized!(list in entry.input);
+    Punctuated::parse_terminated(&list)
 }
 
 /// The text of `#[name = "text"]`.

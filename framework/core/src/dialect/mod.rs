@@ -7,6 +7,7 @@ pub mod definition;
 #[doc(hidden)]
 pub mod fields;
 mod hooks;
+mod numbers;
 mod reference;
 mod register;
 mod syntax;
@@ -15,6 +16,7 @@ mod verify;
 pub use attr_value::{AttrValue, I32, Symbol};
 pub use definition::Dialect;
 pub use hooks::{Constants, Fold, Folded, Inline, Verify};
+pub use numbers::{FloatConstant, IntConstant};
 
 use crate::{Block, Op, Value, Values};
 use constraints::{Any, Carries};
@@ -30,6 +32,13 @@ pub trait TypedOp<'ir>: Sized {
     /// Reads the fields of an op with such a name; `None` if it is malformed.
     #[doc(hidden)]
     fn read(op: Op<'ir>) -> Option<Self>;
+
+    /// [`Op::cast`], for an op that a driver has picked by [`NAMES`](Self::NAMES).
+    #[doc(hidden)]
+    #[inline]
+    fn read_root(op: Op<'ir>) -> Option<Self> {
+        if Self::NAMES.is_empty() { op.cast() } else { Self::read(op) }
+    }
 
     /// [`Op::cast`], for a caller that has the name at hand.
     #[doc(hidden)]

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::definition::{Arity, Dialect, Field, FieldKind, OpDefinition, ParametricDefinition, Traits};
 use super::fields::{Reader, is_segmented};
-use super::verify::{verify_op, verify_parameters};
+use super::verify::{FOLDER_FAILED, verify_op, verify_parameters};
 use crate::ffi::{self, Slice, mlir};
 use crate::{Attr, Block, Builder, Constants, Folded, Location, NewOp, Op, Position, Type, scope};
 
@@ -115,15 +115,26 @@ extern "C" fn skewerRustFold(
             None if op.result_count() == 1 => (definition.fold)(op, &Constants { op, known: known.items() }),
             None => None,
         };
-        if let Some(Folded::Value(value)) = folded {
-            assert!(value.ty() == op.result(0).ty(), "it folded to a value of another type");
+        match folded.map(|folded| (folded, op.result(0).ty())) {
+            Some((Folded::Value(value), ty)) => {
+                assert!(value.ty() == ty, "it folded {ty} to a value of type {}", value.ty())
+            }
+            Some((Folded::Constant(constant), ty)) if constant.ty() != ty && definition.constant_field().is_none() => {
+                assert!(ty.element().bits().is_none(), "it folded {ty} to the constant {constant}");
+            }
+            _ => {}
         }
         folded.filter(|&folded| folded != Folded::Value(op.result(0)))
     };
     let (value, constant) = match scope::guard_hook(op, "folder", fold) {
         Ok(Some(Folded::Value(value))) => (value.raw, Attr::raw_or_null(None)),
         Ok(Some(Folded::Constant(constant))) => (ffi::MlirValue { ptr: std::ptr::null() }, constant.raw),
-        _ => return false,
+        Ok(None) => return false,
+        Err(_) => {
+            // A folder cannot fail its pass, but the verifier that follows can.
+            mlir!(mlirOperationSetAttributeByName(op.raw, ffi::text(FOLDER_FAILED), op.context().unit_attr().raw));
+            return false;
+        }
     };
     // SAFETY: the bridge passes room for one result.
     unsafe { result.write(ffi::FoldResult { value, constant }) };

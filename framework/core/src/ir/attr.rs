@@ -231,6 +231,7 @@ impl<'ir> Context<'ir> {
 
     /// Parses an attribute of any dialect; a mistake is reported as a diagnostic.
     pub fn parse_attr(self, text: &str) -> Option<Attr<'ir>> {
+        crate::input::check(text.as_bytes()).map_err(|refusal| self.nowhere().error(refusal.message)).ok()?;
         let terminated = format!("{text}\0");
         Attr::maybe(mlir!(mlirAttributeParseGet(self.raw, ffi::text(&terminated[..text.len()]))))
     }

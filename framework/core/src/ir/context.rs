@@ -8,7 +8,12 @@ handle!(
     Context(MlirContext)
 );
 
-impl Context<'_> {
+impl<'ir> Context<'ir> {
+    /// The location of what has no place in any source.
+    pub(crate) fn nowhere(self) -> Location<'ir> {
+        Location::wrap(mlir!(mlirLocationUnknownGet(self.raw)))
+    }
+
     /// Loads the dialect of `qualified_name`, where no other thread can be using the context.
     pub(crate) fn load_dialect_of(self, qualified_name: &str) {
         if !mlir!(skewerIsThreaded(self.raw)) {

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Attr, Block, Context, Location, Region, Value, checked};
 use crate::ffi::{self, Property, Slice, mlir};
-use crate::{Failed, Folded, TypedOp, scope};
+use crate::{Failed, Folded, TypedOp, scope, unverified};
 
 handle!(
     /// An operation of any dialect.
@@ -207,12 +207,21 @@ impl<'ir> Op<'ir> {
 
     fn ask(self, property: Property) -> bool {
         self.assert_live();
+        if unverified::is_tracked() {
+            self.walk(&mut unverified::check);
+        }
         mlir!(skewerOpHas(self.raw, property))
     }
 
     /// C++ code reads operands without looking, and an erased op has none.
     pub(crate) fn assert_live(self) {
         self.walk(&mut |op| op.operands().for_each(drop));
+    }
+
+    /// Whether neither the op nor anything that holds it has been erased.
+    pub(crate) fn is_live(self) -> bool {
+        let outermost = self.ancestors().last().unwrap_or(self);
+        scope::is_outermost(outermost)
     }
 
     /// What each result would be if the operands had these constants. The IR is left exactly as it was.
@@ -222,6 +231,15 @@ impl<'ir> Op<'ir> {
             return None;
         }
         self.assert_live();
+        unverified::check_all();
+        for (operand, known) in self.operands().zip(constants) {
+            // Upstream's folders combine integers and floats without comparing their types.
+            let is_number = |ty: super::Type| ty.element().bits().is_some();
+            if known.is_some_and(|known| known.ty() != operand.ty() && is_number(known.ty()) && is_number(operand.ty()))
+            {
+                return None;
+            }
+        }
         let constants: SmallVec<[ffi::MlirAttribute; 4]> =
             constants.iter().map(|known| Attr::raw_or_null(*known)).collect();
         let blank = ffi::FoldResult { value: self.result(0).raw, constant: Attr::raw_or_null(None) };
@@ -238,6 +256,10 @@ impl std::fmt::Display for Op<'_> {
         // In local scope the printer does not read the ops around this one.
         let flags = mlir!(mlirOpPrintingFlagsCreate());
         mlir!(mlirOpPrintingFlagsUseLocalScope(flags));
+        // For any other form MLIR first runs verifiers, which may be our caller or may meet erased ops.
+        if !scope::is_at_rest() {
+            mlir!(mlirOpPrintingFlagsPrintGenericOpForm(flags));
+        }
         let text = ffi::printed(|write, data| mlir!(mlirOperationPrintWithFlags(self.raw, flags, write, data)));
         mlir!(mlirOpPrintingFlagsDestroy(flags));
         f.write_str(&text)

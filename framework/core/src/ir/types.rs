@@ -177,7 +177,7 @@ impl<'ir> Type<'ir> {
 
     /// The vector of this element type and `shape`; panics if there is no such type.
     pub fn vector(self, shape: &[i64]) -> Type<'ir> {
-        let nowhere = mlir!(mlirLocationUnknownGet(self.context().raw));
+        let nowhere = self.context().nowhere().raw;
         Type::wrap(mlir!(mlirVectorTypeGetChecked(nowhere, shape.len() as isize, shape.as_ptr(), self.raw)))
     }
 
@@ -188,7 +188,7 @@ impl<'ir> Type<'ir> {
 
     fn memref_with_layout(self, sizes: &[Option<i64>], layout: Option<Attr<'ir>>) -> Type<'ir> {
         let sizes: Vec<i64> = sizes.iter().map(|size| size.unwrap_or(DYNAMIC)).collect();
-        let nowhere = mlir!(mlirLocationUnknownGet(self.context().raw));
+        let nowhere = self.context().nowhere().raw;
         let (layout, space) = (Attr::raw_or_null(layout), Attr::raw_or_null(None));
         Type::wrap(mlir!(mlirMemRefTypeGetChecked(
             nowhere,
@@ -254,6 +254,7 @@ impl<'ir> Context<'ir> {
 
     /// Parses a type of any dialect; a mistake is reported as a diagnostic.
     pub fn parse_type(self, text: &str) -> Option<Type<'ir>> {
+        crate::input::check(text.as_bytes()).map_err(|refusal| self.nowhere().error(refusal.message)).ok()?;
         let terminated = format!("{text}\0");
         Type::maybe(mlir!(mlirTypeParseGet(self.raw, ffi::text(&terminated[..text.len()]))))
     }

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Attr, Block, Location, Op, Type};
-use crate::TypedOp;
 use crate::ffi::mlir;
+use crate::{TypedOp, unverified};
 
 handle!(
     /// The result of an op, or the argument of a block.
@@ -64,6 +64,9 @@ impl<'ir> Value<'ir> {
 
     /// The value's constant, if a constant op of any dialect defines it.
     pub fn constant(self) -> Option<Attr<'ir>> {
+        if unverified::is_tracked() {
+            unverified::check(self.defining_op()?);
+        }
         Attr::maybe(mlir!(skewerConstantOf(self.raw)))
     }
 

@@ -1,12 +1,15 @@
 //! Every change to IR.
 
+mod lifecycle;
+
 use std::ptr::null_mut;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ffi::{self, Slice, mlir};
-use crate::{Attr, Block, Context, Failed, Location, Op, Region, Type, Value, Values};
+use crate::pattern::Driver;
+use crate::{Attr, Block, Context, Location, Op, Region, Type, Value, Values, scope, unverified};
 
 /// Where a [`Builder`] puts new ops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +83,11 @@ impl<'ir> NewOp<'_, 'ir> {
 pub struct Builder<'ir> {
     rewriter: ffi::Rewriter,
     owns_rewriter: bool,
+    /// The op that holds all that the builder can reach.
+    root: Option<Op<'ir>>,
+    driver: Option<Driver>,
+    /// Whether changed ops are noted as [`unverified`].
+    tracks: bool,
     position: Option<Position<'ir>>,
     location: Location<'ir>,
     erased_ops: SmallVec<[Op<'ir>; 4]>,
@@ -87,36 +95,6 @@ pub struct Builder<'ir> {
 }
 
 impl<'ir> Builder<'ir> {
-    pub(crate) fn owning(location: Location<'ir>, position: Option<Position<'ir>>) -> Self {
-        let mut builder = Self::borrowing(mlir!(skewerRewriterCreate(location.context().raw)), location, position);
-        builder.owns_rewriter = true;
-        builder
-    }
-
-    /// A builder that tells a C++ driver of its changes.
-    pub(crate) fn borrowing(rewriter: ffi::Rewriter, location: Location<'ir>, position: Option<Position<'ir>>) -> Self {
-        Self {
-            rewriter,
-            owns_rewriter: false,
-            position,
-            location,
-            erased_ops: SmallVec::new(),
-            erased_blocks: Vec::new(),
-        }
-    }
-
-    /// Frees what was erased. No handle of this scope may be used afterwards.
-    pub(crate) fn finish(self) -> Result<(), Failed> {
-        if mlir!(skewerFree(Slice::of(&self.erased_ops), Slice::of(&self.erased_blocks))) {
-            return Ok(());
-        }
-        let used = self.erased_ops.iter().find(|op| op.results().any(Value::is_used));
-        Err(used.map_or_else(
-            || self.location.error("erased IR is still in use"),
-            |op| op.error("was erased, but is still in use"),
-        ))
-    }
-
     /// The context, which makes types and attributes.
     pub fn context(&self) -> Context<'ir> {
         self.location.context()
@@ -157,24 +135,39 @@ impl<'ir> Builder<'ir> {
         built
     }
 
+    fn place(&self) -> (ffi::MlirBlock, ffi::MlirOperation) {
+        self.check_live(self.position().block());
+        self.position().raw()
+    }
+
+    /// What is put into erased IR would be freed behind a driver's back, and what is taken out of it has no operands.
+    fn check_live(&self, block: Block<'ir>) {
+        if self.tracks && self.has_erased() {
+            assert!(block.parent().is_some_and(Op::is_live), "the block was erased, or an op around it was");
+        }
+    }
+
     /// Creates an op; panics if its dialect is not loaded.
     pub fn create(&mut self, new: NewOp<'_, 'ir>) -> Op<'ir> {
-        let (block, before) = self.position().raw();
+        let (block, before) = self.place();
         let create =
             || new.with_raw(self.location, |parts| Op::maybe(mlir!(skewerCreate(self.rewriter, block, before, parts))));
         let created = create().or_else(|| {
             self.context().load_dialect_of(new.name);
             create()
         });
-        created.unwrap_or_else(|| panic!("no loaded dialect has '{}': name it in `uses`", new.name))
+        let created = created.unwrap_or_else(|| panic!("no loaded dialect has '{}': name it in `uses`", new.name));
+        self.touch(created);
+        created
     }
 
     /// Copies `op` and all in it. Values that `mapping` has are replaced, and the copy's results are added to it.
     pub fn clone_op(&mut self, op: Op<'ir>, mapping: &mut FxHashMap<Value<'ir>, Value<'ir>>) -> Op<'ir> {
         op.assert_live();
-        let (block, before) = self.position().raw();
+        let (block, before) = self.place();
         let copy = Op::wrap(mlir!(skewerClone(self.rewriter, block, before, op.raw)));
         copy.walk(&mut |nested| {
+            self.touch(nested);
             for (index, operand) in nested.operands().enumerate() {
                 if let Some(&replacement) = mapping.get(&operand) {
                     self.set_operand(nested, index, replacement);
@@ -187,7 +180,7 @@ impl<'ir> Builder<'ir> {
 
     /// Asks the dialect of `folded` for an op that makes the constant `value` of type `ty`.
     pub fn materialize(&mut self, folded: Op<'ir>, value: Attr<'ir>, ty: Type<'ir>) -> Option<Value<'ir>> {
-        let (block, before) = self.position().raw();
+        let (block, before) = self.place();
         Op::maybe(mlir!(skewerMaterialize(self.rewriter, block, before, folded.raw, value.raw, ty.raw)))
             .map(|op| op.result(0))
     }
@@ -198,11 +191,11 @@ impl<'ir> Builder<'ir> {
         if position == Position::Before(op) {
             return self.set_position(Position::after(op));
         }
-        assert!(op.block().is_some(), "an erased or outermost op cannot move");
+        self.check_live(op.block().expect("an erased or outermost op cannot move"));
         let holds_position =
             op.regions().len() > 0 && position.block().parent().is_some_and(|owner| op.contains(owner));
         assert!(!holds_position, "an op cannot move into itself");
-        let (block, before) = position.raw();
+        let (block, before) = self.place();
         mlir!(skewerMove(self.rewriter, block, before, op.raw));
     }
 
@@ -214,6 +207,7 @@ impl<'ir> Builder<'ir> {
         }
         mlir!(skewerUnlink(self.rewriter, op.raw));
         self.erased_ops.push(op);
+        scope::set_has_erased(true);
     }
 
     /// Makes the users of `op` use `values`, and erases it.
@@ -227,6 +221,9 @@ impl<'ir> Builder<'ir> {
 
     /// Makes every user of `old` use `new`.
     pub fn replace_uses(&mut self, old: Value<'ir>, new: Value<'ir>) {
+        if self.tracks && old.ty() != new.ty() {
+            unverified::add_users(old);
+        }
         if old != new {
             mlir!(skewerReplaceUses(self.rewriter, old.raw, new.raw));
         }
@@ -258,10 +255,21 @@ impl<'ir> Builder<'ir> {
 
     /// Changes the type of a value, and of nothing else.
     pub fn set_type(&mut self, value: Value<'ir>, ty: Type<'ir>) {
+        if self.tracks && value.ty() != ty {
+            unverified::add_users(value);
+            value.defining_op().or_else(|| value.argument_of()?.parent()).inspect(|&owner| self.touch(owner));
+        }
         mlir!(mlirValueSetType(value.raw, ty.raw));
     }
 
+    fn touch(&self, op: Op<'ir>) {
+        if self.tracks {
+            unverified::add(op);
+        }
+    }
+
     fn modified(&mut self, op: Op<'ir>) {
+        self.touch(op);
         if !self.owns_rewriter {
             mlir!(skewerModified(self.rewriter, op.raw));
         }
@@ -299,6 +307,8 @@ impl<'ir> Builder<'ir> {
             "`before` is not in the region"
         );
         let owner = region.parent();
+        self.check_live(block);
+        assert!(!self.tracks || owner.is_live(), "the region's op was erased");
         assert!(
             std::iter::once(owner).chain(owner.ancestors()).all(|op| op.block() != Some(block)),
             "a block cannot move into itself"
@@ -355,13 +365,6 @@ impl<'ir> Builder<'ir> {
         block.ops().for_each(|op| self.erase(op));
         mlir!(mlirBlockDetach(block.raw));
         self.erased_blocks.push(block);
-    }
-}
-
-impl Drop for Builder<'_> {
-    fn drop(&mut self) {
-        if self.owns_rewriter {
-            mlir!(skewerRewriterDestroy(self.rewriter));
-        }
+        scope::set_has_erased(true);
     }
 }

@@ -1,0 +1,78 @@
+//! Runs one pattern on one op, for a C++ driver.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+
+use super::PatternDefinition;
+use super::bridge::Caller;
+use super::budget::{Budget, size, trace};
+use crate::{Builder, Op, ffi, scope};
+
+/// Says whether the IR changed.
+pub(super) extern "C" fn rewrite(
+    definition: *const c_void,
+    op: ffi::MlirOperation,
+    rewriter: ffi::Rewriter,
+    caller: Caller<'_>,
+) -> bool {
+    // SAFETY: a rule pairs this function with a static definition.
+    let pattern = unsafe { &*definition.cast::<PatternDefinition>() };
+    let op = Op::wrap(op);
+    let Some(matched) = scope::catch(|| scope::around(op, || (pattern.matches)(op))).transpose() else { return false };
+    let root = scope::isolated_parent(op);
+    let permitted = match caller.driver {
+        _ if matched.is_err() => true,
+        Some(driver) => (driver.permit)(driver.state, ffi::text(pattern.name), op.raw),
+        None => permit_in_canonicalize(caller.serial, pattern.name, op, root),
+    };
+    if !permitted {
+        // Dropping a rewrite drops what it captured, which is the plugin's code too.
+        drop(scope::catch(|| drop(matched)));
+        return false;
+    }
+    scope::within(root, || {
+        let location = op.location();
+        let mut builder = Builder::for_pattern(rewriter, root, op, caller.driver.copied());
+        let rewritten = matched.and_then(|rewrite| scope::catch(|| rewrite.run(op, &mut builder)));
+        let rewritten = rewritten.map_err(|message| format!("panicked: {message}"));
+        if let Err(problem) = rewritten.and_then(|()| builder.finish_rewrite()) {
+            let _ = location.error(format!("{} {problem}", scope::in_plugin(&format!("pattern '{}'", pattern.name))));
+            caller.driver.inspect(|driver| (driver.fail)(driver.state));
+            builder.abandon();
+        }
+    });
+    true
+}
+
+/// What is known here of the `canonicalize` pass that runs on this thread.
+#[derive(Default)]
+struct Canonicalizing {
+    /// The pass, and the op that it works on.
+    run: (u64, usize),
+    budget: Budget,
+    refusals: usize,
+}
+
+/// Stock `canonicalize` has no limit, and does not say when it starts or ends. So patterns that go on too long get a
+/// warning, and then rest for long enough that it finishes.
+fn permit_in_canonicalize(serial: u64, pattern: &str, op: Op<'_>, root: Op<'_>) -> bool {
+    thread_local!(static CURRENT: RefCell<Canonicalizing> = RefCell::default());
+    CURRENT.with_borrow_mut(|current| {
+        let run = (serial, root.raw.ptr.addr());
+        if current.run != run {
+            *current = Canonicalizing { run, ..Canonicalizing::default() };
+        }
+        if current.refusals > 0 {
+            current.refusals -= 1;
+            return false;
+        }
+        match current.budget.spend(pattern, root) {
+            Ok(()) => trace(false, pattern, op),
+            Err(message) => {
+                op.location().warning(message);
+                *current = Canonicalizing { run, budget: Budget::default(), refusals: 16 * size(root) };
+            }
+        }
+        current.refusals == 0
+    })
+}

@@ -1,0 +1,124 @@
+//! What a pattern does once it has matched.
+
+use super::Driver;
+use crate::{Builder, NewOp, Op, Type, Value, Values};
+
+/// The op that stands for a change of type while a conversion is under way.
+pub(super) const CAST: &str = "builtin.unrealized_conversion_cast";
+
+/// The change that a pattern wants. A pattern itself only reads, so one that gives up leaves no trace.
+#[must_use]
+pub struct Rewrite<'ir>(Box<dyn FnOnce(Op<'ir>, &mut Builder<'ir>) + 'ir>);
+
+impl<'ir> Rewrite<'ir> {
+    /// Replaces the op with what `build` makes just before it.
+    pub fn replace<R: Replacement<'ir>>(build: impl FnOnce(&mut Builder<'ir>) -> R + 'ir) -> Self {
+        Self(Box::new(move |op, builder| {
+            let mut values = build(builder).into_values();
+            assert_eq!(values.len(), op.result_count(), "a replacement needs one value for each result");
+            for (value, result) in values.iter_mut().zip(op.results()) {
+                let (given, wanted) = (value.ty(), result.ty());
+                if given != wanted {
+                    let (lowered, expected) = (builder.lowered_type(given), builder.lowered_type(wanted));
+                    assert!(lowered == expected, "it replaced a value of type {expected} with one of type {lowered}");
+                    *value = builder.before(op).cast(*value, wanted);
+                }
+            }
+            builder.replace(op, &values);
+        }))
+    }
+
+    /// Replaces the op with values that exist already.
+    pub fn with(values: impl Replacement<'ir> + 'ir) -> Self {
+        Self::replace(move |_| values)
+    }
+
+    /// Erases the op, whose results must be unused.
+    pub fn erase() -> Self {
+        Self(Box::new(|op, builder| builder.erase(op)))
+    }
+
+    /// Makes any change, with a builder that starts just before the op. The op stays unless `edit` erases it.
+    pub fn edit(edit: impl FnOnce(&mut Builder<'ir>) + 'ir) -> Self {
+        Self(Box::new(move |_, builder| edit(builder)))
+    }
+
+    pub(super) fn run(self, op: Op<'ir>, builder: &mut Builder<'ir>) {
+        (self.0)(op, builder);
+    }
+}
+
+/// What can stand in for an op's results: a value, a list of values, or another op.
+pub trait Replacement<'ir> {
+    /// One value for each result.
+    fn into_values(self) -> Values<'ir>;
+}
+
+impl<'ir> Replacement<'ir> for Value<'ir> {
+    fn into_values(self) -> Values<'ir> {
+        Values::from_slice(&[self])
+    }
+}
+
+impl<'ir> Replacement<'ir> for Op<'ir> {
+    fn into_values(self) -> Values<'ir> {
+        self.results().collect()
+    }
+}
+
+impl<'ir> Replacement<'ir> for Values<'ir> {
+    fn into_values(self) -> Values<'ir> {
+        self
+    }
+}
+
+impl<'ir> Replacement<'ir> for Vec<Value<'ir>> {
+    fn into_values(self) -> Values<'ir> {
+        self.into()
+    }
+}
+
+impl<'ir, const N: usize> Replacement<'ir> for [Value<'ir>; N] {
+    fn into_values(self) -> Values<'ir> {
+        Values::from_slice(&self)
+    }
+}
+
+impl<'ir> Replacement<'ir> for () {
+    fn into_values(self) -> Values<'ir> {
+        Values::new()
+    }
+}
+
+impl<'ir> Builder<'ir> {
+    /// What the running conversion makes of `ty`; outside one, `ty` itself.
+    pub fn lowered_type(&self, ty: Type<'ir>) -> Type<'ir> {
+        match self.driver() {
+            Some(Driver { state, lower: Some(lower), .. }) => {
+                Type::maybe(lower(state, ty.raw)).unwrap_or_else(|| panic!("{ty} could not be lowered"))
+            }
+            _ => ty,
+        }
+    }
+
+    /// `value` with its [`lowered_type`](Self::lowered_type). A lowering sees operands with their old types.
+    pub fn lowered(&mut self, value: Value<'ir>) -> Value<'ir> {
+        let ty = self.lowered_type(value.ty());
+        if ty == value.ty() { value } else { self.cast(value, ty) }
+    }
+
+    fn cast(&mut self, value: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
+        let cast =
+            value.defining_op().filter(|op| op.name() == CAST && op.operand_count() == 1 && op.result_count() == 1);
+        cast.map(|op| op.operand(0)).filter(|before| before.ty() == ty).unwrap_or_else(|| {
+            self.create(NewOp { name: CAST, operands: &[value], results: &[ty], ..NewOp::default() }).result(0)
+        })
+    }
+}
+
+impl Driver {
+    /// Half-way through a conversion, regions and their terminators need not agree yet.
+    pub(crate) fn converts(self) -> bool {
+        self.lower.is_some()
+    }
+}

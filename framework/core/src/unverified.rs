@@ -1,0 +1,63 @@
+//! The ops that a plugin has made or changed, and that MLIR has not verified since.
+//!
+//! MLIR's C++ code trusts every op to be well formed, so these are verified before it reads them. Code that is linked
+//! into its host can harm only itself, and is spared the cost.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+
+use rustc_hash::FxHashSet;
+
+use crate::ffi::{self, mlir};
+use crate::plugin::export::plugin_name;
+use crate::{Op, Value};
+
+thread_local! {
+    // Erased ops are freed only when their builder ends, which empties this.
+    static OPS: RefCell<FxHashSet<*mut c_void>> = RefCell::default();
+}
+
+/// Whether this copy of the framework checks at all.
+pub(crate) fn is_tracked() -> bool {
+    plugin_name().is_some()
+}
+
+pub(crate) fn add(op: Op<'_>) {
+    OPS.with_borrow_mut(|ops| ops.insert(op.raw.ptr));
+}
+
+pub(crate) fn add_users(value: Value<'_>) {
+    value.uses().into_iter().for_each(|user| add(user.op));
+}
+
+pub(crate) fn take<'ir>() -> impl Iterator<Item = Op<'ir>> {
+    OPS.take().into_iter().map(|ptr| Op::wrap(ffi::MlirOperation { ptr }))
+}
+
+/// An op with regions, or one that ends a block, may be waiting for other ops that are still to be built.
+pub(crate) fn stands_alone(op: Op<'_>) -> bool {
+    op.regions().len() == 0 && !op.is_terminator()
+}
+
+pub(crate) fn is_valid(op: Op<'_>) -> bool {
+    mlir!(skewerVerifyOp(op.raw, op.regions().len() > 0))
+}
+
+/// Panics if `op` is malformed.
+pub(crate) fn check(op: Op<'_>) {
+    if OPS.with_borrow(|ops| ops.contains(&op.raw.ptr)) && stands_alone(op) && op.is_live() {
+        assert!(is_valid(op), "'{}' is malformed", op.name());
+        OPS.with_borrow_mut(|ops| ops.remove(&op.raw.ptr));
+    }
+}
+
+/// Panics if any op is malformed: a folder may look far from its own.
+pub(crate) fn check_all() {
+    if OPS.with_borrow(FxHashSet::is_empty) {
+        return;
+    }
+    let ops: Vec<Op> = take().filter(|&op| stands_alone(op) && op.is_live()).collect();
+    let invalid: Vec<Op> = ops.into_iter().filter(|&op| !is_valid(op)).collect();
+    invalid.iter().copied().for_each(add);
+    assert!(invalid.is_empty(), "'{}' is malformed", invalid[0].name());
+}
