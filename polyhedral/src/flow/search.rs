@@ -33,6 +33,23 @@ struct Candidate<'a> {
     pairs: BasicMap,
 }
 
+/// A [`Candidate`] that waits for its stage.
+struct Entry<'a> {
+    source: &'a Source<'a>,
+    level: usize,
+    /// `None` for a source that shares no loop with the sink. Most of those are never reached.
+    pairs: Option<Box<BasicMap>>,
+}
+
+impl<'a> Entry<'a> {
+    fn position(&self) -> Option<&'a Int> {
+        match &self.source.chart.time[self.level] {
+            Moment::Fixed(position) => Some(position),
+            Moment::Coordinate(_) => None,
+        }
+    }
+}
+
 /// The last killing instance, as a function of the read.
 #[derive(Clone)]
 struct Killer<'a> {
@@ -73,26 +90,28 @@ impl<'a> Search<'a> {
     pub fn run(reads: &BasicSet, time: &[Aff], sources: &'a [Source<'a>], budget: &'a Budget) -> Result<Search<'a>> {
         let mut search =
             Search { budget, unkilled: vec![reads.clone()], contested: Vec::new(), dependences: Vec::new() };
-        let mut candidates = Vec::new();
+        let fixed: Vec<Int> = time.iter().map_while(Aff::as_constant).collect();
+        let mut entries = Vec::new();
         for source in sources {
-            add_candidates(reads, time, source, &mut candidates, budget)?;
+            budget.spend(1)?;
+            add_entries(reads, time, &fixed, source, &mut entries, budget)?;
         }
-        candidates.sort_by_key(|candidate| Reverse(candidate.level));
-        for level in candidates.chunk_by_mut(|first, second| first.level == second.level) {
-            let position = |candidate: &Candidate| match &candidate.source.chart.time[candidate.level] {
-                Moment::Fixed(position) => Some(position.clone()),
-                Moment::Coordinate(_) => None,
-            };
-            let is_sequence = level.iter().all(|candidate| position(candidate).is_some());
-            let stage_of = |candidate: &Candidate| Reverse(position(candidate).filter(|_| is_sequence));
-            // Sources that are later in the text tend to win, and so leave fewer pieces if they come first.
-            level.reverse();
-            level.sort_by_key(|candidate| (stage_of(candidate), candidate.source.role));
-            for stage in level.chunk_by(|first, second| stage_of(first) == stage_of(second)) {
+        // Sources that are later in the text tend to win, and so leave fewer pieces if they come first.
+        entries.reverse();
+        entries.sort_by_key(|entry| Reverse(entry.level));
+        for level in entries.chunk_by_mut(|first, second| first.level == second.level) {
+            let is_sequence = level.iter().all(|entry| entry.position().is_some());
+            let stage_of = |entry: &Entry<'a>| Reverse(entry.position().filter(|_| is_sequence));
+            level.sort_by_key(|entry| (stage_of(entry), entry.source.role));
+            for stage in level.chunk_by_mut(|first, second| stage_of(first) == stage_of(second)) {
                 if search.unkilled.is_empty() {
                     return Ok(search);
                 }
-                search.stage(stage, reads)?;
+                let candidate = |entry: &mut Entry<'a>| {
+                    let pairs = entry.pairs.take().map_or_else(|| same_element(reads, entry.source), |pairs| *pairs);
+                    Candidate { source: entry.source, level: entry.level, pairs }
+                };
+                search.stage(&stage.iter_mut().map(candidate).collect::<Vec<_>>(), reads)?;
             }
         }
         Ok(search)
@@ -222,27 +241,33 @@ fn where_positive(pairs: &BasicMap, row: &[Int]) -> BasicMap {
     narrowed.simplified()
 }
 
-fn add_candidates<'a>(
+/// From each read to the instances of `source` that access its element.
+fn same_element(reads: &BasicSet, source: &Source) -> BasicMap {
+    let (accessors, n_read) = (&source.accessors, reads.space().n_out());
+    let mut pairs = BasicMap::universe(pair_space(reads.space(), accessors.space().n_out()));
+    pairs.add_leading(reads);
+    let vars: Columns = accessors.space().placed_at([n_read - accessors.space().n_in(), n_read]);
+    pairs.add_constraints(accessors, vars.into_iter());
+    pairs.simplified()
+}
+
+/// Appends an entry for each level at which `source` may first be earlier. `fixed` is the constant start of `time`.
+fn add_entries<'a>(
     reads: &BasicSet,
     time: &[Aff],
+    fixed: &[Int],
     source: &'a Source<'a>,
-    candidates: &mut Vec<Candidate<'a>>,
+    entries: &mut Vec<Entry<'a>>,
     budget: &Budget,
 ) -> Result<()> {
-    // Most pairs of statements are told apart by their first position.
-    budget.spend(1)?;
-    if let (Some(own), Some(Moment::Fixed(other))) =
-        (time.first().and_then(Aff::as_constant), source.chart.time.first())
-        && own < *other
-    {
-        return Ok(());
+    for (level, (own, moment)) in fixed.iter().zip(&source.chart.time).enumerate() {
+        let Moment::Fixed(other) = moment else { break };
+        if own != other {
+            entries.extend((other < own).then_some(Entry { source, level, pairs: None }));
+            return Ok(());
+        }
     }
-    let (accessors, n_read) = (&source.accessors, reads.space().n_out());
-    let mut tied = BasicMap::universe(pair_space(reads.space(), accessors.space().n_out()));
-    tied.add_leading(reads);
-    let vars: Columns = accessors.space().placed_at([n_read - accessors.space().n_in(), n_read]);
-    tied.add_constraints(accessors, vars.into_iter());
-    tied.simplify();
+    let mut tied = same_element(reads, source);
     for (level, (own, moment)) in time.iter().zip(&source.chart.time).enumerate() {
         budget.spend_rows(tied.constraints.len(), tied.width())?;
         if tied.is_plainly_empty() {
@@ -255,13 +280,13 @@ fn add_candidates<'a>(
         }
         if row::is_zero(&lead[1..]) {
             if lead[0].is_positive() {
-                candidates.push(Candidate { source, level, pairs: tied });
+                entries.push(Entry { source, level, pairs: Some(Box::new(tied)) });
             }
             break;
         }
         let pairs = where_positive(&tied, &lead);
         if !pairs.is_plainly_empty() {
-            candidates.push(Candidate { source, level, pairs });
+            entries.push(Entry { source, level, pairs: Some(Box::new(pairs)) });
         }
         tied.add_equality(&lead);
         tied.simplify();
