@@ -53,6 +53,6 @@ impl Budget {
 /// Some seconds of work: right for a command line, too much for a JIT.
 impl Default for Budget {
     fn default() -> Budget {
-        Budget::new(200_000_000)
+        Budget::new(50_000_000)
     }
 }

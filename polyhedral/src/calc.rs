@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::notation::Token;
-use crate::{BasicMap, Budget, Error, Map, Parser, Result, Space, UnionMap, row};
+use crate::{BasicMap, Budget, Error, Map, Parser, Result, Space, Tuple, UnionMap, row};
 
 #[derive(Clone)]
 enum Value {
@@ -13,6 +13,14 @@ enum Value {
 
 /// The infix operators, from the loosest to the tightest. All group to the left.
 const INFIX: [&[&str]; 5] = [&["=", "<=", "<", ">=", ">"], &["->"], &["+", "-"], &["*", "%"], &["."]];
+
+/// Each `wrap (s -> s)` doubles a tuple, so a few lines could otherwise ask for any amount of memory.
+const MAX_TUPLE_SIZE: usize = 1000;
+
+/// The number of dimensions and brackets.
+fn size(tuple: &Tuple) -> usize {
+    1 + tuple.as_pair().map_or(tuple.len(), |(first, second)| size(first) + size(second))
+}
 
 type Prefix = fn(&UnionMap, &Budget) -> Result<UnionMap>;
 
@@ -108,7 +116,14 @@ impl Calculator<'_> {
 
     fn relation(&self, value: Value, offset: usize) -> Result<UnionMap> {
         match value {
-            Value::Relation(relation) => Ok(relation),
+            Value::Relation(relation) => {
+                let tuples = relation.maps().iter().flat_map(|map| [&map.space().domain, &map.space().range]).flatten();
+                if tuples.map(size).max() > Some(MAX_TUPLE_SIZE) {
+                    let message = format!("a tuple has more than {MAX_TUPLE_SIZE} dimensions and brackets");
+                    return Err(self.parser.lexer.error_at(offset, message));
+                }
+                Ok(relation)
+            }
             Value::Truth(_) => Err(self.parser.lexer.error_at(offset, "expected a set or a map, found a truth value")),
         }
     }

@@ -92,8 +92,8 @@ impl<'a> Search<'a> {
             Search { budget, unkilled: vec![reads.clone()], contested: Vec::new(), dependences: Vec::new() };
         let fixed: Vec<Int> = time.iter().map_while(Aff::as_constant).collect();
         let mut entries = Vec::new();
+        budget.spend(sources.len() as u64 / 16)?;
         for source in sources {
-            budget.spend(1)?;
             add_entries(reads, time, &fixed, source, &mut entries, budget)?;
         }
         // Sources that are later in the text tend to win, and so leave fewer pieces if they come first.
@@ -119,6 +119,7 @@ impl<'a> Search<'a> {
 
     fn stage(&mut self, stage: &[Candidate<'a>], reads: &BasicSet) -> Result<()> {
         let (budget, level) = (self.budget, stage[0].level);
+        budget.spend_rows(stage.len() * self.unkilled.len(), reads.width())?;
         let leads = |new: &Killer, old: &Killer| {
             let shared = level..new.source.chart.time.len().min(old.source.chart.time.len());
             shared.map(|level| new.time(level, reads.space()).sub(&old.time(level, reads.space()))).collect()

@@ -90,6 +90,18 @@ impl<'a> Meaning<'a> {
                     all.intersect(&self.compare(comparison, left, right)?, self.budget)
                 })
             }
+            Kind::Apply(order @ ("<<" | "<<=" | ">>" | ">>="), sides) => {
+                let (lefts, rights) = (self.values(&sides[0])?, self.values(&sides[1])?);
+                if lefts.len() != rights.len() {
+                    return Err(self.error(node, "a lexicographic comparison needs lists of one length"));
+                }
+                let (mut holds, mut tied) = (Set::empty(self.space.clone()), universe());
+                for (left, right) in lefts.iter().zip(&rights) {
+                    holds = holds.union(&tied.intersect(&self.compare(&order[..1], left, right)?, self.budget)?)?;
+                    tied = tied.intersect(&self.compare("=", left, right)?, self.budget)?;
+                }
+                if order.ends_with('=') { holds.union(&tied) } else { Ok(holds) }
+            }
             _ => Err(self.error(node, "expected a condition, found an expression")),
         }
     }

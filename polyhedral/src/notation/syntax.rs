@@ -9,7 +9,7 @@ use crate::{Int, Params, Result, Tuple};
 /// Rows are dense, so far more variables than this would only exhaust the memory.
 pub(super) const MAX_VARIABLES: usize = 1000;
 const MAX_DIGITS: usize = 1000;
-const COMPARISONS: [&str; 6] = ["<=", "<", ">=", ">", "=", "!="];
+const COMPARISONS: [&str; 10] = ["<=", "<", ">=", ">", "=", "!=", "<<", "<<=", ">>", ">>="];
 const FUNCTIONS: [&str; 6] = ["floor", "ceil", "floord", "ceild", "min", "max"];
 
 /// An expression or a formula. One grammar serves both, as a parenthesis may open either.
@@ -44,13 +44,15 @@ struct Grammar<'a, 'l> {
     clause: Clause,
     /// Between the brackets of a tuple a new variable would take the place of a dimension.
     in_tuple: bool,
+    /// A sum that was read before it turned out to start a formula.
+    read_ahead: Option<Rc<Node>>,
 }
 
 pub(super) fn clause(lexer: &mut Lexer, params: &Params) -> Result<Clause> {
     let offset = lexer.offset();
     let clause =
         Clause { offset, tuples: Vec::new(), entries: Vec::new(), conditions: Vec::new(), n_vars: params.len() };
-    let mut grammar = Grammar { lexer, scope: Vec::new(), params, clause, in_tuple: true };
+    let mut grammar = Grammar { lexer, scope: Vec::new(), params, clause, in_tuple: true, read_ahead: None };
     if !grammar.lexer.is_at(":") {
         loop {
             let tuple = grammar.tuple()?;
@@ -160,7 +162,7 @@ impl<'a> Grammar<'a, '_> {
                 return Ok(());
             }
         }
-        let low = if self.lexer.is_at(":") { None } else { Some(self.sum()?) };
+        let low = if self.lexer.is_at(":") { None } else { Some(self.value()?) };
         if !self.lexer.eat(":") {
             *self.clause.entries.last_mut().expect("pushed above") = low;
             return Ok(());
@@ -173,6 +175,16 @@ impl<'a> Grammar<'a, '_> {
         Ok(())
     }
 
+    /// A sum, or `condition ? value : value`. Unlike a formula it ends at a comma.
+    fn value(&mut self) -> Result<Rc<Node>> {
+        let first = self.sum()?;
+        if !self.lexer.is_at("?") && !COMPARISONS.iter().any(|comparison| self.lexer.is_at(comparison)) {
+            return Ok(first);
+        }
+        self.read_ahead = Some(first);
+        self.formula()
+    }
+
     fn formula(&mut self) -> Result<Rc<Node>> {
         self.nested(|this| {
             let first =
@@ -182,7 +194,7 @@ impl<'a> Grammar<'a, '_> {
             } else if this.lexer.eat("?") {
                 let then = this.sum()?;
                 this.lexer.expect(":")?;
-                Ok(apply("?", vec![first, then, this.formula()?]))
+                Ok(apply("?", vec![first, then, this.value()?]))
             } else {
                 Ok(first)
             }
@@ -238,6 +250,9 @@ impl<'a> Grammar<'a, '_> {
     }
 
     fn sum(&mut self) -> Result<Rc<Node>> {
+        if let Some(sum) = self.read_ahead.take() {
+            return Ok(sum);
+        }
         let mut terms = vec![self.term()?];
         while self.lexer.eat("+") || self.lexer.is_at("-") {
             terms.push(self.term()?);
@@ -269,6 +284,20 @@ impl<'a> Grammar<'a, '_> {
         Ok(product)
     }
 
+    fn power_of(&mut self, digits: &str) -> Result<Int> {
+        let base: Int = digits.parse()?;
+        if !self.lexer.eat("^") {
+            return Ok(base);
+        }
+        let most = MAX_DIGITS / digits.len();
+        let exponent = if let Token::Number(exponent) = self.lexer.peek() { exponent.parse().ok() } else { None };
+        let exponent: usize = exponent
+            .filter(|&exponent| exponent <= most)
+            .ok_or_else(|| self.lexer.expected(&format!("an exponent up to {most}")))?;
+        self.lexer.advance();
+        Ok((0..exponent).fold(Int::ONE, |power, _| power * &base))
+    }
+
     fn factor(&mut self) -> Result<Rc<Node>> {
         let (offset, token) = (self.lexer.offset(), self.lexer.peek());
         if !matches!(token, Token::Number(_) | Token::Name(_) | Token::Symbol("(" | "[" | "-" | "true" | "false")) {
@@ -276,7 +305,7 @@ impl<'a> Grammar<'a, '_> {
         }
         self.lexer.advance();
         let kind = match token {
-            Token::Number(digits) if digits.len() <= MAX_DIGITS => Kind::Number(digits.parse()?),
+            Token::Number(digits) if digits.len() <= MAX_DIGITS => Kind::Number(self.power_of(digits)?),
             Token::Symbol("(") => {
                 let inner = self.formula()?;
                 self.lexer.expect(")")?;

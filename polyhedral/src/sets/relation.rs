@@ -30,7 +30,11 @@ fn join(
             let mut both = BasicMap::universe(joint.clone());
             both.add_constraints(first, first_vars.iter().copied());
             both.add_constraints(second, second_vars.iter().copied());
-            budget.spend_rows(both.constraints.len() + result.parts().len(), both.width())?;
+            // Composition multiplies coefficients, so their size can double each time.
+            let weight =
+                both.constraints.weight().max(both.divs.denominators.iter().map(Int::weight).max().unwrap_or(1));
+            budget
+                .spend_rows((both.constraints.len() + both.n_divs()) * weight + result.parts().len(), both.width())?;
             if hidden == 0 || !both.divs.is_empty() {
                 both.simplify();
             }

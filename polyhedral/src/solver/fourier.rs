@@ -54,7 +54,7 @@ impl System {
             if row[column].is_positive() { &mut lower } else { &mut upper }.push(index);
             weight = weight.max(row[column].weight());
         }
-        // The square pays for the search for parallel rows that follows.
+        // The square stops an explosion of rows well before it fills the memory.
         let count = rows.len() + lower.len() * upper.len();
         budget.spend_rows(count.saturating_mul(weight + count / 64), rows.width())?;
         let Some((&last, others)) = upper.split_last().filter(|_| !lower.is_empty()) else {

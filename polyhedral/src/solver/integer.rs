@@ -36,12 +36,14 @@ impl System {
                 break;
             }
         }
-        for column in (1..self.width()).rev() {
-            if !self.inequalities.uses(column) {
-                self.remove_columns(column, 1);
-            }
+        let (mut columns, mut n_used) = (Columns::from_elem(0, self.width()), 0);
+        for column in (1..self.width()).filter(|&column| self.inequalities.uses(column)) {
+            n_used += 1;
+            columns[column] = n_used;
         }
-        Ok(self.search(budget)?.is_none())
+        let mut compact = System::new(n_used);
+        compact.inequalities.append_scattered(&self.inequalities, &columns);
+        Ok(compact.search(budget)?.is_none())
     }
 
     /// Eliminates some variables, where that is exact and adds few rows. False if there were none.

@@ -24,10 +24,15 @@ pub(crate) enum Tidied {
     Done,
 }
 
-/// A linear hash of the coefficients: opposite rows get opposite values.
+/// A linear hash of the coefficients, so that opposite rows get opposite values; and whether one is a unit.
 #[inline]
-fn direction(row: &[Int]) -> u64 {
-    row[1..].iter().fold(0, |hash: u64, entry| hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(entry.low_word()))
+fn direction(row: &[Int]) -> (u64, bool) {
+    let (mut hash, mut has_unit) = (0_u64, false);
+    for entry in &row[1..] {
+        hash = hash.wrapping_add(entry.low_word()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        has_unit |= entry.is_unit();
+    }
+    (hash, has_unit)
 }
 
 impl System {
@@ -149,61 +154,76 @@ impl System {
     /// ones that meet into an equality.
     pub(crate) fn tidy_inequalities(&mut self) -> Tidied {
         let rows = &mut self.inequalities;
-        let mut directions: SmallVec<[u64; 32]> = SmallVec::new();
+        // An open hash table of the rows before `index`, in which opposite rows start at the same slot.
+        let bits = (2 * rows.len() + 2).next_power_of_two().ilog2();
+        let mut table: SmallVec<[(u32, u32); 64]> = SmallVec::from_elem((0, u32::MAX), 1 << bits);
+        let mut opposites: SmallVec<[(usize, usize); 12]> = SmallVec::new();
+        let table = table.as_mut_slice();
         let mut index = 0;
-        let mut has_opposites = false;
-        while index < rows.len() {
-            let common = row::gcd(&rows[index][1..]);
-            if common.is_zero() {
-                if rows[index][0].is_negative() {
-                    return Tidied::Empty;
-                }
-                rows.swap_remove(index);
-                continue;
-            }
-            if !common.is_one() {
-                row::divide(&mut rows[index], &common);
-            }
-            let hash = direction(&rows[index]);
-            let mut twin = None;
-            for (earlier, &other) in directions.iter().enumerate() {
-                if other == hash && rows[earlier][1..] == rows[index][1..] {
-                    twin = Some(earlier);
-                } else if other == hash.wrapping_neg() && !(&rows[earlier][0] + &rows[index][0]).is_positive() {
-                    has_opposites = true;
-                }
-            }
-            if let Some(earlier) = twin {
-                if rows[index][0] < rows[earlier][0] {
-                    rows[earlier][0] = rows[index][0].clone();
-                }
-                rows.swap_remove(index);
-            } else {
-                directions.push(hash);
-                index += 1;
-            }
-        }
-        if has_opposites { self.join_opposites(&directions) } else { Tidied::Done }
-    }
-
-    fn join_opposites(&mut self, directions: &[u64]) -> Tidied {
-        let rows = &mut self.inequalities;
-        let mut joined = Columns::new();
-        for (index, hash) in directions.iter().enumerate() {
-            for earlier in (0..index).filter(|&earlier| directions[earlier] == hash.wrapping_neg()) {
-                let gap = &rows[earlier][0] + &rows[index][0];
-                if gap.is_positive() || !row::are_opposite(&rows[earlier][1..], &rows[index][1..]) {
+        'rows: while index < rows.len() {
+            let (mut hash, has_unit) = direction(&rows[index]);
+            if !has_unit {
+                let common = row::gcd(&rows[index][1..]);
+                if common.is_zero() {
+                    if rows[index][0].is_negative() {
+                        return Tidied::Empty;
+                    }
+                    rows.swap_remove(index);
                     continue;
                 }
-                if gap.is_negative() {
-                    return Tidied::Empty;
+                if !common.is_one() {
+                    row::divide(&mut rows[index], &common);
+                    hash = direction(&rows[index]).0;
                 }
-                self.equalities.push(&rows[index]);
-                joined.extend([earlier, index]);
+            }
+            let key = hash.min(hash.wrapping_neg()) << 1;
+            let (mut slot, mut opposite) = ((key >> (64 - bits)) as usize, None);
+            while table[slot].1 != u32::MAX {
+                let (tag, earlier) = (table[slot].0, table[slot].1 as usize);
+                if tag == hash as u32 && rows[earlier][1..] == rows[index][1..] {
+                    if rows[index][0] < rows[earlier][0] {
+                        rows[earlier][0] = rows[index][0].clone();
+                    }
+                    rows.swap_remove(index);
+                    continue 'rows;
+                }
+                if tag == hash.wrapping_neg() as u32 && row::are_opposite(&rows[earlier][1..], &rows[index][1..]) {
+                    opposite = Some(earlier);
+                }
+                slot = (slot + 1) & (table.len() - 1);
+            }
+            table[slot] = (hash as u32, index as u32);
+            if let Some(earlier) = opposite {
+                opposites.push((earlier, index));
+            }
+            index += 1;
+        }
+        self.join_opposites(&opposites)
+    }
+
+    fn join_opposites(&mut self, opposites: &[(usize, usize)]) -> Tidied {
+        let rows = &mut self.inequalities;
+        let mut joined = Columns::new();
+        for &(first, second) in opposites {
+            let gap = &rows[first][0] + &rows[second][0];
+            if gap.is_negative() {
+                return Tidied::Empty;
+            }
+            if gap.is_zero() {
+                self.equalities.push(&rows[second]);
+                joined.extend([first, second]);
             }
         }
+        if joined.is_empty() {
+            return Tidied::Done;
+        }
         rows.retain_indexed(|index, _| !joined.contains(&index));
-        if joined.is_empty() { Tidied::Done } else { Tidied::NewEqualities }
+        Tidied::NewEqualities
+    }
+
+    /// The cost of arithmetic on the largest entry, relative to a machine word.
+    pub(crate) fn weight(&self) -> usize {
+        self.equalities.weight().max(self.inequalities.weight())
     }
 
     /// Whether one constraint alone implies `row >= 0`, by being parallel to it.

@@ -38,3 +38,12 @@ fn errors_are_located() {
     assert_eq!(run("{ } { }"), "1:5: expected `;`, found `{`");
     assert!(run(&"(".repeat(50_000)).contains("nests more than"));
 }
+
+#[test]
+fn repeated_doubling_ends_in_an_error() {
+    let repeated = |start: &str, step: &str| run(&format!("s := {start}; {} s", format!("s := {step};").repeat(80)));
+    assert!(repeated("{ [] }", "wrap (s -> s)").contains("a tuple has more than"));
+    assert!(repeated("{ [i] -> [j] }", "domain_map s").contains("a tuple has more than"));
+    assert_eq!(repeated("{ [i] -> [3i] }", "s . s"), "the work budget ran out");
+    assert_eq!(repeated("{ [i] -> [floor(i / 3)] }", "s . s"), "the work budget ran out");
+}

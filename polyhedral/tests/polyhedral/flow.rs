@@ -196,3 +196,20 @@ fn bad_input_is_located() {
     assert_eq!(error("sink: { S[] }\nschedule_map: { S[] -> [] }"), "1:7: expected a relation, found a set");
     assert!(error("sink: { S[] -> A[] }\nschedule_map: { S[] -> [0:1] }").starts_with("2:15: the map on"));
 }
+
+#[test]
+fn work_grows_with_the_length_of_a_chain_and_not_its_square() {
+    let work = |length: usize| {
+        let union = |tail: fn(usize) -> String| -> UnionMap {
+            let clauses: Vec<String> = (0..length).map(|index| format!("S{index}[i] -> {}", tail(index))).collect();
+            format!("{{ {} }}", clauses.join("; ")).parse().unwrap()
+        };
+        let accesses =
+            Accesses { sinks: union(|_| "A[i]".into()), must_sources: union(|_| "A[i]".into()), ..Accesses::default() };
+        let budget = Budget::unlimited();
+        let flow = accesses.flow_under_map(&union(|index| format!("[{index}, i] : 0 <= i < 9")), &budget).unwrap();
+        assert_eq!(flow.must_dependence.maps().len(), length - 1);
+        budget.spent()
+    };
+    assert!(work(200) < 6 * work(50));
+}
