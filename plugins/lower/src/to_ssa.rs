@@ -94,6 +94,10 @@ fn declare<'ir>(unit: &Unit<'ir>, item: Op<'ir>) -> Result {
     };
     let defined = function_type.is_none() || item.region(0).entry().is_some();
     let variadic = item.attr("variadic").is_some() || (item.name() == "llvm.func" && llvm::is_variadic(item)?);
-    unit.add_symbol(name, Symbol { function_type, defined, variadic, argument_attributes: item.attr("arg_attrs") });
+    let alias_of = (item.name() == "llvm.mlir.alias").then(|| llvm::declare_alias(unit, item)).transpose()?;
+    unit.add_symbol(
+        name,
+        Symbol { function_type, defined, variadic, alias_of, argument_attributes: item.attr("arg_attrs") },
+    );
     Ok(())
 }

@@ -32,6 +32,8 @@ pub struct Symbol<'ir> {
     pub function_type: Option<Type<'ir>>,
     pub defined: bool,
     pub variadic: bool,
+    /// For an alias, the symbol and the offset that it stands for.
+    pub alias_of: Option<(&'ir str, i64)>,
     /// The source's `arg_attrs`, which its calls need not repeat.
     pub argument_attributes: Option<Attr<'ir>>,
 }

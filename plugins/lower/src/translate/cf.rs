@@ -15,15 +15,7 @@ impl<'ir> Translator<'_, 'ir> {
             self.require(self.one(condition), message);
             return Ok(());
         }
-        let mut targets = Vec::new();
-        for (index, block) in op.successors().enumerate() {
-            let forwarded = op.forwarded_operands(index).ok_or_else(|| unsupported(op))?;
-            targets.push(Successor {
-                block: self.twin(block),
-                arguments: self.all(forwarded.map(|index| op.operand(index))),
-            });
-        }
-        match (mnemonic, &targets[..]) {
+        match (mnemonic, &self.targets(op)?[..]) {
             ("br" | "switch", [only]) => self.jump(only.block, &only.arguments),
             ("cond_br", [if_true, if_false]) => self.branch(self.operand(op, 0), if_true.clone(), if_false.clone()),
             ("switch", [otherwise, cases @ ..]) => {
@@ -35,6 +27,19 @@ impl<'ir> Translator<'_, 'ir> {
             _ => return Err(unsupported(op)),
         }
         Ok(())
+    }
+
+    /// Where the branch `op` may go, and with what.
+    pub(super) fn targets(&self, op: Op<'ir>) -> Result<Vec<Successor<'ir>>> {
+        let mut targets = Vec::new();
+        for (index, block) in op.successors().enumerate() {
+            let forwarded = op.forwarded_operands(index).ok_or_else(|| unsupported(op))?;
+            targets.push(Successor {
+                block: self.twin(block),
+                arguments: self.all(forwarded.map(|index| op.operand(index))),
+            });
+        }
+        Ok(targets)
     }
 
     pub(super) fn unreachable(&self) -> Result {

@@ -11,6 +11,8 @@ use crate::translate::{attribute, write_body};
 use crate::unit::Unit;
 use crate::{Result, data};
 
+const LONGEST_ALIAS_CHAIN: usize = 1000;
+
 /// The memory of a constant.
 #[derive(Clone, Default)]
 struct Image<'ir> {
@@ -51,8 +53,25 @@ impl<'ir> Image<'ir> {
     }
 }
 
-pub(super) fn symbol<'ir>(address_of: Op<'ir>) -> Result<&'ir str> {
-    attribute::<Symbol<'ir>>(address_of, "global_name").map(|symbol| symbol.0)
+/// The symbol that `llvm.mlir.addressof` leads to through any aliases, and the offset from it.
+pub(super) fn target<'ir>(unit: &Unit<'ir>, address_of: Op<'ir>) -> Result<(&'ir str, i64)> {
+    let mut place = (attribute::<Symbol<'ir>>(address_of, "global_name")?.0, 0i64);
+    for _ in 0..LONGEST_ALIAS_CHAIN {
+        match unit.symbol(place.0).and_then(|symbol| symbol.alias_of) {
+            Some((next, offset)) => place = (next, place.1.wrapping_add(offset)),
+            None => return Ok(place),
+        }
+    }
+    Err(address_of.error("names an alias that never leads to a definition"))
+}
+
+/// What the `llvm.mlir.alias` `op` stands for.
+pub fn declare_alias<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<(&'ir str, i64)> {
+    let image = Evaluator { unit, images: FxHashMap::default() }.run(op.region(0).block()).unwrap_or_default();
+    match image.pointers[..] {
+        [(0, symbol)] => Ok((symbol, image.word(0))),
+        _ => Err(op.error("must be a symbol plus a constant")),
+    }
 }
 
 struct Evaluator<'unit, 'ir> {
@@ -93,7 +112,10 @@ impl<'ir> Evaluator<'_, 'ir> {
         match op.name().strip_prefix("llvm.")? {
             "mlir.undef" | "mlir.poison" | "mlir.zero" => Some(Image::default()),
             "mlir.constant" => data::encode(op.attr("value")?, &layout).map(Image::of_bytes),
-            "mlir.addressof" => Some(Image { bytes: vec![0; 8], pointers: vec![(0, symbol(op).ok()?)] }),
+            "mlir.addressof" => {
+                let (symbol, offset) = target(self.unit, op).ok()?;
+                Some(Image { bytes: offset.to_le_bytes().into(), pointers: vec![(0, symbol)] })
+            }
             "bitcast" | "addrspacecast" | "freeze" => self.get(op, 0),
             "ptrtoint" | "inttoptr" if is_word(ty) && is_word(op.operand(0).ty()) => self.get(op, 0),
             "ptrtoint" => {

@@ -1,6 +1,7 @@
 //! The `llvm` dialect.
 
 mod convention;
+mod extensions;
 mod function;
 mod global;
 mod intrinsics;
@@ -12,6 +13,7 @@ use skewer_ssa::{self as ssa, FloatOp, FloatUnaryOp, IntOp, Linkage};
 use skewer_upstream::arith::{self, CastOp};
 
 pub use function::{is_variadic, machine_type};
+pub use global::declare_alias;
 
 use super::{Translator, attribute, unsupported};
 use crate::Result;
@@ -24,7 +26,7 @@ pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'ir>) ->
         "llvm.mlir.global" => global::define(unit, builder, op),
         "llvm.mlir.global_ctors" => define_constructors(builder, op, "ctors"),
         "llvm.mlir.global_dtors" => define_constructors(builder, op, "dtors"),
-        "llvm.comdat" | "llvm.module_flags" | "llvm.linker_options" => Ok(()),
+        "llvm.mlir.alias" | "llvm.comdat" | "llvm.module_flags" | "llvm.linker_options" => Ok(()),
         _ => Err(unsupported(op)),
     }
 }
@@ -58,7 +60,17 @@ impl<'ir> Translator<'_, 'ir> {
             "mlir.constant" => self.define_constant(op, attribute(op, "value")?),
             "mlir.undef" | "mlir.poison" => self.fill(op, |ty| self.undefined(ty)),
             "mlir.zero" => self.fill(op, |ty| self.zero(ty)),
-            "mlir.addressof" => self.define(op, self.address_of(global::symbol(op)?)),
+            "mlir.addressof" => {
+                let (symbol, offset) = global::target(self.unit, op)?;
+                self.define(op, self.offset(self.address_of(symbol), offset))
+            }
+            "blockaddress" => self.define(
+                op,
+                self.reinterpret(self.index(extensions::label(self.unit, op, "block_addr")?), self.types.ptr),
+            ),
+            "blocktag" => Ok(()),
+            "indirectbr" => self.indirect_branch(op),
+            "inline_asm" => self.empty_assembly(op),
             "frem" => self.libm(op, "fmod"),
             "fneg" => self.float_map(op, FloatUnaryOp::FNeg),
             "icmp" => self.compare_ints(op, attribute::<arith::IntPredicate>(op, "predicate")?.keyword()),
