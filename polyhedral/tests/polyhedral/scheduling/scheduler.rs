@@ -151,7 +151,7 @@ fn factorisations_get_bands_of_full_depth() {
     let deepest = Options::default();
     assert_eq!(scheduled("lu", &deepest), "S0[k,i,j] S1[j,i,j] S2[k,i,j] > {S0; S1; S2}");
     assert_eq!(scheduled("cholesky", &deepest), "S0[k,i,j] S1[j,i,j] S2[j,i,i] S3[i,i,i] > {S0; S1; S2; S3}");
-    assert_eq!(scheduled("trmm", &deepest), "{S0[j',i,k]; S1[i',j']}");
+    assert_eq!(scheduled("trmm", &deepest), "{S0[j',k,i]; S1[i',j']}");
 }
 
 #[test]
