@@ -1,0 +1,217 @@
+//! The settings of a compilation, and the way through it.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use skewer_framework::{Failed, Host, Ir, Op, Severity, melior};
+use skewer_pipelines::{Backend, Level, Settings, Target};
+
+use crate::loader::{Image, LoadError};
+use crate::resolve::{Imports, OpenMp, Resolver};
+use crate::signature::{Signatures, symbol_name, top_level};
+use crate::{Emit, Error, Module, Report, Result, backend, pipeline};
+
+/// MLIR text or bytecode, with the name that diagnostics call it by. A string or bytes convert to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'source> {
+    /// The name of the file.
+    pub name: &'source str,
+    /// Its contents.
+    pub bytes: &'source [u8],
+}
+
+impl<'source, T: AsRef<[u8]> + ?Sized> From<&'source T> for Source<'source> {
+    fn from(contents: &'source T) -> Self {
+        Self { name: "<source>", bytes: contents.as_ref() }
+    }
+}
+
+/// How to compile. One compiler can be used many times, and from many threads at once.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Compiler {
+    settings: Settings,
+    imports: Imports,
+    plugins: Vec<PathBuf>,
+    entry_points: Vec<String>,
+    perf_map: bool,
+}
+
+impl Compiler {
+    /// A compiler for this machine, on Cranelift, at [`Level::O2`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets how much to optimise.
+    pub fn level(mut self, level: Level) -> Self {
+        self.settings.level = level;
+        self
+    }
+
+    /// Sets the back end.
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.settings.target = self.settings.target.with_backend(backend);
+        self
+    }
+
+    /// Sets the triple, the processor and the back end.
+    pub fn target(mut self, target: Target) -> Self {
+        self.settings.target = target;
+        self
+    }
+
+    /// Treats every float op as if it had all fast-math flags.
+    pub fn fast_math(mut self, on: bool) -> Self {
+        self.settings.fast_math = on;
+        self
+    }
+
+    /// Applies every legal transformation, however small the loop.
+    pub fn ignore_cost(mut self, on: bool) -> Self {
+        self.settings.ignore_cost = on;
+        self
+    }
+
+    /// Has a memref access that is out of range print its source line and abort the process.
+    pub fn check_bounds(mut self, on: bool) -> Self {
+        self.settings.check_bounds = on;
+        self
+    }
+
+    /// Compiles `function` for one value of an argument, given by its position. Calls must then pass that value.
+    pub fn specialize(mut self, function: &str, argument: impl Display, value: impl Display) -> Self {
+        self.settings.specialize.push(format!("{function}:{argument}={value}"));
+        self
+    }
+
+    /// Requires the module to define `function`, and keeps it callable even if it is private.
+    pub fn entry_point(mut self, function: &str) -> Self {
+        self.entry_points.push(function.into());
+        self
+    }
+
+    /// Gives the address of a function or of data that modules declare as `name`.
+    pub fn symbol(mut self, name: &str, address: *const ()) -> Self {
+        self.imports.symbols.insert(name.into(), address as usize);
+        self
+    }
+
+    /// Adds a shared library in which to look for what modules declare.
+    ///
+    /// # Safety
+    /// Compiling loads the library, which runs its initialisers.
+    pub unsafe fn shared_library(mut self, path: impl Into<PathBuf>) -> Self {
+        self.imports.libraries.push(path.into());
+        self
+    }
+
+    /// Adds a plugin, whose dialects modules may then use.
+    ///
+    /// # Safety
+    /// Compiling loads the plugin and runs its code.
+    pub unsafe fn plugin(mut self, path: impl Into<PathBuf>) -> Self {
+        self.plugins.push(path.into());
+        self
+    }
+
+    /// Sets which OpenMP runtime parallel code calls.
+    pub fn openmp(mut self, runtime: OpenMp) -> Self {
+        self.imports.openmp = runtime;
+        self
+    }
+
+    /// Lists each compiled function in `/tmp/perf-PID.map`, where profilers look for names.
+    pub fn perf_map(mut self, on: bool) -> Self {
+        self.perf_map = on;
+        self
+    }
+
+    /// Compiles `source` into this process. None of its code runs yet.
+    pub fn compile<'source>(&self, source: impl Into<Source<'source>>) -> Result<Module> {
+        if !self.settings.target.is_host() {
+            return Err(Error::Load(format!("code for {} cannot run here", self.settings.target.triple())));
+        }
+        let resolver = Resolver::open(&self.imports)?;
+        let ((image, signatures), report) = self.run(source.into(), |module, signatures, report| {
+            let object = report.time("generate code", || backend::generate(module, &self.settings, Emit::Object))?;
+            let image = report.time("load", || Image::load(&object, |name| resolver.find(name)));
+            Ok((image.map_err(|error| report_load_error(module, &error))?, signatures))
+        })?;
+        if self.perf_map {
+            image.add_to_perf_map().map_err(|error| Error::Load(format!("cannot write the perf map: {error}")))?;
+        }
+        Ok(Module::new(image, signatures, report, resolver))
+    }
+
+    /// As [`compile`](Self::compile), for a module that was built with melior. It is left as it is.
+    pub fn compile_module(&self, module: &melior::ir::Module<'_>) -> Result<Module> {
+        use melior::ir::operation::{OperationLike, OperationPrintingFlags};
+        // The module's own context lacks our dialects, so it crosses to ours as text, with its locations.
+        let flags = OperationPrintingFlags::new().print_generic_operation_form().enable_debug_info(true, false);
+        let text = module.as_operation().to_string_with_flags(flags);
+        self.compile(&text.map_err(|error| Error::Load(format!("cannot read the module: {error}")))?)
+    }
+
+    /// Compiles `source` to an object or to text, for any target.
+    pub fn emit<'source>(&self, source: impl Into<Source<'source>>, emit: Emit) -> Result<(Vec<u8>, Report)> {
+        self.run(source.into(), |module, _, report| {
+            report.time("generate code", || backend::generate(module, &self.settings, emit))
+        })
+    }
+
+    /// Parses and lowers `source`, and has `finish` take it from `ssa`.
+    fn run<R>(
+        &self,
+        source: Source<'_>,
+        finish: impl FnOnce(Op<'_>, Signatures, &mut Report) -> std::result::Result<R, Failed>,
+    ) -> Result<(R, Report)> {
+        let mut report = Report::default();
+        let host = report.time("start", || self.host())?;
+        let outcome = report.time("parse", || host.parse(source.bytes, source.name)).and_then(|mut module| {
+            let mut ir = Ir::of(&mut module);
+            self.export_entry_points(&mut ir)?;
+            let signatures = pipeline::lower(&mut ir, &self.settings, &mut report)?;
+            ir.read(|module| finish(module, signatures, &mut report))
+        });
+        report.diagnostics = host.take_diagnostics();
+        match outcome {
+            Ok(result) => Ok((result, report)),
+            Err(_) => {
+                report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Remark);
+                Err(Error::Program(report.diagnostics))
+            }
+        }
+    }
+
+    fn host(&self) -> Result<Host> {
+        let mut registry = pipeline::registry();
+        for plugin in &self.plugins {
+            // SAFETY: whoever named the plugin promised that it may be loaded.
+            unsafe { registry.load(plugin) }.map_err(|error| Error::Load(error.to_string()))?;
+        }
+        Ok(Host::new(&registry))
+    }
+
+    fn export_entry_points(&self, ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
+        ir.edit(|module, builder| {
+            for name in &self.entry_points {
+                let is_function = |op: &Op<'_>| op.attr("function_type").is_some() && op.region(0).entry().is_some();
+                let function = top_level(module).find(|&op| symbol_name(op) == Some(name)).filter(is_function);
+                let function =
+                    function.ok_or_else(|| module.location().error(format!("the entry point '{name}' is not defined")))?;
+                builder.set_attr(function, "sym_visibility", None);
+            }
+            Ok(())
+        })
+    }
+}
+
+fn report_load_error(module: Op<'_>, error: &LoadError) -> Failed {
+    let LoadError::Unresolved(names) = error else { return module.location().error(error.to_string()) };
+    let report = |name: &String| {
+        let declaration = top_level(module).find(|&op| symbol_name(op) == Some(name));
+        declaration.unwrap_or(module).location().error(format!("unresolved symbol '{name}'"))
+    };
+    names.iter().map(report).fold(None, |_, failed| Some(failed)).expect("a name is missing")
+}

@@ -1,0 +1,23 @@
+//! Compiles MLIR to fast, parallel machine code, and runs it.
+//!
+//! A [`Compiler`] holds settings. It runs the pipeline, has a back end make an ELF object, and either hands that over
+//! or loads it into this process as a [`Module`].
+
+mod backend;
+mod compiler;
+mod error;
+mod loader;
+mod module;
+mod pipeline;
+mod resolve;
+mod signature;
+
+pub use backend::Emit;
+pub use compiler::{Compiler, Source};
+pub use error::{Error, Result};
+pub use module::Module;
+pub use pipeline::Report;
+pub use resolve::OpenMp;
+pub use signature::{MemRefType, Signature, ValueType};
+pub use skewer_framework::{Diagnostic, Severity, SourcePosition, melior};
+pub use skewer_pipelines::{Backend, Level, Target, TargetError};

@@ -1,0 +1,58 @@
+//! Runs the passes, one at a time, and keeps account of them.
+
+use std::time::{Duration, Instant};
+
+use skewer_framework::{Diagnostic, Failed, Ir, Registry};
+use skewer_pipelines::Settings;
+
+use crate::signature::Signatures;
+
+/// The plugins that are linked in.
+#[rustfmt::skip]
+const PLUGINS: &[fn(&mut Registry)] = &[
+    skewer_ssa::register,
+    skewer_lower::register,
+    skewer_pipelines::register,
+];
+
+pub(crate) fn registry() -> Registry {
+    let mut registry = Registry::default();
+    PLUGINS.iter().for_each(|register| register(&mut registry));
+    registry
+}
+
+/// What happened during a compilation that succeeded.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// Warnings, and remarks on what was done to each loop nest.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How long each phase took, in order.
+    pub phases: Vec<(&'static str, Duration)>,
+}
+
+impl Report {
+    pub(crate) fn time<R>(&mut self, phase: &'static str, run: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let result = run();
+        self.phases.push((phase, start.elapsed()));
+        result
+    }
+}
+
+/// Takes a module to `ssa`, and gives the types that its functions had once their tensors were buffers.
+pub(crate) fn lower(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -> Result<Signatures, Failed> {
+    let mut signatures = Signatures::default();
+    let stages = skewer_pipelines::optimize(settings).into_iter().chain(skewer_pipelines::lower(settings));
+    for (index, stage) in stages.enumerate() {
+        report.time(stage.name, || ir.run_pipeline(&stage.to_string()))?;
+        if cfg!(debug_assertions) {
+            ir.verify()?;
+        }
+        if index == 0 {
+            ir.read(|module| signatures.add_from(module));
+        }
+    }
+    ir.read(|module| signatures.add_from(module));
+    Ok(signatures)
+}

@@ -1,0 +1,68 @@
+//! Where the symbols that a module does not define come from.
+
+use std::ffi::CString;
+use std::path::PathBuf;
+
+use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use rustc_hash::FxHashMap;
+
+use crate::{Error, Result};
+
+/// Which OpenMP runtime parallel code calls. A process should use only one, or their threads compete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OpenMp {
+    /// Skewer's own.
+    #[default]
+    Builtin,
+    /// The one that the process has loaded, which must have GCC's ABI, as `libgomp` and `libomp` do.
+    Process,
+}
+
+/// The symbols and libraries that were asked for.
+#[derive(Clone, Default)]
+pub(crate) struct Imports {
+    pub symbols: FxHashMap<String, usize>,
+    pub libraries: Vec<PathBuf>,
+    pub openmp: OpenMp,
+}
+
+/// Keeps the libraries open.
+pub(crate) struct Resolver {
+    imports: Imports,
+    libraries: Vec<Library>,
+}
+
+impl Resolver {
+    pub fn open(imports: &Imports) -> Result<Self> {
+        let open = |path: &PathBuf| {
+            // A library may have started threads, as an OpenMP runtime does, so its code has to stay.
+            let flags = RTLD_NOW | RTLD_LOCAL | libc::RTLD_NODELETE;
+            // SAFETY: whoever named the library promised that it may be loaded.
+            unsafe { Library::open(Some(path), flags) }.map_err(|error| {
+                let reason = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
+                Error::Load(format!("cannot load the library {}: {reason}", path.display()))
+            })
+        };
+        Ok(Self { imports: imports.clone(), libraries: imports.libraries.iter().map(open).collect::<Result<_>>()? })
+    }
+
+    /// Looks among the given symbols, in the given libraries, among Skewer's own functions, and in the process.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let terminated = CString::new(name).ok()?;
+        let in_library = |library: &Library| {
+            // SAFETY: the symbol is only used as an address.
+            unsafe { library.get::<*const ()>(terminated.as_bytes_with_nul()) }.ok().map(|symbol| *symbol as usize)
+        };
+        let builtin = || {
+            let runtime = || skewer_runtime::symbol(name).filter(|_| self.imports.openmp == OpenMp::Builtin);
+            skewer_support::symbol(name).or_else(runtime).map(|address| address as usize)
+        };
+        let in_process = || {
+            // SAFETY: the name is a C string.
+            let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, terminated.as_ptr()) };
+            (!address.is_null()).then_some(address as usize)
+        };
+        let given = self.imports.symbols.get(name).copied();
+        given.or_else(|| self.libraries.iter().find_map(in_library)).or_else(builtin).or_else(in_process)
+    }
+}

@@ -1,0 +1,101 @@
+//! The pipeline.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Target;
+
+/// From any input to optimised loops in `scf`, `omp` and `vector`.
+#[rustfmt::skip]
+pub fn optimize(settings: &Settings) -> Vec<Stage> {
+    at_level(settings, [
+        (Level::O0, Stage::new("skewer-prepare")),
+    ])
+}
+
+/// From buffers and loops to `ssa`.
+#[rustfmt::skip]
+pub fn lower(settings: &Settings) -> Vec<Stage> {
+    let Settings { level, target, fast_math, check_bounds, .. } = settings;
+    let to_ssa = Stage::new("skewer-to-ssa")
+        .with("target", target.triple())
+        .with("fma", *level > Level::O0 && target.has_fma())
+        .with("fast-math", fast_math)
+        .with("check-bounds", check_bounds);
+    at_level(settings, [
+        (Level::O0, to_ssa),
+    ])
+}
+
+/// Keeps the stages whose least level has been asked for.
+fn at_level(settings: &Settings, stages: impl IntoIterator<Item = (Level, Stage)>) -> Vec<Stage> {
+    stages.into_iter().filter(|(least, _)| *least <= settings.level).map(|(_, stage)| stage).collect()
+}
+
+/// How much to optimise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Only lower.
+    O0,
+    /// Also inline, propagate constants and clean up.
+    O1,
+    /// Also tile, vectorise and parallelise loop nests.
+    #[default]
+    O2,
+}
+
+impl FromStr for Level {
+    type Err = String;
+
+    fn from_str(digit: &str) -> Result<Self, String> {
+        match digit {
+            "0" => Ok(Self::O0),
+            "1" => Ok(Self::O1),
+            "2" | "3" => Ok(Self::O2),
+            _ => Err(format!("the level is 0, 1, 2 or 3, not '{digit}'")),
+        }
+    }
+}
+
+/// All that decides which passes run, and with which options.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// How much to optimise.
+    pub level: Level,
+    /// What to compile for.
+    pub target: Target,
+    /// Whether to treat every float op as if it had all fast-math flags.
+    pub fast_math: bool,
+    /// Whether to apply every legal transformation, however small the loop.
+    pub ignore_cost: bool,
+    /// Whether a memref access that is out of range traps.
+    pub check_bounds: bool,
+    /// Arguments to make constant, each as `FUNC:ARG=VALUE`.
+    pub specialize: Vec<String>,
+}
+
+/// One pass with its options. It prints as in `--pass-pipeline`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stage {
+    /// The pass's name.
+    pub name: &'static str,
+    options: Vec<String>,
+}
+
+impl Stage {
+    fn new(name: &'static str) -> Self {
+        Self { name, options: Vec::new() }
+    }
+
+    fn with(mut self, option: &str, value: impl fmt::Display) -> Self {
+        self.options.push(format!("{option}={value}"));
+        self
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)?;
+        if self.options.is_empty() { Ok(()) } else { write!(f, "{{{}}}", self.options.join(" ")) }
+    }
+}

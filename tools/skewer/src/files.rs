@@ -1,0 +1,61 @@
+//! Reading input and writing output. `-` stands for the standard streams.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::Failure;
+
+/// The most that is read, so that an endless stream is an error.
+const INPUT_LIMIT: u64 = 1 << 30;
+
+pub struct Input {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Input {
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        let is_stream = path == Path::new("-");
+        let name = if is_stream { "<stdin>".into() } else { path.display().to_string() };
+        let mut bytes = Vec::new();
+        let mut read = |source: &mut dyn Read| source.take(INPUT_LIMIT + 1).read_to_end(&mut bytes);
+        let count = if is_stream { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
+        match count {
+            Ok(count) if count as u64 <= INPUT_LIMIT => Ok(Self { name, bytes }),
+            Ok(_) => Err(Failure::General(format!("{name} is larger than the limit of 1 GiB"))),
+            Err(error) => Err(Failure::General(format!("cannot read {name}: {error}"))),
+        }
+    }
+
+    pub fn source(&self) -> skewer::Source<'_> {
+        skewer::Source { name: &self.name, bytes: &self.bytes }
+    }
+}
+
+/// Writes all of `bytes`, or leaves an existing file as it was.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let outcome = if path == Path::new("-") {
+        io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+    } else if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        fs::write(path, bytes)
+    } else {
+        replace(&fs::canonicalize(path).unwrap_or_else(|_| path.into()), bytes)
+    };
+    outcome.map_err(|error| Failure::General(format!("cannot write {}: {error}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    draft.write_all(bytes)?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Prints a line on standard error. If that fails, there is nowhere to say so.
+pub fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}

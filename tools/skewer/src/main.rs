@@ -1,0 +1,57 @@
+//! The `skewer` command: arguments and printing.
+
+mod build;
+mod fault;
+mod files;
+mod flags;
+mod poly;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Compiles MLIR to tiled, vectorised, parallel code.
+#[derive(Parser)]
+#[command(name = "skewer", version, args_override_self = true)]
+enum Command {
+    /// Compile a program and run it, in place of mlir-runner.
+    Run(run::Arguments),
+    /// Compile a program to a file.
+    Build(build::Arguments),
+    /// Use the polyhedral engine alone, in isl's notation.
+    Poly(poly::Arguments),
+}
+
+/// Why a command failed.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    /// Messages that already say where and how serious.
+    #[error("{0}")]
+    Located(String),
+    #[error("skewer: error: {0}")]
+    General(String),
+}
+
+impl From<skewer::Error> for Failure {
+    fn from(error: skewer::Error) -> Self {
+        match error {
+            skewer::Error::Program(_) => Self::Located(error.to_string()),
+            _ => Self::General(error.to_string()),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    // SAFETY: no other thread exists yet. With the default action, a closed pipe ends the process quietly.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    let outcome = match Command::parse_from(flags::with_two_dashes(std::env::args_os())) {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Build(arguments) => build::build(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Poly(arguments) => poly::poly(&arguments).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|failure| {
+        files::tell(failure);
+        ExitCode::FAILURE
+    })
+}
