@@ -168,6 +168,9 @@ impl Compiler {
     ) -> Result<(R, Report)> {
         let mut report = Report::default();
         let host = report.time("start", || self.host())?;
+        // flang leaves attributes of its own dialect in what it has lowered.
+        let is_from_flang = source.bytes.windows(5).any(|window| matches!(window, b"#fir." | b"!fir."));
+        host.context().set_allow_unregistered_dialects(is_from_flang);
         let outcome = report.time("parse", || host.parse(source.bytes, source.name)).and_then(|mut module| {
             let mut ir = Ir::of(&mut module);
             self.export_entry_points(&mut ir)?;
@@ -187,8 +190,7 @@ impl Compiler {
     fn host(&self) -> Result<Host> {
         let mut registry = pipeline::registry();
         for plugin in &self.plugins {
-            // SAFETY: whoever named the plugin promised that it may be loaded.
-            unsafe { registry.load(plugin) }.map_err(|error| Error::Load(error.to_string()))?;
+            registry.load_plugin(plugin).map_err(|error| Error::Load(error.to_string()))?;
         }
         Ok(Host::new(&registry))
     }
@@ -198,8 +200,8 @@ impl Compiler {
             for name in &self.entry_points {
                 let is_function = |op: &Op<'_>| op.attr("function_type").is_some() && op.region(0).entry().is_some();
                 let function = top_level(module).find(|&op| symbol_name(op) == Some(name)).filter(is_function);
-                let function =
-                    function.ok_or_else(|| module.location().error(format!("the entry point '{name}' is not defined")))?;
+                let function = function
+                    .ok_or_else(|| module.location().error(format!("the entry point '{name}' is not defined")))?;
                 builder.set_attr(function, "sym_visibility", None);
             }
             Ok(())

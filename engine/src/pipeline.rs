@@ -11,7 +11,10 @@ use crate::signature::Signatures;
 #[rustfmt::skip]
 const PLUGINS: &[fn(&mut Registry)] = &[
     skewer_ssa::register,
+    skewer_omp::register,
+    skewer_convert::register,
     skewer_lower::register,
+    skewer_openmp::register,
     skewer_pipelines::register,
 ];
 

@@ -74,7 +74,12 @@ impl fmt::Display for ValueType {
                 let sizes: String = memref.sizes.iter().map(|&size| extent(size) + "x").collect();
                 write!(f, "memref<{sizes}{}", memref.element)?;
                 if let Some((strides, offset)) = &memref.layout {
-                    write!(f, ", strided<[{}], offset: {}>", listed(strides.iter().copied().map(extent)), extent(*offset))?;
+                    write!(
+                        f,
+                        ", strided<[{}], offset: {}>",
+                        listed(strides.iter().copied().map(extent)),
+                        extent(*offset)
+                    )?;
                 }
                 f.write_str(">")
             }
@@ -110,7 +115,8 @@ impl Signatures {
         for op in top_level(module).filter(|op| op.regions().any(|body| body.entry().is_some())) {
             let Some(name) = symbol_name(op).filter(|name| !self.0.contains_key(*name)) else { continue };
             if let Some(types) = op.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function) {
-                let [parameters, results] = [types.0, types.1].map(|list| list.into_iter().map(ValueType::of).collect());
+                let [parameters, results] =
+                    [types.0, types.1].map(|list| list.into_iter().map(ValueType::of).collect());
                 self.0.insert(name.into(), Signature { parameters, results, position: op.location().position() });
             }
         }

@@ -42,7 +42,8 @@ impl<T> View<'_, T> {
     /// `descriptor` has this rank, and describes live elements of type `T`.
     pub unsafe fn new(rank: i64, descriptor: *const Descriptor) -> Self {
         // SAFETY: the caller's promise.
-        let (head, tail) = unsafe { (&*descriptor, slice::from_raw_parts(descriptor.add(1).cast(), 2 * rank as usize)) };
+        let (head, tail) =
+            unsafe { (&*descriptor, slice::from_raw_parts(descriptor.add(1).cast(), 2 * rank as usize)) };
         let (sizes, strides) = tail.split_at(rank as usize);
         Self { data: head.aligned, offset: head.offset, sizes, strides, element: PhantomData }
     }

@@ -10,7 +10,6 @@ use crate::Options;
 pub struct Machine {
     pub isa: OwnedTargetIsa,
     pub is_x86: bool,
-    pub has_fma: bool,
     pub optimize: bool,
 }
 
@@ -47,6 +46,6 @@ impl Machine {
             shared.set(name, value).map_err(|error| error.to_string())?;
         }
         let isa = builder.finish(settings::Flags::new(shared)).map_err(|error| error.to_string())?;
-        Ok(Self { has_fma: isa.has_native_fma(), isa, is_x86, optimize: options.optimize })
+        Ok(Self { isa, is_x86, optimize: options.optimize })
     }
 }

@@ -139,8 +139,7 @@ fn add_constructor(
     let Some(FuncOrDataId::Func(function)) = function else {
         return Err(constructor.op.error("names no function"));
     };
-    let (list, kind) =
-        if constructor.at_exit { ("fini", elf::SHT_FINI_ARRAY) } else { ("init", elf::SHT_INIT_ARRAY) };
+    let (list, kind) = if constructor.at_exit { ("fini", elf::SHT_FINI_ARRAY) } else { ("init", elf::SHT_INIT_ARRAY) };
     let name = format!(".{list}_array.{:05}", constructor.priority);
     let symbol = product.function_symbol(function);
     let section = product.object.add_section(Vec::new(), name.into_bytes(), SectionKind::Elf(kind));

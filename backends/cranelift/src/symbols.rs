@@ -2,9 +2,7 @@
 
 use cranelift_codegen::ir::{ArgumentExtension, Signature};
 use cranelift_codegen::isa::CallConv;
-use cranelift_module::{
-    DataDescription, DataId, FuncId, FuncOrDataId, Linkage, Module, ModuleResult,
-};
+use cranelift_module::{DataDescription, DataId, FuncId, FuncOrDataId, Linkage, Module, ModuleResult};
 use cranelift_object::ObjectModule;
 use rustc_hash::FxHashMap;
 use skewer_framework::{Attr, Op};

@@ -129,7 +129,9 @@ impl Image {
         let symbols = sections.symbols(LE, object, elf::SHT_SYMTAB)?;
         let layout = Layout::new(&sections, symbols.len());
         let mut mapping = Mapping::new(layout.size, layout.alignment)?;
-        for (section, &offset) in sections.iter().zip(&layout.sections).filter(|(section, _)| segment(section).is_some()) {
+        for (section, &offset) in
+            sections.iter().zip(&layout.sections).filter(|(section, _)| segment(section).is_some())
+        {
             let data = section.data(LE, object)?;
             mapping.bytes()[offset..][..data.len()].copy_from_slice(data);
         }
@@ -155,7 +157,11 @@ impl Image {
         let path = format!("/tmp/perf-{}.map", std::process::id());
         let mut options = std::fs::OpenOptions::new();
         std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW);
-        options.create(true).append(true).open(path)?.write_all(self.functions.iter().map(line).collect::<String>().as_bytes())
+        options
+            .create(true)
+            .append(true)
+            .open(path)?
+            .write_all(self.functions.iter().map(line).collect::<String>().as_bytes())
     }
 
     /// Runs the constructors, if they have not run.
@@ -233,7 +239,8 @@ impl Linker<'_> {
                     thread_local_start,
                 };
                 let kind = relocation.r_type(LE, false);
-                if relocate::apply(kind, &operands, &mut self.mapping.bytes()[offset..]).is_none() && missing.is_empty() {
+                if relocate::apply(kind, &operands, &mut self.mapping.bytes()[offset..]).is_none() && missing.is_empty()
+                {
                     return Err(LoadError::Relocation(kind));
                 }
             }
@@ -278,7 +285,7 @@ impl Linker<'_> {
 
     fn finish(mut self) -> Result<Image, LoadError> {
         let (mut exports, mut functions) = (FxHashMap::default(), Vec::new());
-        for (index, symbol) in self.symbols.enumerate() {
+        for (index, symbol) in self.symbols.enumerate().skip(1) {
             let Some(address) = self.defined(index)? else { continue };
             if symbol.st_type() == elf::STT_FUNC {
                 functions.push((address..address + symbol.st_size(LE) as usize, self.name(symbol)?));

@@ -66,7 +66,11 @@ fn write_i32(bytes: &mut [u8], value: i64) -> Option<()> {
 
 /// Patches the start of `bytes`; `None` if the kind is unknown or the value does not fit.
 pub fn apply(kind: u32, operands: &Operands, bytes: &mut [u8]) -> Option<()> {
-    if cfg!(target_arch = "x86_64") { apply_x86_64(kind, operands, bytes) } else { apply_aarch64(kind, operands, bytes) }
+    if cfg!(target_arch = "x86_64") {
+        apply_x86_64(kind, operands, bytes)
+    } else {
+        apply_aarch64(kind, operands, bytes)
+    }
 }
 
 fn apply_x86_64(kind: u32, at: &Operands, bytes: &mut [u8]) -> Option<()> {
@@ -86,7 +90,8 @@ fn apply_x86_64(kind: u32, at: &Operands, bytes: &mut [u8]) -> Option<()> {
 }
 
 fn apply_aarch64(kind: u32, at: &Operands, bytes: &mut [u8]) -> Option<()> {
-    let signed = |value: i64, bits: u32| (value >> (bits - 1) == value >> 63).then_some(value as u32 & ((1 << bits) - 1));
+    let signed =
+        |value: i64, bits: u32| (value >> (bits - 1) == value >> 63).then_some(value as u32 & ((1 << bits) - 1));
     let page = |address: usize| {
         let pages = signed((at.plus_addend(address) >> 12) - (at.place >> 12) as i64, 21)?;
         Some(((pages & 3) << 29 | pages >> 2 << 5, 0x60ff_ffe0))

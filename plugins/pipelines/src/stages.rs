@@ -10,6 +10,10 @@ use crate::Target;
 pub fn optimize(settings: &Settings) -> Vec<Stage> {
     at_level(settings, [
         (Level::O0, Stage::new("skewer-prepare")),
+        (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
+        (Level::O2, Stage::new("skewer-expand-simd")),
+        (Level::O2, Stage::new("skewer-parallel-to-omp").with("ignore-cost", settings.ignore_cost).with("remarks", true)),
+        (Level::O1, Stage::new("skewer-simplify-omp")),
     ])
 }
 
@@ -23,6 +27,7 @@ pub fn lower(settings: &Settings) -> Vec<Stage> {
         .with("fast-math", fast_math)
         .with("check-bounds", check_bounds);
     at_level(settings, [
+        (Level::O0, Stage::new("skewer-lower-omp")),
         (Level::O0, to_ssa),
     ])
 }

@@ -100,7 +100,8 @@ fn nearest_named_cpu() -> Cpu {
 
 fn data_cache_bytes(level: u32) -> Option<u64> {
     (0..4).find_map(|index| {
-        let read = |file: &str| std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/{file}"));
+        let read =
+            |file: &str| std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/{file}"));
         let matches = read("level").ok()?.trim().parse() == Ok(level) && read("type").ok()?.trim() != "Instruction";
         let size: u64 = matches.then(|| read("size"))?.ok()?.trim().strip_suffix('K')?.parse().ok()?;
         (size > 0).then_some(size * KIB)
@@ -131,7 +132,9 @@ impl Target {
             && matches!(given.environment, Environment::Gnu | Environment::Unknown);
         let (canonical, named) = match given.architecture {
             Architecture::X86_64 if is_linux || !triple.contains('-') => (X86_64, X86_64_CPUS),
-            Architecture::Aarch64(target_lexicon::Aarch64Architecture::Aarch64) if is_linux || !triple.contains('-') => {
+            Architecture::Aarch64(target_lexicon::Aarch64Architecture::Aarch64)
+                if is_linux || !triple.contains('-') =>
+            {
                 (AARCH64, AARCH64_CPUS)
             }
             _ => return Err(unknown()),

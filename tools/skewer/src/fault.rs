@@ -59,7 +59,8 @@ extern "C" fn report(signal: c_int, _: *mut libc::siginfo_t, context: &libc::uco
     unsafe {
         libc::fflush(ptr::null_mut());
         if let Some(what) = what {
-            for piece in [program.map_or("skewer", |program| program.file), ": error: ", what].into_iter().chain(place) {
+            for piece in [program.map_or("skewer", |program| program.file), ": error: ", what].into_iter().chain(place)
+            {
                 libc::write(libc::STDERR_FILENO, piece.as_ptr().cast(), piece.len());
             }
         }

@@ -22,7 +22,8 @@ impl Input {
         let name = if is_stream { "<stdin>".into() } else { path.display().to_string() };
         let mut bytes = Vec::new();
         let mut read = |source: &mut dyn Read| source.take(INPUT_LIMIT + 1).read_to_end(&mut bytes);
-        let count = if is_stream { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
+        let count =
+            if is_stream { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
         match count {
             Ok(count) if count as u64 <= INPUT_LIMIT => Ok(Self { name, bytes }),
             Ok(_) => Err(Failure::General(format!("{name} is larger than the limit of 1 GiB"))),

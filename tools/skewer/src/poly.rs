@@ -21,7 +21,8 @@ pub struct Arguments {
 
 pub fn poly(arguments: &Arguments) -> Result<(), Failure> {
     let Input { name, bytes } = Input::read(&arguments.file)?;
-    let text = std::str::from_utf8(&bytes).map_err(|_| Failure::Located(format!("{name}: error: the input is not text")))?;
+    let text =
+        std::str::from_utf8(&bytes).map_err(|_| Failure::Located(format!("{name}: error: the input is not text")))?;
     let budget = arguments.budget.map_or_else(Budget::default, Budget::new);
     match arguments.command.run(text.trim_start_matches('\u{feff}'), &budget) {
         Ok(output) => files::write(Path::new("-"), output.as_bytes()),

@@ -74,7 +74,9 @@ impl Entry {
             _ => return Err("it must return nothing, or one i32, i64, f32 or f64"),
         };
         match stated {
-            Some(stated) if stated != result && stated != ResultType::Void => Err("--entry-point-result says otherwise"),
+            Some(stated) if stated != result && stated != ResultType::Void => {
+                Err("--entry-point-result says otherwise")
+            }
             _ => Ok(Self::Plain(stated.unwrap_or(result))),
         }
     }
@@ -141,9 +143,12 @@ unsafe fn call(function: *mut (), entry: &Entry, arguments: &Arguments) -> c_int
             Entry::Plain(ResultType::F32) => _ = libc::printf(c"%e\n".as_ptr(), f64::from(result!(f32))),
             Entry::Plain(ResultType::F64) => _ = libc::printf(c"%e\n".as_ptr(), result!(f64)),
             Entry::Main => {
-                let words = [arguments.compile.file.as_os_str()].into_iter().chain(arguments.arguments.iter().map(AsRef::as_ref));
+                let words = [arguments.compile.file.as_os_str()]
+                    .into_iter()
+                    .chain(arguments.arguments.iter().map(AsRef::as_ref));
                 // They are never freed, as a program may keep them until it exits.
-                let word = |word: &std::ffi::OsStr| CString::new(word.as_bytes()).unwrap_or_default().into_raw().cast_const();
+                let word =
+                    |word: &std::ffi::OsStr| CString::new(word.as_bytes()).unwrap_or_default().into_raw().cast_const();
                 let list = words.map(word).chain([std::ptr::null()]).collect::<Vec<_>>().leak();
                 return std::mem::transmute::<*mut (), Main>(function)(list.len() as c_int - 1, list.as_ptr(), environ);
             }

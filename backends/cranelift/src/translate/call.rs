@@ -173,7 +173,11 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     fn symbol(&self, op: Op<'ir>, name: &str) -> Result<FuncOrDataId, Failed> {
-        self.emit.symbols.module.get_name(name).ok_or_else(|| op.error(format!("names '{name}', which is not declared")))
+        self.emit
+            .symbols
+            .module
+            .get_name(name)
+            .ok_or_else(|| op.error(format!("names '{name}', which is not declared")))
     }
 
     /// Translates `op` if it calls or names a symbol.

@@ -8,7 +8,14 @@ use super::{Emitter, Site};
 use crate::shape::{Parts, Scalar};
 
 impl Emitter<'_> {
-    pub(super) fn divide(&mut self, kind: IntOp, lhs: &[ir::Value], rhs: &[ir::Value], bits: u32, site: Site<'_>) -> Parts {
+    pub(super) fn divide(
+        &mut self,
+        kind: IntOp,
+        lhs: &[ir::Value],
+        rhs: &[ir::Value],
+        bits: u32,
+        site: Site<'_>,
+    ) -> Parts {
         let signed = matches!(kind, IntOp::SDiv | IntOp::SRem);
         let wants_quotient = matches!(kind, IntOp::SDiv | IntOp::UDiv);
         self.check_divisor(kind, lhs, rhs, bits, site);
@@ -24,7 +31,9 @@ impl Emitter<'_> {
         let result = match (quotient, self.known(rhs)) {
             (None, _) => self.native_binary(kind, lhs, rhs),
             (Some(quotient), _) if wants_quotient => quotient,
-            (_, Some(divisor)) if !signed && divisor.is_power_of_two() => self.ins().band_imm_u(lhs, divisor as i64 - 1),
+            (_, Some(divisor)) if !signed && divisor.is_power_of_two() => {
+                self.ins().band_imm_u(lhs, divisor as i64 - 1)
+            }
             (Some(quotient), _) => {
                 let multiple = self.ins().imul(quotient, rhs);
                 self.ins().isub(lhs, multiple)

@@ -16,9 +16,9 @@ impl Emitter<'_> {
             return self.partwise(element, [lhs, rhs], |emit, [lhs, rhs]| emit.native_float(kind, flags, lhs, rhs));
         }
         self.lanewise(element, [lhs, rhs], |emit, [lhs, rhs]| match element {
-            _ if kind == FloatOp::CopySign => emit.change_sign(lhs, |emit, sign, top| {
-                emit.ins().bitselect(sign, rhs[rhs.len() - 1], top)
-            }),
+            _ if kind == FloatOp::CopySign => {
+                emit.change_sign(lhs, |emit, sign, top| emit.ins().bitselect(sign, rhs[rhs.len() - 1], top))
+            }
             // With more than twice the precision, rounding twice gives what rounding once would.
             Scalar::Half(format) => {
                 let (lhs, rhs) = (emit.half_to_double(format, lhs[0]), emit.half_to_double(format, rhs[0]));
@@ -116,9 +116,8 @@ impl Emitter<'_> {
     pub(super) fn fma(&mut self, lhs: &Legal, rhs: &Legal, addend: &Legal) -> Legal {
         let (element, inputs) = (lhs.shape.element, [lhs, rhs, addend]);
         match element {
-            Scalar::Half(format) => self.lanewise(element, inputs, |emit, lanes| {
-                smallvec![emit.half_fma(format, lanes.map(|lane| lane[0]))]
-            }),
+            Scalar::Half(format) => self
+                .lanewise(element, inputs, |emit, lanes| smallvec![emit.half_fma(format, lanes.map(|lane| lane[0]))]),
             Scalar::Quad => self.lanewise(element, inputs, |emit, lanes| emit.call_quad("fmaf128", &lanes, element)),
             _ => self.partwise(element, inputs, |emit, [lhs, rhs, addend]| emit.ins().fma(lhs, rhs, addend)),
         }

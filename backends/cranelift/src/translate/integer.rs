@@ -29,7 +29,9 @@ impl Emitter<'_> {
         let element = lhs.shape.element;
         self.packed_binary(kind, lhs, rhs).unwrap_or_else(|| {
             self.lanewise(element, [lhs, rhs], |emit, [lhs, rhs]| match kind {
-                IntOp::SDiv | IntOp::UDiv | IntOp::SRem | IntOp::URem => emit.divide(kind, lhs, rhs, element.bits(), site),
+                IntOp::SDiv | IntOp::UDiv | IntOp::SRem | IntOp::URem => {
+                    emit.divide(kind, lhs, rhs, element.bits(), site)
+                }
                 _ => emit.scalar_binary(kind, lhs, rhs, element.bits()),
             })
         })
@@ -104,7 +106,13 @@ impl Emitter<'_> {
         })
     }
 
-    pub(super) fn scalar_compare(&mut self, condition: IntCC, lhs: &[ir::Value], rhs: &[ir::Value], bits: u32) -> ir::Value {
+    pub(super) fn scalar_compare(
+        &mut self,
+        condition: IntCC,
+        lhs: &[ir::Value],
+        rhs: &[ir::Value],
+        bits: u32,
+    ) -> ir::Value {
         if condition == condition.unsigned() {
             return self.wide_compare(condition, lhs, rhs);
         }

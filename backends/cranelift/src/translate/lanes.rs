@@ -245,7 +245,8 @@ impl Emitter<'_> {
         }
         if shape.form() == Form::Spread {
             let inputs = [condition, if_true, if_false];
-            return self.lanewise(shape.element, inputs, |emit, [condition, yes, no]| emit.choose(condition[0], yes, no));
+            return self
+                .lanewise(shape.element, inputs, |emit, [condition, yes, no]| emit.choose(condition[0], yes, no));
         }
         let mask = self.mask_with_lanes(condition, self.lane_type(if_true).as_int());
         self.partwise(shape.element, [&mask, if_true, if_false], |emit, [mask, yes, no]| {

@@ -24,7 +24,8 @@ impl Emitter<'_> {
             } else if from.bits() > to.bits() {
                 let ty = vector_of(container(from.bits() / 2));
                 let low_halves: Vec<u8> = (0..ty.lane_count() as u8).map(|lane| lane * 2).collect();
-                parts = parts.chunks(2).map(|pair| self.permute(ty, pair[0], pair[pair.len() - 1], &low_halves)).collect();
+                parts =
+                    parts.chunks(2).map(|pair| self.permute(ty, pair[0], pair[pair.len() - 1], &low_halves)).collect();
             } else {
                 return parts;
             }
