@@ -86,6 +86,9 @@ impl PwAff {
         let mut result = PwAff { space: left.space.clone(), pieces: Vec::new() };
         for (first_set, first) in &left.pieces {
             for (second_set, second) in &right.pieces {
+                // Merging two lists of divisions widens the whole matrix once for each.
+                let n_divs = first.divs().len() + second.divs().len();
+                budget.spend_rows(n_divs * n_divs, first.numerator().len())?;
                 cases(&mut result, first_set.intersect(second_set, budget)?, first, second)?;
             }
         }

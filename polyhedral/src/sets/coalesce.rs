@@ -98,7 +98,7 @@ fn is_covered(candidate: &BasicMap, first: &Matrix, second: &Matrix, budget: &Bu
 enum Merged {
     IntoFirst,
     IntoSecond,
-    New(BasicMap),
+    New(Box<BasicMap>),
 }
 
 fn merge(first: &mut Part, second: &mut Part, budget: &Budget) -> Result<Option<Merged>> {
@@ -123,7 +123,7 @@ fn merge(first: &mut Part, second: &mut Part, budget: &Budget) -> Result<Option<
     };
     candidate.constraints.inequalities.append(&of_second.valid);
     if is_covered(&candidate, &of_first.cutting, &of_second.cutting, budget)? {
-        return Ok(Some(Merged::New(candidate)));
+        return Ok(Some(Merged::New(candidate.into())));
     }
     let plain = candidate.inequalities().len();
     for (part, own, flat) in [(&*first, &of_first, &of_second), (&*second, &of_second, &of_first)] {
@@ -134,7 +134,7 @@ fn merge(first: &mut Part, second: &mut Part, budget: &Budget) -> Result<Option<
     }
     let is_exact = candidate.inequalities().len() > plain
         && is_covered(&candidate, &of_first.cutting, &of_second.cutting, budget)?;
-    Ok(is_exact.then_some(Merged::New(candidate)))
+    Ok(is_exact.then(|| Merged::New(candidate.into())))
 }
 
 impl Map {

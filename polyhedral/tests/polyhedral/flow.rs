@@ -56,8 +56,10 @@ impl Program {
                 first: if is_plain { Form([0, 1, 0, 0, 1]) } else { Form::random(rng) },
                 inner: rng.i64(0..2),
                 second: if is_plain { Form([0, 0, 1, 0, 1]) } else { Form::random(rng) },
-                accesses: [2, 2, 5, 8]
-                    .map(|odds| (0..2).filter_map(|_| (rng.u8(..odds) == 0).then(|| Form::random(rng))).collect()),
+                accesses: [2, 2, 5, 8].map(|odds| {
+                    let count = (0..2).filter(|_| rng.u8(..odds) == 0).count();
+                    (0..count).map(|_| Form::random(rng)).collect()
+                }),
             }
         };
         Program((0..rng.usize(1..=3)).map(|_| statement(rng)).collect())

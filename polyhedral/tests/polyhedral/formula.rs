@@ -72,7 +72,7 @@ impl Formula {
         match if depth == 0 { rng.u8(..8) } else { rng.u8(6..16) } {
             0 => Formula::Zero(Term::random(rng, n_vars, plain)),
             1 if !plain => Formula::Multiple(Term::random(rng, n_vars, plain), rng.i64(2..=4)),
-            ..8 => Formula::AtLeastZero(Term::random(rng, n_vars, plain)),
+            1..8 => Formula::AtLeastZero(Term::random(rng, n_vars, plain)),
             8..11 => Formula::Or(several(rng, n_vars, 2)),
             11 => Formula::Not(Box::new(Formula::random(rng, n_vars, depth - 1, plain))),
             12 if !plain => Formula::Exists(Box::new(Formula::And(several(rng, n_vars + 1, 3)))),

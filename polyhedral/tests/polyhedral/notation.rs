@@ -1,6 +1,6 @@
 //! Reading and writing isl's notation.
 
-use skewer_polyhedral::{Budget, Map, MultiUnionPwAff, Parser, UnionMap};
+use skewer_polyhedral::{Budget, Error, Map, MultiUnionPwAff, Parser, UnionMap};
 
 use crate::for_seeds;
 
@@ -84,4 +84,11 @@ fn damaged_text_gives_an_error_or_something_that_prints() {
             assert!(list.to_string().parse::<MultiUnionPwAff>().is_ok(), "{text}");
         }
     });
+}
+
+#[test]
+fn a_sum_of_many_divisions_is_paid_for() {
+    let terms: Vec<String> = (2..3000).map(|divisor| format!("floor(i / {divisor})")).collect();
+    let text = format!("{{ [i] -> [{}] }}", terms.join(" + "));
+    assert_eq!(Parser::new(&text, &Budget::new(200_000)).union_map(), Err(Error::OutOfBudget));
 }
