@@ -148,10 +148,13 @@ impl<'a> Grammar<'a, '_> {
         false
     }
 
-    /// `i`, `i = value`, `value`, or a range `low:high` in the place of a value.
+    /// `*`, `i`, `i = value`, `value`, or a range `low:high` in the place of a value.
     fn dimension(&mut self) -> Result<()> {
         let variable = self.new_variable()?;
         self.clause.entries.push(None);
+        if self.lexer.eat("*") {
+            return Ok(());
+        }
         if let Token::Name(name) = self.lexer.peek()
             && self.lookup(name).is_none()
             && matches!(self.lexer.peek_second(), Token::Symbol("," | "]" | "="))

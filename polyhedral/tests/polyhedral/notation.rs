@@ -7,6 +7,7 @@ use crate::for_seeds;
 #[test]
 fn each_shorthand_means_its_long_form() {
     for (short, long) in [
+        ("{ [*, 1, *] }", "{ [i, 1, j] }"),
         ("{ [i, i + 1] }", "{ [i, j] : j = i + 1 }"),
         ("{ S[i = 9, 0:3, k = 2:] }", "{ S[i, j, k] : i = 9 and 0 <= j and j <= 3 and k >= 2 }"),
         ("{ [i, j] : 0 <= i, j < 5 }", "{ [i, j] : 0 <= i && i <= 4 && 0 <= j && j <= 4 }"),
