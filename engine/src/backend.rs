@@ -29,7 +29,10 @@ pub(crate) fn generate(module: Op<'_>, settings: &Settings, emit: Emit) -> Resul
         (_, Emit::Ssa) => Ok(format!("{module}\n").into_bytes()),
         (_, Emit::Clif) => cranelift(skewer_cranelift::Output::Clif),
         (Backend::Cranelift, Emit::Object) => cranelift(skewer_cranelift::Output::Object),
-        (Backend::Cranelift, Emit::Assembly) => cranelift(skewer_cranelift::Output::Listing),
+        (Backend::Cranelift, Emit::Assembly) => {
+            let listing = crate::disassemble::listing(&cranelift(skewer_cranelift::Output::Object)?, target.triple());
+            listing.map(String::into_bytes).ok_or_else(|| module.location().error("LLVM cannot disassemble the code"))
+        }
         (Backend::Llvm, _) => Err(module.location().error("this build of Skewer has no LLVM back end")),
     }
 }

@@ -5,6 +5,7 @@
 
 mod backend;
 mod compiler;
+mod disassemble;
 mod error;
 mod loader;
 mod module;

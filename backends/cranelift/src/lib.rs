@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod improve;
 mod machine;
 mod object;
 mod shape;
@@ -32,8 +33,6 @@ pub enum Output {
     Object,
     /// Cranelift's IR, as text.
     Clif,
-    /// A listing of the machine instructions, for reading.
-    Listing,
 }
 
 /// Compiles `module`, which holds only `ssa` ops. Errors are reported as diagnostics.

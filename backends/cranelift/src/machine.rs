@@ -10,6 +10,7 @@ use crate::Options;
 pub struct Machine {
     pub isa: OwnedTargetIsa,
     pub is_x86: bool,
+    pub has_avx2_and_fma: bool,
     pub optimize: bool,
 }
 
@@ -46,6 +47,8 @@ impl Machine {
             shared.set(name, value).map_err(|error| error.to_string())?;
         }
         let isa = builder.finish(settings::Flags::new(shared)).map_err(|error| error.to_string())?;
-        Ok(Self { isa, is_x86, optimize: options.optimize })
+        let has = |name: &str| isa.isa_flags().iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
+        let has_avx2_and_fma = ["has_avx", "has_avx2", "has_fma"].into_iter().all(has);
+        Ok(Self { isa, has_avx2_and_fma, is_x86, optimize: options.optimize })
     }
 }

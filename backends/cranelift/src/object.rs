@@ -1,10 +1,11 @@
 //! Compiles a module's functions, data and constructors into one object.
 
+use std::error::Error;
 use std::fmt::{Display, Write};
 
-use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::UserFuncName;
+use cranelift_codegen::{CompiledCode, Context};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{DataDescription, DataId, FuncId, FuncOrDataId, Module, ModuleReloc};
 use cranelift_object::object::write::Relocation;
@@ -13,6 +14,7 @@ use cranelift_object::{ObjectBuilder, ObjectModule, ObjectProduct};
 use skewer_framework::{Attr, Failed, Op, match_op};
 use skewer_ssa as ssa;
 
+use crate::improve::{self, StandIns};
 use crate::machine::Machine;
 use crate::symbols::Symbols;
 use crate::{Output, translate};
@@ -40,7 +42,8 @@ pub fn compile(module: Op<'_>, machine: &Machine, output: Output) -> Result<Vec<
         define_global(&mut symbols, *id, global)?;
     }
 
-    let mut writer = FunctionWriter { machine, output, context: Context::new(), text: String::new() };
+    let mut writer =
+        FunctionWriter { machine, context: Context::new(), clif: (output == Output::Clif).then(String::new) };
     let mut scratch = FunctionBuilderContext::new();
     for (id, function) in functions.iter().filter(|(_, function)| function.body.entry().is_some()) {
         translate::function(function, *id, machine, &mut symbols, &mut writer.context.func, &mut scratch)?;
@@ -50,8 +53,8 @@ pub fn compile(module: Op<'_>, machine: &Machine, output: Output) -> Result<Vec<
         translate::trap_function(machine, &mut symbols, &mut writer.context.func, &mut scratch);
         writer.write(&mut symbols, id, "trap").map_err(failure(module))?;
     }
-    if output != Output::Object {
-        return Ok(writer.text.into_bytes());
+    if let Some(text) = writer.clif {
+        return Ok(text.into_bytes());
     }
 
     let constructors: Vec<_> =
@@ -73,32 +76,49 @@ pub fn compile(module: Op<'_>, machine: &Machine, output: Output) -> Result<Vec<
 /// Takes functions in Cranelift's IR the rest of the way.
 struct FunctionWriter<'machine> {
     machine: &'machine Machine,
-    output: Output,
     context: Context,
-    text: String,
+    /// The IR so far, if that is what is wanted.
+    clif: Option<String>,
 }
 
 impl FunctionWriter<'_> {
-    fn write(&mut self, symbols: &mut Symbols, id: FuncId, name: &str) -> Result<(), Box<dyn std::error::Error>> {
-        let context = &mut self.context;
-        context.func.name = UserFuncName::user(0, id.as_u32());
-        if self.output == Output::Clif {
-            writeln!(self.text, "; {}\n{}", name.escape_debug(), context.func)?;
-        } else {
-            context.set_disasm(self.output == Output::Listing);
-            let compiled = context.compile(&*self.machine.isa, &mut ControlPlane::default());
-            compiled.map_err(|error| format!("{:?}", error.inner))?;
-            let compiled = context.take_compiled_code().expect("it has just been compiled");
-            if let Some(listing) = &compiled.vcode {
-                writeln!(self.text, "{}:\n{listing}", name.escape_debug())?;
-            }
-            let relocations = compiled.buffer.relocs().iter();
-            let relocations: Vec<_> =
-                relocations.map(|relocation| ModuleReloc::from_mach_reloc(relocation, &context.func, id)).collect();
-            symbols.module.define_function_bytes(id, FUNCTION_ALIGNMENT, compiled.code_buffer(), &relocations)?;
+    fn write(&mut self, symbols: &mut Symbols, id: FuncId, name: &str) -> Result<(), Box<dyn Error>> {
+        self.context.func.name = UserFuncName::user(0, id.as_u32());
+        if self.machine.optimize {
+            improve::improve(&mut self.context.func);
         }
-        context.clear();
+        if let Some(text) = &mut self.clif {
+            writeln!(text, "; {}\n{}", name.escape_debug(), self.context.func)?;
+        } else {
+            let (compiled, code) = self.machine_code()?;
+            let relocation = |relocation| ModuleReloc::from_mach_reloc(relocation, &self.context.func, id);
+            let relocations: Vec<_> = compiled.buffer.relocs().iter().map(relocation).collect();
+            symbols.module.define_function_bytes(id, FUNCTION_ALIGNMENT, &code, &relocations)?;
+        }
+        self.context.clear();
         Ok(())
+    }
+
+    fn machine_code(&mut self) -> Result<(CompiledCode, Vec<u8>), Box<dyn Error>> {
+        if self.machine.optimize && self.machine.has_avx2_and_fma {
+            let plain = self.context.func.clone();
+            let stand_ins = StandIns::insert(&mut self.context.func);
+            improve::sink_loads(&mut self.context.func);
+            let compiled = self.compile()?;
+            if let Some(code) = stand_ins.replace(&compiled) {
+                return Ok((compiled, code));
+            }
+            self.context = Context::for_function(plain);
+        }
+        let compiled = self.compile()?;
+        let code = compiled.code_buffer().to_vec();
+        Ok((compiled, code))
+    }
+
+    fn compile(&mut self) -> Result<CompiledCode, String> {
+        let outcome = self.context.compile(&*self.machine.isa, &mut ControlPlane::default());
+        outcome.map_err(|error| format!("{:?}", error.inner))?;
+        Ok(self.context.take_compiled_code().expect("it has just been compiled"))
     }
 }
 

@@ -35,7 +35,7 @@ impl Emitter<'_> {
                 self.ins().band_imm_u(lhs, divisor as i64 - 1)
             }
             (Some(quotient), _) => {
-                let multiple = self.ins().imul(quotient, rhs);
+                let multiple = self.native_binary(IntOp::Mul, quotient, rhs);
                 self.ins().isub(lhs, multiple)
             }
         };

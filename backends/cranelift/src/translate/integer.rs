@@ -39,6 +39,14 @@ impl Emitter<'_> {
 
     /// Cranelift's own instruction for the operation.
     pub(super) fn native_binary(&mut self, kind: IntOp, lhs: ir::Value, rhs: ir::Value) -> ir::Value {
+        if kind == IntOp::Mul {
+            // A shift is quicker, and can be part of an address.
+            for (value, factor) in [(lhs, rhs), (rhs, lhs)] {
+                if let Some(factor) = self.known(factor).filter(|factor| factor.is_power_of_two()) {
+                    return self.ins().ishl_imm_u(value, i64::from(factor.ilog2()));
+                }
+            }
+        }
         let ins = self.ins();
         match kind {
             IntOp::Add => ins.iadd(lhs, rhs),

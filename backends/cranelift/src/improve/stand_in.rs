@@ -1,0 +1,144 @@
+//! Two x86-64 instructions that register tiles need and Cranelift does not choose.
+//!
+//! - Its multiply-add overwrites a factor, so each accumulator is copied twice in every round of a loop. The `231`
+//!   form overwrites the addend.
+//! - It loads and then shuffles for a splat that has several uses, where a broadcast would do both.
+//!
+//! For each we emit a *stand-in*: an instruction with the same registers, address and length, whose opcode byte is
+//! replaced in the machine code. That is sound because Cranelift's optimiser is off, so nothing reasons about what a
+//! stand-in computes, and no selection rule merges one into another instruction. Each stand-in has a source location
+//! of its own, which tells its bytes.
+
+use cranelift_codegen::CompiledCode;
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::ir::{self, Function, Inst, InstBuilder, InstructionData, Opcode, SourceLoc, Value};
+
+use super::{count_uses, definition, instructions, is_plain_load};
+
+// Opcodes in the VEX map 0F38.
+const VPMOVZXDQ: u8 = 0x35;
+const VPBROADCASTB: u8 = 0x78;
+const VPBROADCASTW: u8 = 0x79;
+const VBROADCASTSS: u8 = 0x18;
+const VPBROADCASTQ: u8 = 0x59;
+/// With operands a, b and c: `a = a * c + b`.
+const VFMADD132: u8 = 0x98;
+/// `a = b * a + c`.
+const VFMADD213: u8 = 0xa8;
+/// `a = b * c + a`.
+const VFMADD231: u8 = 0xb8;
+// What the variants of those three add to the opcode.
+const SCALAR: u8 = 1;
+const NEGATED_ADDEND: u8 = 2;
+const NEGATED_PRODUCT: u8 = 4;
+
+/// The opcodes that a stand-in may be given, each with its replacement.
+type Replacements = [(u8, u8); 2];
+
+/// The stand-ins of one function, numbered by their source locations.
+#[derive(Default)]
+pub struct StandIns(Vec<Replacements>);
+
+impl StandIns {
+    /// Puts stand-ins into `function`, for a processor with AVX2 and FMA.
+    pub fn insert(function: &mut Function) -> Self {
+        let (uses, mut stand_ins) = (count_uses(function), Self::default());
+        for block in function.layout.blocks().collect::<Vec<_>>() {
+            for inst in instructions(function, block) {
+                let stand_in = match function.dfg.insts[inst] {
+                    InstructionData::Ternary { opcode: Opcode::Fma, args } => accumulate(function, inst, args, &uses),
+                    InstructionData::Unary { opcode: Opcode::Splat, arg } => broadcast(function, inst, arg, &uses),
+                    _ => None,
+                };
+                if let Some((inst, replacements)) = stand_in {
+                    function.set_srcloc(inst, SourceLoc::new(stand_ins.0.len() as u32));
+                    stand_ins.0.push(replacements);
+                }
+            }
+        }
+        stand_ins
+    }
+
+    /// The machine code with the real instructions; `None` if the bytes of an operand look like a stand-in too.
+    pub fn replace(&self, compiled: &CompiledCode) -> Option<Vec<u8>> {
+        let mut code = compiled.code_buffer().to_vec();
+        let mut found = vec![None; self.0.len()];
+        for span in compiled.buffer.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default()) {
+            let (number, start) = (span.loc.bits() as usize, span.start as usize);
+            let count = found[number].get_or_insert(0);
+            for (offset, bytes) in compiled.code_buffer()[start..span.end as usize].windows(4).enumerate() {
+                let is_prefix = bytes[0] == 0xc4 && bytes[1] & 0x1f == 2 && bytes[2] & 3 == 1;
+                if let Some(&(_, real)) = self.0[number].iter().find(|(given, _)| is_prefix && *given == bytes[3]) {
+                    code[start + offset + 3] = real;
+                    *count += 1;
+                }
+            }
+        }
+        // A stand-in with no bytes at all was dead.
+        found.into_iter().flatten().all(|count: u32| count == 1).then_some(code)
+    }
+}
+
+/// `value` without its negations, and whether their number is odd.
+fn without_negation(function: &Function, mut value: Value) -> (Value, bool) {
+    let mut negated = false;
+    while let Some((_, InstructionData::Unary { opcode: Opcode::Fneg, arg })) = definition(function, value) {
+        (value, negated) = (arg, !negated);
+    }
+    (value, negated)
+}
+
+/// Has a multiply-add whose addend has no other use take that as its first operand, which Cranelift overwrites.
+fn accumulate(
+    function: &mut Function,
+    inst: Inst,
+    operands: [Value; 3],
+    uses: &SecondaryMap<Value, u32>,
+) -> Option<(Inst, Replacements)> {
+    let [(mut second, flips), (mut third, flips_too), (addend, subtracts)] =
+        operands.map(|operand| without_negation(function, operand));
+    if is_plain_load(function, second) || uses[second] > uses[third] && !is_plain_load(function, third) {
+        (second, third) = (third, second);
+    }
+    // Cranelift takes the 132 form when it reads its first or second operand from memory, so only one may be a load.
+    let addend_is_load = is_plain_load(function, addend);
+    if uses[addend] != 1 || addend_is_load && is_plain_load(function, second) {
+        return None;
+    }
+    let scalar = if function.dfg.value_type(addend).is_vector() { 0 } else { SCALAR };
+    let variant = scalar | (u8::from(subtracts) * NEGATED_ADDEND) | (u8::from(flips != flips_too) * NEGATED_PRODUCT);
+    function.dfg.inst_args_mut(inst).copy_from_slice(&[addend, second, third]);
+    let from_memory = if addend_is_load { VFMADD213 } else { VFMADD231 };
+    Some((inst, [(VFMADD213 | scalar, VFMADD231 | variant), (VFMADD132 | scalar, from_memory | variant)]))
+}
+
+/// Turns a load that is only splatted into a widening vector load, in the same place.
+fn broadcast(
+    function: &mut Function,
+    splat: Inst,
+    scalar: Value,
+    uses: &SecondaryMap<Value, u32>,
+) -> Option<(Inst, Replacements)> {
+    let (load, InstructionData::Load { opcode: Opcode::Load, arg: address, offset, .. }) =
+        definition(function, scalar)?
+    else {
+        return None;
+    };
+    if uses[scalar] != 1 {
+        return None;
+    }
+    let vector = function.dfg.first_result(splat);
+    let ty = function.dfg.value_type(vector);
+    let mut cursor = FuncCursor::new(function).at_inst(load);
+    let widened = cursor.ins().uload32x2(ir::MemFlagsData::new().with_notrap(), address, offset);
+    function.layout.remove_inst(load);
+    function.replace(splat).bitcast(ty, ir::MemFlagsData::new().with_endianness(ir::Endianness::Little), widened);
+    let real = match ty.lane_bits() {
+        8 => VPBROADCASTB,
+        16 => VPBROADCASTW,
+        32 => VBROADCASTSS,
+        _ => VPBROADCASTQ,
+    };
+    Some((function.dfg.value_def(widened).inst()?, [(VPMOVZXDQ, real); 2]))
+}
