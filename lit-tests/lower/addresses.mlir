@@ -7,7 +7,7 @@
 // CHECK-NEXT:   %[[ROW:.*]] = ssa.ptr_add %arg1, %[[ROW_BYTES]]
 // CHECK:        %[[ROW_BELOW:.*]] = ssa.ptr_add %{{.*}}, %[[ROW_BYTES]]
 // CHECK:      ^[[INNER:bb[0-9]+]](%[[J:[0-9]+]]: i64):
-// CHECK-NEXT:   %[[BYTES:.*]] = ssa.mul %[[J]]
+// CHECK-NEXT:   %[[BYTES:.*]] = ssa.shl %[[J]]
 // CHECK-NEXT:   %[[HERE:.*]] = ssa.ptr_add %[[ROW]], %[[BYTES]]
 // CHECK-NEXT:   %[[RIGHT:.*]] = ssa.ptr_add %[[HERE]]
 // CHECK-NEXT:   ssa.load %[[RIGHT]] {scope = 2 : i64}

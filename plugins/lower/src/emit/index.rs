@@ -112,7 +112,11 @@ impl<'ir> Emitter<'_, 'ir> {
         let product = |term: &Term| {
             term.factors.iter().rev().fold(self.index(term.coefficient), |product, atom| {
                 let factor = self.indices.borrow().atoms[atom.serial as usize];
-                self.folded(IntOp::Mul, factor, product)
+                match self.power_of_two(product) {
+                    // Only a shift is taken into an addressing mode.
+                    Some(power) => self.folded(IntOp::Shl, factor, self.index(power.trailing_zeros().into())),
+                    None => self.folded(IntOp::Mul, factor, product),
+                }
             })
         };
         terms
