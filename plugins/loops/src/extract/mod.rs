@@ -1,0 +1,157 @@
+//! `poly-extract`: finds the loop nests that the model can describe, and wraps each in a `poly.nest`.
+
+mod cells;
+mod draft;
+mod scan;
+mod split;
+mod values;
+mod write;
+
+use rustc_hash::FxHashSet;
+use skewer_framework::{Block, Builder, Op, Position, Value};
+use skewer_upstream::{affine, memref, scf};
+
+use crate::memory;
+use draft::Draft;
+
+/// Scheduling grows faster than linearly, so neighbouring loops join one nest only up to this many statements.
+const MOST_STATEMENTS: usize = 16;
+/// A nest of fewer instances than this gains less than it costs to compile.
+const FEWEST_INSTANCES: f64 = 256.0;
+
+/// Why a loop stays as it is.
+pub struct Refusal<'ir> {
+    pub culprit: Op<'ir>,
+    /// Finishes "the 'op' at 3:5 ...".
+    pub reason: &'static str,
+}
+
+pub struct Extractor {
+    pub remarks: bool,
+    pub ignore_cost: bool,
+}
+
+fn is_loop(op: Op<'_>) -> bool {
+    op.is::<affine::For>() || op.is::<scf::For>()
+}
+
+impl Extractor {
+    pub fn visit<'ir>(&self, op: Op<'ir>, b: &mut Builder<'ir>) {
+        if !op.is::<skewer_poly::Nest>() {
+            op.regions().flat_map(|region| region.blocks()).for_each(|block| self.visit_block(block, b));
+        }
+    }
+
+    fn visit_block<'ir>(&self, block: Block<'ir>, b: &mut Builder<'ir>) {
+        let mut run = Run::default();
+        for op in block.ops().collect::<Vec<Op>>() {
+            if !is_loop(op) {
+                if !run.absorb(op, b) {
+                    run.finish(b);
+                    self.visit(op, b);
+                }
+                continue;
+            }
+            hoist_invariants(op, b, &mut run);
+            match scan::scan(&[op]) {
+                Ok(draft) if self.ignore_cost || draft.instances() >= FEWEST_INSTANCES => run.add_loop(op, draft, b),
+                outcome => {
+                    run.finish(b);
+                    if self.remarks {
+                        op.location().remark(outcome.as_ref().map_or_else(explain, |_| "left as it is: too few iterations to gain".into()));
+                    }
+                    if outcome.is_err() {
+                        self.visit(op, b);
+                    }
+                }
+            }
+        }
+        run.finish(b);
+    }
+}
+
+fn explain(refusal: &Refusal<'_>) -> String {
+    format!("left as it is: the '{}'{} {}", refusal.culprit.name(), crate::place(refusal.culprit), refusal.reason)
+}
+
+/// Neighbouring loops, and the simple ops between them, that will form one nest.
+#[derive(Default)]
+struct Run<'ir> {
+    ops: Vec<Op<'ir>>,
+    members: FxHashSet<Op<'ir>>,
+    loops: Vec<(Op<'ir>, Draft<'ir>)>,
+}
+
+impl<'ir> Run<'ir> {
+    fn defines(&self, value: Value<'ir>) -> bool {
+        value.defining_op().is_some_and(|op| self.members.contains(&op))
+    }
+
+    /// Takes in an op that may stand between two loops of a nest, or moves it out of the way.
+    fn absorb(&mut self, op: Op<'ir>, b: &mut Builder<'ir>) -> bool {
+        let Some(&first) = self.ops.first().filter(|_| op.regions().len() == 0 && !op.is_terminator()) else { return false };
+        if is_movable(op) && !op.operands().any(|operand| self.defines(operand)) {
+            b.at(Position::Before(first), |b| b.move_here(op));
+            return true;
+        }
+        let fits = op.is_effectless() || memory::touch(op).is_some();
+        if fits {
+            self.ops.push(op);
+            self.members.insert(op);
+        }
+        fits
+    }
+
+    fn add_loop(&mut self, op: Op<'ir>, draft: Draft<'ir>, b: &mut Builder<'ir>) {
+        let statements: usize = self.loops.iter().map(|(_, draft)| draft.statements.len()).sum();
+        if statements + draft.statements.len() > MOST_STATEMENTS || draft.parameters.iter().any(|&value| self.defines(value)) {
+            self.finish(b);
+            // Finishing replaces the values that the earlier loops gave, which this draft may name.
+            let Ok(draft) = scan::scan(&[op]) else { return };
+            self.loops.push((op, draft));
+        } else {
+            self.loops.push((op, draft));
+        }
+        self.ops.push(op);
+        self.members.insert(op);
+    }
+
+    fn finish(&mut self, b: &mut Builder<'ir>) {
+        let Self { mut ops, mut loops, .. } = std::mem::take(self);
+        while ops.last().is_some_and(|&op| !is_loop(op)) {
+            ops.pop();
+        }
+        let whole = if loops.len() > 1 { scan::scan(&ops).ok() } else { loops.pop().map(|(_, draft)| draft) };
+        match whole {
+            Some(draft) => write::write(&ops, draft, b),
+            None => {
+                for (op, _) in loops {
+                    if let Ok(draft) = scan::scan(&[op]) {
+                        write::write(&[op], draft, b);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn is_movable(op: Op<'_>) -> bool {
+    let is_safe_dim = |dim: memref::Dim<'_>| dim.dimension.constant().is_some() && dim.memref.ty().shape().is_some();
+    op.regions().len() == 0 && !op.is_terminator() && (op.is_pure() || op.cast().is_some_and(is_safe_dim))
+}
+
+/// Moves out of `nest` what it computes the same way in every iteration, so that sizes and views become its inputs.
+fn hoist_invariants<'ir>(nest: Op<'ir>, b: &mut Builder<'ir>, run: &mut Run<'ir>) {
+    let mut inner = Vec::new();
+    nest.walk(&mut |op| inner.push(op));
+    for op in inner.into_iter().skip(1) {
+        let stays_within = |outer: Op<'ir>| is_loop(outer) || outer.is::<scf::If>() || outer.is::<affine::If>();
+        if op.operands().all(|operand| !operand.is_defined_inside(nest))
+            && is_movable(op)
+            && op.ancestors().take_while(|&outer| outer != nest).all(stays_within)
+        {
+            b.at(Position::Before(nest), |b| b.move_here(op));
+            run.absorb(op, b);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Writes loops, and the vector and scalar forms of the innermost ones.
+
+use skewer_poly::Tiling;
+
+use super::code::{Call, Code, Loop};
+use super::emitter::Emitter;
+use super::instance::{Counted, Lanes, Place, Registers};
+use crate::constraints;
+use crate::linear::{Linear, Test};
+use crate::plan::Stride;
+
+/// Vector loops are unrolled until their body costs about this much, to pay for the counter and the branch.
+const UNROLLED_COST: u64 = 24;
+
+impl Emitter<'_, '_> {
+    pub fn block(&mut self, block: &[Code]) {
+        let mut registers = Registers::default();
+        for code in block {
+            match code {
+                Code::Call(call) => {
+                    self.instance(&Lanes::of(call, &[], 1), &mut registers);
+                    continue;
+                }
+                Code::Loop(the_loop) => self.emit_loop(the_loop),
+                Code::If { test, then, otherwise } => {
+                    self.branch(test, |this| this.block(then), (!otherwise.is_empty()).then_some(|this: &mut Self| this.block(otherwise)));
+                }
+                Code::Tile(_, body) if self.is_cold => self.block(body),
+                Code::Tile(tile, body) if tile.tiling == Tiling::Registers => self.register_tiles(tile, body),
+                Code::Tile(tile, body) => self.tiles(tile, body),
+            }
+            registers = Registers::default();
+        }
+    }
+
+    fn emit_loop(&mut self, the_loop: &Loop) {
+        let (low, high) = the_loop.range();
+        let is_plain = |calls: &Vec<&Call>| calls.iter().all(|call| self.model.statements[call.statement].is_plain());
+        match the_loop.calls().filter(is_plain) {
+            Some(calls) if the_loop.lanes > 1 => self.vector_loop(the_loop, &calls),
+            Some(calls) => self.scalar_loop(the_loop, &calls),
+            None => self.repeat(the_loop.var, (&low, &high), 1, |this| {
+                this.facts.extend(the_loop.constraints());
+                this.block(&the_loop.body);
+            }),
+        }
+    }
+
+    /// Wide steps while they fit, then narrower ones, then single iterations.
+    fn vector_loop(&mut self, the_loop: &Loop, calls: &[&Call]) {
+        let (var, lanes, (low, high)) = (the_loop.var, the_loop.lanes, the_loop.range());
+        let cost: u64 = calls.iter().map(|call| self.model.statements[call.statement].cost).sum();
+        let copies = if self.is_cold { 1 } else { 1 << (UNROLLED_COST / cost.max(1)).clamp(1, 4).ilog2() };
+        let low = self.settle(low);
+        let count = self.settle(Linear::greatest([high + 1 - &low, 0.into()]));
+        let mut widths = vec![lanes * copies, lanes, 1];
+        widths.retain(|&width| width != lanes || copies == 1 || lanes * copies > 4);
+        widths.dedup();
+        let mut start = low.clone();
+        for width in widths {
+            let end = self.settle(&low + &(count.floor_div(width) * width));
+            let lanes = lanes.min(width);
+            let copy = |first: i64| calls.iter().map(move |call| Lanes::of(call, &[(var, Linear::from(var) + first * lanes)], lanes));
+            let instances: Vec<Lanes> = (0..width / lanes).flat_map(copy).collect();
+            // With two or more independent iterations, none can write what all of them read.
+            let mut held = if width > 1 { self.fixed_places(&instances, &[var]) } else { Vec::new() };
+            held.retain(|(place, is_written)| place.stride == Stride::Still && !is_written);
+            self.innermost(Counted { var, low: start, high: &end - 1, step: width }, &held, &instances);
+            start = end;
+        }
+    }
+
+    fn scalar_loop(&mut self, the_loop: &Loop, calls: &[&Call]) {
+        let (var, (low, high)) = (the_loop.var, the_loop.range());
+        let instances: Vec<Lanes> = calls.iter().map(|call| Lanes::of(call, &[], 1)).collect();
+        let touched = self.fixed_places(&instances, &[]);
+        let is_alone = |(place, is_written): &(Place, bool)| {
+            let mut rivals = touched.iter().filter(|(other, writes)| other != place && other.array == place.array && (*writes || *is_written));
+            rivals.all(|(other, _)| self.rules_out(the_loop.constraints().into_iter().chain(constraints::equal(&place.subscripts[0], &other.subscripts[0]))))
+        };
+        let held: Vec<(Place, bool)> = touched.iter().filter(|entry| !entry.0.mentions(&[var]) && is_alone(entry)).cloned().collect();
+        self.innermost(Counted { var, low, high, step: 1 }, &held, &instances);
+    }
+
+    fn innermost(&mut self, counted: Counted, held: &[(Place, bool)], instances: &[Lanes]) {
+        let runs = Test::all((!held.is_empty()).then(|| &counted.high - &counted.low));
+        self.when(&runs, |this| {
+            this.holding(&[counted], held, &mut |this, registers| instances.iter().for_each(|lanes| this.instance(lanes, registers)));
+        });
+    }
+}

@@ -1,0 +1,118 @@
+//! Writes the loops over register tiles: kernels where the box is full, and the plain loops around them.
+
+use std::rc::Rc;
+
+use super::code::{Code, Tile};
+use super::emitter::Emitter;
+use super::instance::{Counted, Lanes};
+use super::kernel::Kernel;
+use super::pack::Packing;
+use super::window::{self, Path, Window};
+use crate::constraints;
+use crate::linear::{Atom, Linear, Test, Var};
+
+/// Each kernel is a sizeable piece of code.
+const MOST_KERNELS: usize = 2;
+
+struct Tiles<'a, 'ir> {
+    tile: &'a Tile,
+    body: &'a [Code],
+    paths: &'a [Path<'a>],
+    /// The counters of the loops over boxes, which are the box's first corner.
+    corner: Vec<Var>,
+    /// The range of every member over all boxes.
+    ranges: Vec<(Linear, Linear)>,
+    kernels: Vec<(Kernel<'a>, Packing<'ir>)>,
+}
+
+pub fn select(test: Test, then: Linear, otherwise: Linear) -> Linear {
+    match test.decided() {
+        Some(answer) => if answer { then } else { otherwise },
+        None => Atom::Select(Rc::new((test, then, otherwise))).into(),
+    }
+}
+
+impl<'ir> Emitter<'_, 'ir> {
+    pub fn register_tiles(&mut self, tile: &Tile, body: &[Code]) {
+        let paths = window::paths(body);
+        let corner: Vec<Var> = tile.members[1..].iter().map(|_| self.fresh()).collect();
+        let first: Vec<Linear> = corner.iter().map(|&var| var.into()).collect();
+        let kernels: Vec<Kernel> = paths.iter().filter_map(|path| self.kernel(tile, &first, path, &paths)).take(MOST_KERNELS).collect();
+        if kernels.is_empty() {
+            return self.block(body);
+        }
+        let (ranges, most): (Vec<_>, Vec<_>) = tile.members.iter().map(|member| self.bounded_range(&paths, member)).unzip();
+        let kernels = kernels.into_iter().map(|kernel| {
+            let packing = self.packing(&kernel, &most);
+            (kernel, packing)
+        });
+        let tiles = Tiles { tile, body, paths: &paths, corner, kernels: kernels.collect(), ranges };
+        self.boxes(&tiles, Vec::new());
+    }
+
+    fn boxes(&mut self, tiles: &Tiles<'_, 'ir>, mut windows: Vec<Window>) {
+        let at = windows.len();
+        let Some(&start) = tiles.corner.get(at) else { return self.one_box(tiles, windows) };
+        let (member, size) = (&tiles.tile.members[at], tiles.tile.sizes[at]);
+        // The outermost strip packs one panel at a time, and the others keep all of theirs.
+        tiles.kernels.iter().filter(|_| at == 0).for_each(|(_, packing)| self.forget_panels(packing, |member| member > 0));
+        let (low, high) = &tiles.ranges[at];
+        self.repeat(start, (low, high), size, |this| {
+            tiles.kernels.iter().filter(|_| at == 0).for_each(|(_, packing)| this.forget_panels(packing, |member| member == 0));
+            windows.push(Window { member: member.clone(), low: start.into(), high: Linear::from(start) + (size - 1) });
+            this.boxes(tiles, windows);
+        });
+    }
+
+    fn one_box(&mut self, tiles: &Tiles<'_, 'ir>, mut windows: Vec<Window>) {
+        let member = &tiles.tile.members[windows.len()];
+        let (low, high) = window::range(tiles.paths, member, &windows);
+        let (low, high) = (self.settle(low), self.settle(high));
+        // The depths from `first` to `last` go to kernel number `chosen`. With none, they are the empty range at the end.
+        let (mut first, mut last, mut chosen) = (&high + 1, high.clone(), Linear::from(-1));
+        for (number, (kernel, _)) in tiles.kernels.iter().enumerate().rev() {
+            let (lower, upper) = constraints::bounds(&kernel.whole, kernel.depth);
+            let from = self.settle(Linear::greatest(lower) - &kernel.depth_shift);
+            let to = self.settle(Linear::least(upper) - &kernel.depth_shift);
+            let is_full = Test::all(kernel.whole.iter().filter(|constraint| !constraint.uses(kernel.depth)).cloned().chain([&to - &from]));
+            chosen = self.settle(select(is_full, (number as i64).into(), chosen));
+            let is_chosen = || equals(&chosen, number as i64);
+            (first, last) = (self.settle(select(is_chosen(), from, first)), self.settle(select(is_chosen(), to, last)));
+        }
+        // Two passes share one copy of the plain loops: the depths before the kernel's, and then those after.
+        let pass = self.fresh();
+        self.repeat(pass, (&0.into(), &1.into()), 1, |this| {
+            let is_first = || Test::NonNegative(-Linear::from(pass));
+            let from = this.settle(select(is_first(), low, &last + 1));
+            let to = this.settle(select(is_first(), &first - 1, high));
+            this.when(&Test::all([&to - &from]), |this| {
+                windows.push(Window { member: member.clone(), low: from, high: to });
+                this.coldly(|this| this.block(&window::confine(tiles.body, &windows)));
+            });
+            for (number, (kernel, packing)) in tiles.kernels.iter().enumerate() {
+                let runs = Test::All(vec![is_first(), equals(&chosen, number as i64)]);
+                this.when(&runs, |this| this.run_kernel(tiles, kernel, packing, (&first, &last)));
+            }
+        });
+    }
+
+    fn run_kernel(&mut self, tiles: &Tiles<'_, 'ir>, kernel: &Kernel<'_>, packing: &Packing<'ir>, (first, last): (&Linear, &Linear)) {
+        let origin: Vec<Linear> = tiles.ranges.iter().map(|(low, _)| low.clone()).collect();
+        let panels = self.fill_panels(kernel, packing, (&tiles.corner, &origin), (first, last));
+        let depth = Counted { var: kernel.depth, low: first + &kernel.depth_shift, high: last + &kernel.depth_shift, step: 1 };
+        let instances = kernel.instances();
+        let all: Vec<Lanes> = instances.iter().map(|(.., lanes)| lanes.clone()).collect();
+        let held = self.fixed_places(&all, &kernel.loop_vars());
+        self.holding(&[&[depth], &kernel.inner[..]].concat(), &held, &mut |this, registers| {
+            let mut loaded = Default::default();
+            for (call, offsets, lanes) in &instances {
+                let mut values = this.packed_values(kernel, packing, &panels, (*call, offsets), &mut loaded);
+                this.run(&packing.remaining[*call], lanes, &mut values, registers);
+            }
+        });
+    }
+}
+
+fn equals(value: &Linear, number: i64) -> Test {
+    Test::all([value - number, -value + number])
+}

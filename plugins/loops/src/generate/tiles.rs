@@ -1,0 +1,201 @@
+//! Writes the loops over cache tiles, and hands them to threads.
+
+use skewer_framework::{Op, Position};
+use skewer_poly::Tiling;
+use skewer_upstream::arith::{self, CastOp, IntOp};
+use skewer_upstream::func;
+
+use super::code::{Code, Function, Tile};
+use super::emitter::Emitter;
+use super::window::{self, Path, Window};
+use crate::linear::{Linear, Test};
+
+pub const MAX_THREADS: &str = "omp_get_max_threads";
+/// How many tiles a thread gets where their work differs, so that the last ones even out the rest.
+const UNEVEN_SHARES: i64 = 4;
+/// Counts are clamped to this before they are multiplied.
+const LARGE_COUNT: i64 = 1 << 30;
+
+/// One member's range, cut into `count` pieces of `size`.
+struct Grid {
+    low: Linear,
+    high: Linear,
+    size: Linear,
+    count: Linear,
+}
+
+impl<'ir> Emitter<'_, 'ir> {
+    pub fn tiles(&mut self, tile: &Tile, body: &[Code]) {
+        let paths = window::paths(body);
+        let Some(main) = paths.iter().rev().max_by_key(|path| path.loops.len()) else { return };
+        let is_enough = self.has_work(main, paths.len(), tile.threshold);
+        let tiled = |this: &mut Self| match tile.tiling {
+            Tiling::Parallel => this.parallel_tiles(tile, body, &paths, main),
+            Tiling::Wavefront => this.wavefronts(tile, body, &paths),
+            Tiling::Serial | Tiling::Registers => this.serial_tiles(tile, body, &paths, Vec::new()),
+        };
+        let whole = |this: &mut Self| match is_enough.decided() {
+            Some(_) => this.serial_tiles(tile, body, &paths, Vec::new()),
+            None => this.coldly(|this| this.block(body)),
+        };
+        self.branch(&is_enough, tiled, Some(whole));
+    }
+
+    pub fn coldly(&mut self, build: impl FnOnce(&mut Self)) {
+        let was_cold = std::mem::replace(&mut self.is_cold, true);
+        build(self);
+        self.is_cold = was_cold;
+    }
+
+    /// Whether the box around the loops of `main`, as `statements` of its kind, comes to `threshold`.
+    fn has_work(&mut self, main: &Path<'_>, statements: usize, threshold: u64) -> Test {
+        let needed = (threshold / (self.model.statements[main.call.statement].cost * statements as u64).max(1)).min(LARGE_COUNT as u64) as i64;
+        let clamped = |count: Linear| Linear::least([Linear::greatest([count, 0.into()]), needed.into()]);
+        let mut instances = Linear::from(1);
+        for the_loop in main.loops.iter().filter(|_| needed > 0) {
+            let (lower, upper) = main.bounds(&the_loop.var.into(), &[]);
+            let extent = clamped(Linear::least(upper) - &Linear::greatest(lower) + 1);
+            instances = self.compute(IntOp::MulI, &clamped(instances), &extent);
+        }
+        Test::NonNegative(instances - needed)
+    }
+
+    fn grid(&mut self, paths: &[Path<'_>], member: &Function, size: i64) -> Grid {
+        let (low, high) = window::range(paths, member, &[]);
+        let (low, high) = (self.settle(low), self.settle(high));
+        let extent = Linear::greatest([&high - &low + 1, 0.into()]);
+        let (size, count) = if size > 0 { (size.into(), extent.ceil_div(size)) } else { (extent, 1.into()) };
+        Grid { low, high, size: self.settle(size), count: self.settle(count) }
+    }
+
+    /// Shrinks the pieces of `grid`, in multiples of `grain`, until their count is a multiple of `shares`.
+    fn balance(&mut self, grid: &mut Grid, shares: &Linear, grain: i64) {
+        let ceil_div = |this: &mut Self, dividend: &Linear, divisor: &Linear| this.compute(IntOp::DivUI, &(dividend + divisor - 1), divisor);
+        let at_least_one = |value: Linear| Linear::greatest([value, 1.into()]);
+        let extent = self.settle(Linear::greatest([&grid.high - &grid.low + 1, 0.into()]));
+        let rounds = ceil_div(self, &at_least_one(grid.count.clone()), shares);
+        let count = self.compute(IntOp::MulI, &rounds, shares);
+        let size = ceil_div(self, &extent, &count).ceil_div(grain) * grain;
+        grid.size = self.settle(at_least_one(Linear::least([size, grid.size.clone()])));
+        grid.count = ceil_div(self, &extent, &grid.size);
+    }
+
+    fn window(&mut self, member: &Function, grid: &Grid, piece: &Linear) -> Window {
+        let offset = self.compute(IntOp::MulI, piece, &grid.size);
+        let low = self.settle(&grid.low + &offset);
+        let high = if grid.size == 1.into() { low.clone() } else { self.settle(Linear::least([&low + &grid.size - 1, grid.high.clone()])) };
+        Window { member: member.clone(), low, high }
+    }
+
+    fn thread_count(&mut self) -> Linear {
+        let (int, index) = (self.b.context().int(32), self.b.context().index());
+        let threads = func::call(self.b, MAX_THREADS, &[], &[int]).results[0];
+        let threads = arith::cast(self.b, CastOp::IndexCast, threads, index);
+        self.name(threads)
+    }
+
+    /// Runs `task` on the numbers below `count`, on threads.
+    fn share(&mut self, count: &Linear, is_dynamic: bool, task: impl FnOnce(&mut Self, Linear)) {
+        let count = self.index(count);
+        let region = skewer_omp::build_parallel(self.b);
+        self.inside(region, |this| {
+            this.with_buffers(|this| {
+                let (body, number): (Position, _) = skewer_omp::build_worksharing_loop(this.b, count, is_dynamic);
+                this.inside(body, |this| {
+                    let number = this.name(number);
+                    task(this, number);
+                });
+            });
+        });
+    }
+
+    fn parallel_tiles(&mut self, tile: &Tile, body: &[Code], paths: &[Path<'_>], main: &Path<'_>) {
+        let leading = tile.members.iter().zip(&tile.sizes).take(tile.parallel);
+        let mut grids: Vec<Grid> = leading.map(|(member, &size)| self.grid(paths, member, size)).collect();
+        let growth = growth(main, &tile.members[0]);
+        let balanced = tile.sizes[..tile.parallel].iter().enumerate().position(|(at, &size)| size == 0 || (at == 0 && size > 1));
+        if let Some(at) = balanced {
+            let shares = self.thread_count() * if growth == 0 { 1 } else { UNEVEN_SHARES };
+            self.balance(&mut grids[at], &shares, register_size(body, &tile.members[at]).unwrap_or(1));
+        }
+        let count = grids.iter().fold(Linear::from(1), |count, grid| self.compute(IntOp::MulI, &count, &grid.count));
+        // One even piece for each thread stays with that thread, and so in its cache, from one region to the next.
+        self.share(&count, growth != 0 || tile.sizes[0] > 0, |this, number| {
+            let mut rest = if growth > 0 { &count - &number - 1 } else { number };
+            let mut windows = Vec::new();
+            for (at, grid) in grids.iter().enumerate().rev() {
+                let outer = if at == 0 { 0.into() } else { this.compute(IntOp::DivUI, &rest, &grid.count) };
+                let piece = rest - &this.compute(IntOp::MulI, &outer, &grid.count);
+                windows.insert(0, this.window(&tile.members[at], grid, &piece));
+                rest = outer;
+            }
+            this.serial_tiles(tile, body, paths, windows);
+        });
+    }
+
+    /// Tiles on one diagonal are independent, since a dependence between two would go backward in one member.
+    fn wavefronts(&mut self, tile: &Tile, body: &[Code], paths: &[Path<'_>]) {
+        let [rows, columns] = [0, 1].map(|at| self.grid(paths, &tile.members[at], tile.sizes[at]));
+        let diagonal = self.fresh();
+        self.repeat(diagonal, (&0.into(), &(&rows.count + &columns.count - 2)), 1, |this| {
+            let diagonal = Linear::from(diagonal);
+            let first = this.settle(Linear::greatest([&diagonal - &columns.count + 1, 0.into()]));
+            let count = Linear::least([diagonal.clone(), &rows.count - 1]) - &first + 1;
+            this.share(&count, true, |this, number| {
+                let row = first + &number;
+                let windows = vec![this.window(&tile.members[0], &rows, &row), this.window(&tile.members[1], &columns, &(diagonal - &row))];
+                let (low, high) = window::range(paths, &tile.members[1], &windows[..1]);
+                this.when(&Test::all([high - &windows[1].low, &windows[1].high - &low]), |this| this.serial_tiles(tile, body, paths, windows));
+            });
+        });
+    }
+
+    /// Loops over the members that `windows` do not yet cover.
+    fn serial_tiles(&mut self, tile: &Tile, body: &[Code], paths: &[Path<'_>], mut windows: Vec<Window>) {
+        let Some(member) = tile.members.get(windows.len()) else {
+            let outer = self.cuts.len();
+            self.cuts.extend(windows.iter().cloned().zip(tile.sizes.iter().copied()).filter(|(_, size)| *size > 0));
+            self.block(&window::confine(body, &windows));
+            return self.cuts.truncate(outer);
+        };
+        let size = tile.sizes[windows.len()];
+        let (low, high) = window::range(paths, member, &windows);
+        let (low, high) = (self.settle(low), self.settle(high));
+        if size == 0 {
+            windows.push(Window { member: member.clone(), low, high });
+            return self.serial_tiles(tile, body, paths, windows);
+        }
+        let start = self.fresh();
+        self.repeat(start, (&low, &high), size, |this| {
+            windows.push(Window { member: member.clone(), low: start.into(), high: Linear::from(start) + (size - 1) });
+            this.serial_tiles(tile, body, paths, windows);
+        });
+    }
+}
+
+/// Positive if the inner loops of `path` grow with `member`, negative if they shrink, and 0 if neither.
+fn growth(path: &Path<'_>, member: &Function) -> i64 {
+    let (value, vars) = (member.at(path.call), path.vars());
+    let Some(&var) = vars.iter().find(|&&var| value.coefficient(var) != 0) else { return 0 };
+    let coupled = path.constraints.iter().filter(|constraint| constraint.mentions(&|other| other != var && vars.contains(&other)));
+    coupled.map(|constraint| constraint.coefficient(var).signum()).sum::<i64>() * value.coefficient(var).signum()
+}
+
+/// The size of the register tiles in `block` along `member`.
+fn register_size(block: &[Code], member: &Function) -> Option<i64> {
+    block.iter().find_map(|code| match code {
+        Code::Call(_) => None,
+        Code::Loop(the_loop) => register_size(&the_loop.body, member),
+        Code::If { then, .. } => register_size(then, member),
+        Code::Tile(tile, _) => tile.members.iter().zip(&tile.sizes).find(|(own, size)| own.is_part_of(member) && **size > 0).map(|(_, size)| *size),
+    })
+}
+
+/// Declares the runtime function that sizes tiles, if `module` lacks it.
+pub fn declare_thread_count<'ir>(module: Op<'ir>, b: &mut skewer_framework::Builder<'ir>) {
+    let body = module.region(0).block();
+    if !body.ops().any(|op| op.attr("sym_name").and_then(|name| name.as_str()) == Some(MAX_THREADS)) {
+        let ty = b.context().function(&[], &[b.context().int(32)]);
+        b.at(Position::End(body), |b| func::func(b, MAX_THREADS, ty, Some("private")));
+    }
+}

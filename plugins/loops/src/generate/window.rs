@@ -1,0 +1,160 @@
+//! Confines loops to a box of tile members, and finds out which boxes they reach.
+//!
+//! Tiles are cut from the generated loops and not from the schedule, so their sizes may be chosen at run time and the
+//! engine only ever scans the untiled nest.
+
+use super::code::{Call, Code, Function, Loop};
+use crate::constraints;
+use crate::linear::{Linear, Test, Var};
+
+/// Stands for a member's value while its range is worked out.
+const MEMBER: Var = Var::Local(u32::MAX);
+
+/// One side of a box: the instances where `member` lies from `low` to `high`.
+#[derive(Clone)]
+pub struct Window {
+    pub member: Function,
+    pub low: Linear,
+    pub high: Linear,
+}
+
+impl Window {
+    fn constraints(&self, call: &Call) -> [Linear; 2] {
+        let value = self.member.at(call);
+        [&value - &self.low, &self.high - &value]
+    }
+}
+
+/// What must hold for a piece of code to run anything.
+#[derive(Default)]
+struct Needs {
+    /// Not yet enforced by any loop or test in it.
+    owed: Vec<Linear>,
+    /// Enforced already; they only spare an outer loop its empty iterations.
+    implied: Vec<Linear>,
+}
+
+fn guarded(code: Vec<Code>, constraints: Vec<Linear>) -> Vec<Code> {
+    if constraints.is_empty() { code } else { vec![Code::If { test: Test::all(constraints), then: code, otherwise: Vec::new() }] }
+}
+
+/// `block`, running only the instances inside `windows`.
+pub fn confine(block: &[Code], windows: &[Window]) -> Vec<Code> {
+    let (block, needs) = confine_block(block, windows);
+    guarded(block, needs.owed)
+}
+
+fn confine_block(block: &[Code], windows: &[Window]) -> (Vec<Code>, Needs) {
+    let parts: Vec<(Code, Needs)> = block.iter().map(|code| confine_code(code, windows)).collect();
+    let common = |of: fn(&Needs) -> &Vec<Linear>| -> Vec<Linear> {
+        let first = parts.first().into_iter().flat_map(|(_, needs)| of(needs));
+        first.filter(|constraint| parts.iter().all(|(_, needs)| of(needs).contains(constraint))).cloned().collect()
+    };
+    let shared = Needs { owed: common(|needs| &needs.owed), implied: common(|needs| &needs.implied) };
+    let own = |needs: Needs| needs.owed.into_iter().filter(|constraint| !shared.owed.contains(constraint)).collect();
+    (parts.into_iter().flat_map(|(code, needs)| guarded(vec![code], own(needs))).collect(), shared)
+}
+
+fn confine_code(code: &Code, windows: &[Window]) -> (Code, Needs) {
+    match code {
+        Code::Call(call) => {
+            let owed = constraints::simplified(windows.iter().flat_map(|window| window.constraints(call)));
+            (code.clone(), Needs { owed, implied: Vec::new() })
+        }
+        Code::Tile(tile, body) => {
+            let (body, needs) = confine_block(body, windows);
+            (Code::Tile(tile.clone(), body), needs)
+        }
+        Code::If { test, then, otherwise } if otherwise.is_empty() => {
+            let (then, needs) = confine_block(then, windows);
+            (Code::If { test: test.clone(), then, otherwise: Vec::new() }, needs)
+        }
+        Code::If { test, then, otherwise } => {
+            (Code::If { test: test.clone(), then: confine(then, windows), otherwise: confine(otherwise, windows) }, Needs::default())
+        }
+        Code::Loop(the_loop) => {
+            let var = the_loop.var;
+            let (body, mut needs) = confine_block(&the_loop.body, windows);
+            let (mut own, hidden): (Vec<Linear>, Vec<Linear>) = needs.owed.extract_if(.., |owed| owed.uses(var)).partition(|owed| owed.slope(var).is_some());
+            own.extend(needs.implied.extract_if(.., |implied| implied.uses(var)));
+            needs.implied.extend(constraints::combined(&own, &[&own[..], &the_loop.constraints()].concat(), var));
+            let (lower, upper) = constraints::bounds(&own, var);
+            let (lower, upper) = ([&the_loop.lower[..], &lower].concat(), [&the_loop.upper[..], &upper].concat());
+            let (lower, upper) = (Linear::merge_parallel(lower, i64::max), Linear::merge_parallel(upper, i64::min));
+            (Code::Loop(Loop { var, lower, upper, lanes: the_loop.lanes, body: guarded(body, hidden) }), needs)
+        }
+    }
+}
+
+/// One statement in a piece of code, with the loops and tests on the way to it.
+#[derive(Clone)]
+pub struct Path<'code> {
+    pub call: &'code Call,
+    pub loops: Vec<&'code Loop>,
+    pub constraints: Vec<Linear>,
+    /// Whether the constraints say all that the tests do.
+    pub is_exact: bool,
+}
+
+pub fn paths(block: &[Code]) -> Vec<Path<'_>> {
+    fn collect<'code>(block: &'code [Code], loops: &[&'code Loop], known: &[Linear], is_exact: bool, found: &mut Vec<Path<'code>>) {
+        for code in block {
+            match code {
+                Code::Call(call) => found.push(Path { call, loops: loops.to_vec(), constraints: constraints::simplified(known.to_vec()), is_exact }),
+                Code::Tile(_, body) => collect(body, loops, known, is_exact, found),
+                Code::Loop(inner) => collect(&inner.body, &[loops, &[inner]].concat(), &[known, &inner.constraints()].concat(), is_exact, found),
+                Code::If { test, then, otherwise } => {
+                    for (test, block) in [(test.clone(), then), (test.negated(), otherwise)] {
+                        let mut known = known.to_vec();
+                        let is_whole = test.implies(&mut known);
+                        collect(block, loops, &known, is_exact && is_whole, found);
+                    }
+                }
+            }
+        }
+    }
+    let mut found = Vec::new();
+    collect(block, &[], &[], true, &mut found);
+    found
+}
+
+impl Path<'_> {
+    pub fn vars(&self) -> Vec<Var> {
+        self.loops.iter().map(|the_loop| the_loop.var).collect()
+    }
+
+    /// Lower and upper bounds on `value` that hold throughout the path's loops. Neither list is empty.
+    pub fn bounds(&self, value: &Linear, windows: &[Window]) -> (Vec<Linear>, Vec<Linear>) {
+        let gap = value - &MEMBER.into();
+        let known = self.constraints.iter().cloned().chain(windows.iter().flat_map(|window| window.constraints(self.call)));
+        let (lower, upper) = constraints::bounds(&constraints::eliminate(known.chain([-&gap, gap]).collect(), &self.vars()), MEMBER);
+        let or_rough = |bounds: Vec<Linear>, sign: i64| if bounds.is_empty() { vec![self.extreme(value, sign)] } else { bounds };
+        (or_rough(lower, -1), or_rough(upper, 1))
+    }
+
+    /// An upper bound on `value`, or with `sign` -1 a lower one, by interval arithmetic over the loops' own bounds.
+    fn extreme(&self, value: &Linear, sign: i64) -> Linear {
+        self.loops.iter().rev().fold(value.clone(), |value, the_loop| value.extreme_over(the_loop.var, &the_loop.range(), sign))
+    }
+}
+
+/// A range that holds every value of `member` in `paths`, within `windows`.
+pub fn range(paths: &[Path<'_>], member: &Function, windows: &[Window]) -> (Linear, Linear) {
+    let (lower, upper): (Vec<Vec<Linear>>, Vec<Vec<Linear>>) = paths.iter().map(|path| path.bounds(&member.at(path.call), windows)).unzip();
+    (loosest(lower, -1), loosest(upper, 1))
+}
+
+/// A bound that covers every list of bounds: upper ones, or with `sign` -1 lower ones.
+fn loosest(lists: Vec<Vec<Linear>>, sign: i64) -> Linear {
+    let tightest = |bounds: Vec<Linear>| if sign > 0 { Linear::least(bounds) } else { Linear::greatest(bounds) };
+    let shared = |bound: &Linear| {
+        let twins = lists.iter().map(|list| list.iter().filter(|other| other.terms() == bound.terms()).map(|other| other.constant * sign).min());
+        twins.collect::<Option<Vec<i64>>>()?.into_iter().max().map(|constant| bound - bound.constant + constant * sign)
+    };
+    let common: Vec<Linear> = lists[0].iter().filter_map(shared).collect();
+    if !common.is_empty() {
+        return tightest(common);
+    }
+    let each = lists.into_iter().map(tightest);
+    if sign > 0 { Linear::greatest(each) } else { Linear::least(each) }
+}

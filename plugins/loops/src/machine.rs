@@ -1,0 +1,53 @@
+//! What the optimiser knows of the target.
+
+use skewer_framework::{Failed, Ir, Op, Options, Pass};
+use skewer_upstream::{arith, math, scf};
+
+#[derive(Clone, Copy)]
+pub struct Machine {
+    pub vector_bytes: i64,
+    pub registers: i64,
+    /// Whether the back end moves loads next to their uses. If not, all that a loop body loads is live at once.
+    pub schedules_loads: bool,
+    pub l1_bytes: i64,
+    pub l2_bytes: i64,
+}
+
+impl Machine {
+    pub fn declare_options(pass: Pass) -> Pass {
+        pass.option("vector-bits", "128", "The width of the vectors to use")
+            .option("vector-registers", "16", "How many vector registers there are")
+            .option("schedules-loads", "false", "Whether the back end moves loads next to their uses")
+            .option("l1-bytes", "32768", "The size of a core's first-level data cache")
+            .option("l2-bytes", "524288", "The size of a core's second-level cache")
+    }
+
+    pub fn read(options: &Options<'_>, ir: &Ir<'_>) -> Result<Self, Failed> {
+        let number = |name: &str, least: u32, most: u32| options.get::<u32>(name, ir).map(|number| i64::from(number.clamp(least, most)));
+        Ok(Self {
+            vector_bytes: 1 << (number("vector-bits", 64, 512)? / 8).ilog2(),
+            registers: number("vector-registers", 8, 32)?,
+            schedules_loads: options.flag("schedules-loads", ir)?,
+            l1_bytes: number("l1-bytes", 1 << 13, 1 << 17)?,
+            l2_bytes: number("l2-bytes", 1 << 17, 1 << 21)?,
+        })
+    }
+}
+
+/// Roughly how many simple operations `op` is worth.
+pub fn cost_of(op: Op<'_>) -> u64 {
+    if let Some(unary) = op.cast::<math::Unary>() {
+        return match unary.kind {
+            math::UnaryOp::AbsF | math::UnaryOp::Floor | math::UnaryOp::Ceil => 1,
+            math::UnaryOp::Sqrt => 12,
+            _ => 60,
+        };
+    }
+    if op.cast::<arith::FloatBinary>().is_some_and(|op| op.kind == arith::FloatOp::DivF) {
+        10
+    } else if op.is::<math::Binary>() || op.is::<scf::For>() || op.is::<scf::While>() {
+        60
+    } else {
+        1
+    }
+}

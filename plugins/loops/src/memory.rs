@@ -1,0 +1,65 @@
+//! Loads, stores and the buffers behind them.
+
+use skewer_framework::{AffineMap, Op, Value, Values, match_op};
+use skewer_upstream::{affine, memref};
+
+/// An `affine` or `memref` load or store.
+pub struct Touch<'ir> {
+    pub array: Value<'ir>,
+    /// What a store writes.
+    pub stored: Option<Value<'ir>>,
+    pub operands: Values<'ir>,
+    /// Turns the operands into subscripts; without it they are the subscripts.
+    pub map: Option<AffineMap<'ir>>,
+}
+
+pub fn touch(op: Op<'_>) -> Option<Touch<'_>> {
+    let (array, stored, operands, map) = match_op!(op {
+        affine::Load as load => (load.memref, None, load.operands, Some(load.map)),
+        affine::Store as store => (store.memref, Some(store.value), store.operands, Some(store.map)),
+        memref::Load as load => (load.memref, None, load.indices, None),
+        memref::Store as store => (store.memref, Some(store.value), store.indices, None),
+        else => return None,
+    });
+    Some(Touch { array: without_casts(array), stored, operands, map })
+}
+
+/// A cast renames an array: the same subscripts reach the same elements.
+fn without_casts(mut array: Value<'_>) -> Value<'_> {
+    let mut best = array;
+    while let Some(cast) = array.producer::<memref::Cast>().filter(|cast| cast.source.ty().as_memref().is_some()) {
+        array = cast.source;
+        let unknowns = |array: Value<'_>| array.ty().as_memref().map(|ty| ty.sizes.iter().chain(&ty.strides).filter(|part| part.is_none()).count());
+        if unknowns(array) <= unknowns(best) {
+            best = array;
+        }
+    }
+    best
+}
+
+/// The buffer that `array` is a view of.
+fn root(array: Value<'_>) -> Value<'_> {
+    let Some(op) = array.defining_op() else { return array };
+    match_op!(op {
+        memref::Cast as view => root(view.source),
+        memref::Subview as view => root(view.source),
+        memref::ReinterpretCast as view => root(view.source),
+        else => array,
+    })
+}
+
+/// Whether two arrays are known to share no memory.
+pub fn are_apart<'ir>(first: Value<'ir>, second: Value<'ir>) -> bool {
+    let (first, second) = (root(first), root(second));
+    let is_fresh = |buffer: Value<'ir>| buffer.producer::<memref::Allocate>().is_some();
+    let global = |buffer: Value<'ir>| buffer.producer::<memref::GetGlobal>().map(|get| get.name);
+    // A function's arguments existed before anything that it allocates.
+    let is_argument = |buffer: Value<'ir>| {
+        buffer.argument_of().is_some_and(|block| block.parent().is_some_and(Op::is_isolated) && block.region().and_then(|region| region.entry()) == Some(block))
+    };
+    let is_other_than_fresh = |buffer: Value<'ir>| is_fresh(buffer) || is_argument(buffer) || global(buffer).is_some();
+    first != second
+        && ((is_fresh(first) && is_other_than_fresh(second))
+            || (is_fresh(second) && is_other_than_fresh(first))
+            || global(first).zip(global(second)).is_some_and(|(first, second)| first != second))
+}

@@ -1,0 +1,115 @@
+//! The three passes.
+
+use skewer_framework::{Builder, Failed, Ir, Op, Options, Pass, Registry};
+use skewer_poly::Nest;
+use skewer_polyhedral::{Budget, Error};
+use skewer_upstream::{func, scf};
+
+use crate::extract::Extractor;
+use crate::generate;
+use crate::machine::Machine;
+use crate::model::{Model, Schedule};
+use crate::plan::{self, Report, Settings};
+
+const DEFAULT_BUDGET: &str = "20000000";
+/// On a nest that `poly-schedule` has handled, the work that this took: one budget covers both passes.
+const SPENT: &str = "poly.spent";
+
+/// Adds the passes to `registry`.
+pub fn register(registry: &mut Registry) {
+    let remarks = |pass: Pass| pass.option("remarks", "false", "Say what was done to each nest, or why nothing was");
+    let ignore_cost = |pass: Pass| pass.option("ignore-cost", "false", "Apply every legal transformation, however small the loop");
+    let budget = |pass: Pass| pass.option("budget", DEFAULT_BUDGET, "The work that one nest may take, in row operations");
+
+    let extract = Pass::new("poly-extract", "Describe loop nests in the poly dialect", extract);
+    registry.pass(ignore_cost(remarks(extract)).uses(&["poly", "arith", "memref"]));
+    let schedule = Pass::new("poly-schedule", "Choose the order, tiles and vectors of each poly.nest", schedule);
+    let schedule = schedule.option("threads", "true", "Whether loops may run on threads");
+    registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(&["poly"]));
+    let generate = Pass::new("poly-generate", "Check the schedule of each poly.nest, and write its loops", generate);
+    registry.pass(budget(remarks(generate)).uses(&["arith", "func", "memref", "omp", "scf", "vector"]));
+}
+
+fn extract(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
+    let extractor = Extractor { remarks: options.flag("remarks", ir)?, ignore_cost: options.flag("ignore-cost", ir)? };
+    ir.edit(|root, b| {
+        extractor.visit(root, b);
+        Ok(())
+    })
+}
+
+/// Whether threads that the program asked for already run `op`.
+fn is_in_parallel_region(op: Op<'_>) -> bool {
+    op.ancestors().any(|outer| outer.dialect() == "omp" || outer.is::<scf::Parallel>() || outer.name().ends_with(".forall") || outer.name() == "affine.parallel")
+}
+
+fn give_up<'ir>(nest: &Nest<'ir>, error: &Error, remarks: bool, b: &mut Builder<'ir>) {
+    if remarks {
+        nest.op.location().remark(match error {
+            Error::OutOfBudget => "left as it is: the analysis ran out of its work budget".into(),
+            other => format!("left as it is: {other}"),
+        });
+    }
+    generate::keep_original(nest, b);
+}
+
+fn is_automatic(model: &Model<'_>, schedule: &Schedule) -> bool {
+    let original = model.original();
+    model.nest.automatic && original.to_string() == skewer_polyhedral::ScheduleTree { root: schedule.root.clone(), ..original }.to_string()
+}
+
+fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
+    let (remarks, limit) = (options.flag("remarks", ir)?, options.get::<u64>("budget", ir)?);
+    let settings = Settings { machine: Machine::read(options, ir)?, threads: options.flag("threads", ir)?, ignore_cost: options.flag("ignore-cost", ir)? };
+    ir.edit(|root, b| {
+        for nest in root.find_all::<Nest>() {
+            let model = Model::read(nest.clone())?;
+            if !is_automatic(&model, &Schedule::read(nest.schedule)?) {
+                continue;
+            }
+            let budget = Budget::new(limit);
+            let settings = Settings { threads: settings.threads && !is_in_parallel_region(nest.op), ..settings };
+            match model.dependences(&budget).and_then(|dependences| plan::plan(&model, &dependences.all(), settings, &budget)) {
+                Ok((schedule, reports)) => {
+                    reports.iter().filter(|_| remarks).for_each(|report| report.remark(&model));
+                    if !settings.ignore_cost && !reports.iter().any(Report::did_something) {
+                        generate::keep_original(&nest, b);
+                        continue;
+                    }
+                    schedule.write(nest.schedule, b.before(nest.op));
+                    b.set_attr(nest.op, "automatic", None);
+                    b.set_attr(nest.op, SPENT, Some(b.context().int(64).int_attr(budget.spent() as i64)));
+                }
+                Err(error) => give_up(&nest, &error, remarks, b),
+            }
+        }
+        Ok(())
+    })
+}
+
+fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
+    let (remarks, limit) = (options.flag("remarks", ir)?, options.get::<u64>("budget", ir)?);
+    ir.edit(|root, b| {
+        let nests = root.find_all::<Nest>();
+        for nest in &nests {
+            let (model, schedule) = (Model::read(nest.clone())?, Schedule::read(nest.schedule)?);
+            let spent = nest.op.attr(SPENT).and_then(|spent| spent.as_unsigned()).unwrap_or(0);
+            let budget = Budget::new(limit.saturating_sub(spent));
+            let violation = model.dependences(&budget).and_then(|dependences| schedule.violation(&model, &dependences.all(), &budget));
+            match violation.and_then(|violation| violation.map_or_else(|| generate::generate(&model, &schedule, &budget, b).map(|()| None), |broken| Ok(Some(broken)))) {
+                Ok(None) => {}
+                Ok(Some(violation)) => return Err(nest.op.location().error(format!("illegal schedule: {violation}"))),
+                Err(error) if spent == 0 && !nest.automatic && !matches!(error, Error::OutOfBudget) => {
+                    return Err(nest.op.location().error(format!("bad schedule: {error}")));
+                }
+                Err(error) => give_up(nest, &error, remarks, b),
+            }
+        }
+        if !nests.is_empty() {
+            let calls = root.find_all::<func::Call>().into_iter().filter(|call| call.callee.0 == generate::MAX_THREADS);
+            let modules: Vec<Op> = calls.filter_map(|call| call.op.ancestors().find(|op| op.dialect() == "builtin")).collect();
+            modules.into_iter().for_each(|module| generate::declare_thread_count(module, b));
+        }
+        Ok(())
+    })
+}

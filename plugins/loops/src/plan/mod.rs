@@ -1,0 +1,192 @@
+//! Chooses a nest's schedule: the engine finds bands of loops, and the cost model here decides what to do with each.
+
+mod axis;
+mod inner;
+mod points;
+mod profile;
+mod report;
+mod tiles;
+
+pub use axis::Stride;
+use axis::{Axis, Edge};
+use profile::{GUESSED_EXTENT, Profile};
+pub use report::Report;
+use skewer_poly::Tiling;
+use skewer_polyhedral::scheduler::{Constraints, Merge, Options, Shape};
+use skewer_polyhedral::{Band, Branch, Budget, Node, Result, UnionMap};
+use tiles::Cuts;
+
+use crate::machine::Machine;
+use crate::model::{Annotation, Model, Schedule, Tile};
+
+/// The work, in simple operations, that repays waking threads and moving data to their caches.
+const PARALLEL_THRESHOLD: u64 = 150_000;
+/// A wavefront waits for its threads once for each diagonal, and starts and ends on one tile.
+const WAVEFRONT_THRESHOLD: u64 = 100 * PARALLEL_THRESHOLD;
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub machine: Machine,
+    pub threads: bool,
+    pub ignore_cost: bool,
+}
+
+struct Planner<'a, 'ir> {
+    model: &'a Model<'ir>,
+    settings: Settings,
+    budget: &'a Budget,
+    /// For each statement, the extent of each coordinate.
+    extents: Vec<Vec<Option<i64>>>,
+    /// The members around the node being planned.
+    outer: Vec<Axis>,
+    schedule: Schedule,
+    reports: Vec<Report>,
+}
+
+/// The schedule, and what was done for each group of statements.
+pub fn plan(model: &Model<'_>, dependences: &UnionMap, settings: Settings, budget: &Budget) -> Result<(Schedule, Vec<Report>)> {
+    let extents = model.statements.iter().map(|statement| profile::extents(statement, budget)).collect::<Result<_>>()?;
+    let mut planner = Planner { model, settings, budget, extents, outer: Vec::new(), schedule: Schedule::default(), reports: Vec::new() };
+    let constraints = Constraints::from_dependences(model.domain(), dependences.clone());
+    // Deep nests have their own reuse to keep, and would only get in each other's way.
+    let is_shallow = |merge: &Merge<'_>| merge.merged.rows.len() <= 2 || merge.merged.coincident == merge.merged.rows.len();
+    let options = |shape: Shape| Options { shape, allow_merge: Some(&is_shallow), ..Options::default() };
+    let mut tree = constraints.schedule(&options(Shape::DeepestBand), budget)?;
+    if has_shallow_wavefront(&tree.root) {
+        tree = constraints.schedule(&options(Shape::OuterCoincidence), budget)?;
+    }
+    let all: Vec<usize> = (0..model.statements.len()).collect();
+    planner.schedule.root = planner.node(&tree.root, &all, &Edge::all(dependences, model), settings.threads)?;
+    Ok((planner.schedule, planner.reports))
+}
+
+fn has_band(node: &Node) -> bool {
+    matches!(node, Node::Band(..)) || node.children().any(has_band)
+}
+
+/// Whether a band with no parallel member has loops below it, which could go innermost if the band were cut.
+fn has_shallow_wavefront(node: &Node) -> bool {
+    matches!(node, Node::Band(band, child) if band.members.len() > 1 && !band.members[0].coincident && has_band(child))
+        || node.children().any(has_shallow_wavefront)
+}
+
+impl<'a, 'ir> Planner<'a, 'ir> {
+    /// `edges` are the dependences within `group` that no outer node has ordered.
+    fn node(&mut self, node: &Node, group: &[usize], edges: &[Edge], threads: bool) -> Result<Node> {
+        match node {
+            Node::Sequence(branches) | Node::Set(branches) => {
+                let mut planned = Vec::new();
+                for Branch { filter, node } in branches {
+                    let is_kept = |&index: &usize| filter.maps().iter().any(|set| set.space().range == self.model.statements[index].space().range);
+                    let part: Vec<usize> = group.iter().copied().filter(is_kept).collect();
+                    if !part.is_empty() {
+                        planned.push(Branch { filter: filter.clone(), node: self.node(node, &part, &Edge::within(edges, &part), threads)? });
+                    }
+                }
+                Ok(Schedule::sequence(planned))
+            }
+            Node::Band(band, child) if band.members.len() > 1 && !band.permutable => {
+                let (first, rest) = band.members.split_at(1);
+                self.node(&Node::band(Band::new(first.to_vec()), Node::band(Band::new(rest.to_vec()), (**child).clone())), group, edges, threads)
+            }
+            Node::Band(band, child) => match band.members.iter().map(|member| Axis::of(member, group, self.model)).collect::<Option<Vec<Axis>>>() {
+                Some(axes) if has_band(child) => self.outer_band(&axes, child, group, edges, threads),
+                Some(axes) => self.innermost_band(&axes, group, edges, threads),
+                None => Ok(node.clone()),
+            },
+            _ => Ok(node.clone()),
+        }
+    }
+
+    /// The most work that one pass over the loops of `statement` below the outer members can be.
+    fn work(&self, statement: usize, guess: i64) -> u64 {
+        let is_outer = |dim: usize| {
+            let only = |axis: &Axis| axis.coefficients(statement, self.model).iter().rposition(|&factor| factor != 0) == Some(dim);
+            self.outer.iter().any(only)
+        };
+        let extents = self.extents[statement].iter().enumerate().filter(|(dim, _)| !is_outer(*dim));
+        extents.fold(self.model.statements[statement].cost, |work, (_, extent)| work.saturating_mul(extent.unwrap_or(guess) as u64))
+    }
+
+    fn main_statement(&self, group: &[usize]) -> usize {
+        *group.iter().rev().max_by_key(|&&index| self.work(index, GUESSED_EXTENT)).expect("a group has a statement")
+    }
+
+    fn profile(&self, group: &[usize], axes: &[Axis], edges: &[Edge]) -> Result<Profile<'a, 'ir>> {
+        let main = self.main_statement(group);
+        Profile::of((main, &self.extents[main]), (&self.outer, axes), edges, self.model, self.budget)
+    }
+
+    /// Which members no dependence moves along, the least work for threads, and a report that says what is in the way.
+    fn survey(&self, axes: &[Axis], group: &[usize], edges: &[Edge], threads: bool) -> Result<(Vec<bool>, Option<u64>, Report)> {
+        let carried = axes.iter().map(|axis| Edge::first_moving(edges, axis, self.budget)).collect::<Result<Vec<Option<&Edge>>>>()?;
+        let is_parallel: Vec<bool> = carried.iter().map(Option::is_none).collect();
+        let threshold = match (self.settings.ignore_cost, is_parallel.contains(&true)) {
+            (true, _) => 0,
+            (false, true) => PARALLEL_THRESHOLD,
+            (false, false) => WAVEFRONT_THRESHOLD,
+        };
+        let main = self.main_statement(group);
+        let is_enough = self.work(main, i64::MAX).saturating_mul(group.len() as u64) >= threshold;
+        let obstacle = carried[0].filter(|_| !is_parallel.contains(&true)).map(|edge| (edge.source, edge.sink));
+        Ok((is_parallel, (threads && is_enough).then_some(threshold), Report::new(main, threads, obstacle)))
+    }
+
+    fn tile(&mut self, cuts: &Cuts, axes: &[Axis], group: &[usize], threshold: Option<u64>, child: Node) -> Node {
+        let (members, sizes) = cuts.strips.iter().map(|&(axis, size)| (axes[axis].member(group, self.model), size)).unzip();
+        let threshold = threshold.filter(|_| cuts.tiling != Tiling::Serial).unwrap_or(0);
+        self.schedule.annotate(Annotation::Tile(Tile { tiling: cuts.tiling, members, sizes, parallel: cuts.parallel, threshold }), child)
+    }
+
+    fn outer_band(&mut self, axes: &[Axis], child: &Node, group: &[usize], edges: &[Edge], threads: bool) -> Result<Node> {
+        let (is_parallel, threshold, mut report) = self.survey(axes, group, edges, threads)?;
+        let main = self.main_statement(group);
+        let length = |axis: &Axis| {
+            let dims = axis.coefficients(main, self.model).iter().zip(&self.extents[main]);
+            dims.filter(|(factor, _)| **factor != 0).map(|(_, extent)| extent.unwrap_or(GUESSED_EXTENT)).max().unwrap_or(1)
+        };
+        let lengths: Vec<i64> = axes.iter().map(length).collect();
+        let cuts = threshold.and_then(|_| tiles::outer_cuts(&is_parallel, &lengths, self.settings.ignore_cost));
+        if let Some(cuts) = &cuts {
+            report.note_cuts(cuts, axes, self.model);
+            self.reports.push(report);
+        }
+        let left = Edge::level(edges, axes.iter(), self.budget)?;
+        self.outer.extend_from_slice(axes);
+        let child = self.node(child, group, &left, threads && cuts.is_none())?;
+        self.outer.truncate(self.outer.len() - axes.len());
+        let band = Node::band(Band::new(axes.iter().map(|axis| axis.member(group, self.model)).collect()), child);
+        Ok(match cuts {
+            Some(cuts) => self.tile(&cuts, axes, group, threshold, band),
+            None => band,
+        })
+    }
+
+    fn innermost_band(&mut self, axes: &[Axis], group: &[usize], edges: &[Edge], threads: bool) -> Result<Node> {
+        let Settings { machine, ignore_cost, .. } = self.settings;
+        let (is_parallel, threshold, mut report) = self.survey(axes, group, edges, threads)?;
+        let profile = self.profile(group, axes, edges)?;
+        let inner = inner::choose(&profile, &machine);
+        let order = inner.order(axes.len());
+        let band = tiles::Band { profile: &profile, is_parallel: &is_parallel, order: &order, uses_threads: threshold.is_some(), ignore_cost };
+        let cuts = band.cuts(&inner, &machine, self.model);
+        report.note_inner(&inner, &profile);
+        cuts.iter().for_each(|cuts| report.note_cuts(cuts, axes, self.model));
+        self.reports.push(report);
+
+        let main = self.main_statement(group);
+        let points = self.distribute(group, edges, &axes.iter().collect::<Vec<&Axis>>(), |planner, part, edges| {
+            let steps = if part.contains(&main) {
+                inner.steps(axes, profile.statement.depth())
+            } else {
+                let profile = planner.profile(part, axes, &edges)?;
+                inner::choose(&profile, &machine).steps(axes, profile.statement.depth())
+            };
+            planner.scan(part, &edges, &steps)
+        })?;
+        Ok(match cuts {
+            Some(cuts) => self.tile(&cuts, axes, group, threshold, points),
+            None => points,
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! What the cost model knows of a group's main statement along each member of a band.
+
+use skewer_polyhedral::{Budget, Int, Optimum, Result, row};
+
+use super::axis::{Axis, Edge, Stride, stride};
+use crate::model::{Access, Model, Statement};
+
+/// What an extent that is known only at run time is taken to be.
+pub const GUESSED_EXTENT: i64 = 1024;
+
+/// For each coordinate of `statement`, how many values it takes, where the parameters do not decide that.
+pub fn extents(statement: &Statement<'_>, budget: &Budget) -> Result<Vec<Option<i64>>> {
+    let extent = |dim: usize| {
+        let mut widest = Some(1);
+        for part in statement.domain.parts() {
+            let counter = row::unit(part.width(), part.space().out_column(dim));
+            let span = match (part.minimize(&counter, budget)?, part.maximize(&counter, budget)?) {
+                (Optimum::Finite(low), Optimum::Finite(high)) => (high - low + Int::ONE).to_i64(),
+                (Optimum::Empty, _) => Some(1),
+                _ => None,
+            };
+            widest = widest.zip(span).map(|(widest, span)| widest.max(span));
+        }
+        Ok(widest)
+    };
+    (0..statement.depth()).map(extent).collect()
+}
+
+/// A member along which the main statement moves.
+pub struct Motion {
+    /// The member's place in the band.
+    pub axis: usize,
+    /// The statement's loop that it moves the most.
+    pub dim: usize,
+    pub extent: Option<i64>,
+    /// Whether its loop would carry no dependence of the statement on itself if it were innermost.
+    pub is_free: bool,
+    /// One for each of [`Profile::accesses`].
+    pub strides: Vec<Stride>,
+}
+
+impl Motion {
+    pub fn length(&self) -> i64 {
+        self.extent.unwrap_or(GUESSED_EXTENT)
+    }
+
+    pub fn count(&self, stride: Stride) -> usize {
+        self.strides.iter().filter(|&&own| own == stride).count()
+    }
+}
+
+pub struct Profile<'model, 'ir> {
+    pub statement: &'model Statement<'ir>,
+    /// Each place that is touched, once; as a write if it is written.
+    pub accesses: Vec<&'model Access<'ir>>,
+    pub motions: Vec<Motion>,
+    /// The size of the widest value, which decides how many lanes a vector has.
+    pub widest_bytes: i64,
+}
+
+impl<'model, 'ir> Profile<'model, 'ir> {
+    pub fn of(
+        (index, extents): (usize, &[Option<i64>]),
+        (outer, axes): (&[Axis], &[Axis]),
+        edges: &[Edge],
+        model: &'model Model<'ir>,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let statement = &model.statements[index];
+        let mut accesses: Vec<&Access> = Vec::new();
+        for access in statement.accesses.iter().filter(|access| access.writes).chain(&statement.accesses) {
+            if !accesses.iter().any(|known| known.array == access.array && known.subscripts == access.subscripts) {
+                accesses.push(access);
+            }
+        }
+        let own_edges = Edge::within(edges, &[index]);
+        let mut motions = Vec::new();
+        for (place, axis) in axes.iter().enumerate() {
+            let others = axes.iter().enumerate().filter(|(other, _)| *other != place).map(|(_, other)| other);
+            let Some(direction) = axis.direction(index, outer.iter().chain(others.clone()), model) else { continue };
+            let dim = direction.iter().position(|&step| step != 0).unwrap_or_default();
+            let is_free = Edge::level(&own_edges, others, budget)?.is_empty();
+            let strides = accesses.iter().map(|access| stride(access, &direction, model)).collect();
+            motions.push(Motion { axis: place, dim, extent: extents[dim], is_free, strides });
+        }
+        let widths = statement.body.ops().flat_map(|op| op.results().chain(op.operands())).filter_map(|value| value.ty().bits());
+        let widest_bytes = i64::from(widths.max().unwrap_or(8).max(8).next_power_of_two() / 8);
+        Ok(Self { statement, accesses, motions, widest_bytes })
+    }
+
+    /// Whether the statement updates one element again and again along `motion`.
+    pub fn accumulates(&self, motion: &Motion) -> bool {
+        !motion.is_free && self.accesses.iter().zip(&motion.strides).any(|(access, &stride)| access.writes && stride == Stride::Still)
+    }
+
+    /// What it costs to make `motion` the innermost loop.
+    pub fn awkwardness(&self, motion: &Motion) -> usize {
+        let cost = |(access, stride): (&&Access<'_>, &Stride)| match stride {
+            Stride::Still | Stride::Forward => 0,
+            Stride::Backward => 1,
+            Stride::Far => 4 + 2 * usize::from(access.writes),
+        };
+        self.accesses.iter().zip(&motion.strides).map(cost).sum::<usize>() + if motion.length() < 8 { 5 } else { 0 }
+    }
+
+    /// How many reads move along `along` and stay still along `across`, so that a register can serve several iterations.
+    pub fn shared_reads(&self, along: &Motion, across: &Motion) -> i64 {
+        let is_shared = |&index: &usize| !self.accesses[index].writes && along.strides[index] != Stride::Still && across.strides[index] == Stride::Still;
+        (0..self.accesses.len()).filter(is_shared).count() as i64
+    }
+
+    /// The cost of an instance without its loads and stores.
+    pub fn arithmetic(&self) -> usize {
+        self.statement.cost as usize - self.statement.accesses.len()
+    }
+
+    /// The bytes that an instance adds to the footprint of a sweep.
+    pub fn bytes_per_point(&self, model: &Model<'_>) -> i64 {
+        let mut arrays: Vec<usize> = self.accesses.iter().map(|access| access.array).collect();
+        arrays.sort_unstable();
+        arrays.dedup();
+        arrays.into_iter().map(|array| crate::model::element_bytes(model.arrays[array]).unwrap_or(8)).sum()
+    }
+}
