@@ -62,7 +62,7 @@ pub fn bounds(constraints: &[Linear], var: Var) -> (Vec<Linear>, Vec<Linear>) {
         let rest = || constraint.with(var, &0.into());
         match constraint.slope(var) {
             Some(slope @ 1..) => lower.push((-rest()).ceil_div(slope)),
-            Some(slope @ ..0) => upper.push(rest().floor_div(-slope)),
+            Some(slope @ ..=-1) => upper.push(rest().floor_div(-slope)),
             _ => {}
         }
     }

@@ -102,7 +102,7 @@ impl Linear {
         self.constant = grown(self.constant, other.constant);
         for (atom, coefficient) in other.terms.iter().filter(|_| factor != 0) {
             match self.terms.binary_search_by(|(own, _)| own.cmp(atom)) {
-                Ok(at) if grown(self.terms[at].1, *coefficient) == 0 => drop(self.terms.remove(at)),
+                Ok(at) if grown(self.terms[at].1, *coefficient) == 0 => _ = self.terms.remove(at),
                 Ok(at) => self.terms[at].1 = grown(self.terms[at].1, *coefficient),
                 Err(at) => self.terms.insert(at, (atom.clone(), grown(0, *coefficient))),
             }

@@ -284,7 +284,7 @@ impl<'ir> Scanner<'ir> {
                     None => touch.operands.iter().map(|&operand| self.functions.of(operand)).collect(),
                 };
                 match subscripts {
-                    Some(subscripts) => drop(self.draft.subscripts.insert(inner, subscripts)),
+                    Some(subscripts) => _ = self.draft.subscripts.insert(inner, subscripts),
                     None if touch.map.is_some() => return refuse(inner, "has subscripts that are not affine, or are too large"),
                     None => {}
                 }

@@ -53,8 +53,8 @@ impl<'ir> Functions<'ir> {
             })
         });
         match &function {
-            Some(function) => drop(self.known.insert(value, function.clone())),
-            None => drop(self.not_affine.insert(value)),
+            Some(function) => _ = self.known.insert(value, function.clone()),
+            None => _ = self.not_affine.insert(value),
         }
         function
     }

@@ -22,7 +22,7 @@ pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) {
     let nest = poly::nest(b, &parameters, true, &types);
 
     let mut inside = FxHashSet::default();
-    ops.iter().for_each(|op| op.walk(&mut |op| drop(inside.insert(op))));
+    ops.iter().for_each(|op| op.walk(&mut |op| _ = inside.insert(op)));
     let mut writer = Writer { draft: &draft, inside, homes: Vec::new(), depth: 0, copies: FxHashMap::default(), block: None };
     let order = b.build_block(nest.statements, &[], |b, _| writer.statements(b));
     Schedule::plain(original_order(&order)).write(nest.schedule, b);
@@ -91,7 +91,7 @@ impl<'ir> Writer<'_, 'ir> {
     fn act(&mut self, action: Action<'ir>, b: &mut Builder<'ir>) {
         match action {
             Action::Run(op) => self.copy(op, b),
-            Action::Compute(value) => drop(self.value(value, b)),
+            Action::Compute(value) => _ = self.value(value, b),
             Action::Set(cell, value) => {
                 b.set_location(value.location());
                 let value = self.value(value, b);

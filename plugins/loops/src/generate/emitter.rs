@@ -162,7 +162,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
         let (outside, history, facts) = (self.b.position(), self.history.len(), self.facts.len());
         self.b.set_position(position);
         let built = build(self);
-        self.history.drain(history..).for_each(|name| drop(self.values.remove(&name)));
+        self.history.drain(history..).for_each(|name| _ = self.values.remove(&name));
         self.facts.truncate(facts);
         self.b.set_position(outside);
         built
@@ -249,7 +249,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
         let outer = self.scratch.replace((marker, Values::new()));
         build(self);
         let buffers = std::mem::replace(&mut self.scratch, outer).into_iter().flat_map(|(_, buffers)| buffers);
-        buffers.for_each(|buffer| drop(memref::dealloc(self.b, buffer)));
+        buffers.for_each(|buffer| _ = memref::dealloc(self.b, buffer));
         self.b.erase(marker);
     }
 

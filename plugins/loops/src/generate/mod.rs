@@ -55,7 +55,7 @@ pub fn generate<'ir>(model: &Model<'ir>, schedule: &Schedule, budget: &Budget, b
         emitter.b.set_location(nest.op.location());
         let cells = nest.statements.block().last().into_iter().flat_map(Op::operands);
         let results: Values = cells.map(|cell| memref::load(emitter.b, buffer_of(cell), &[])).collect();
-        buffers.iter().for_each(|&buffer| drop(memref::dealloc(emitter.b, buffer)));
+        buffers.iter().for_each(|&buffer| _ = memref::dealloc(emitter.b, buffer));
         results
     };
     let results = match assumptions.decided() {
