@@ -12,6 +12,8 @@ use crate::signature::Signatures;
 const PLUGINS: &[fn(&mut Registry)] = &[
     skewer_ssa::register,
     skewer_omp::register,
+    skewer_poly::register,
+    skewer_loops::register,
     skewer_convert::register,
     skewer_lower::register,
     skewer_openmp::register,
@@ -46,6 +48,7 @@ impl Report {
 /// Takes a module to `ssa`, and gives the types that its functions had once their tensors were buffers.
 pub(crate) fn lower(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -> Result<Signatures, Failed> {
     let mut signatures = Signatures::default();
+    let settings = &Settings { remarks: true, ..settings.clone() };
     let stages = skewer_pipelines::optimize(settings).into_iter().chain(skewer_pipelines::lower(settings));
     for (index, stage) in stages.enumerate() {
         report.time(stage.name, || ir.run_pipeline(&stage.to_string()))?;

@@ -10,7 +10,10 @@ pub mod poly {
     ///
     /// The statements run in the order of `schedule` if no two of their arrays overlap and the parameters lie within
     /// 2^31 of zero. Otherwise `original` runs.
-    #[op(no_terminator, syntax = "`(` $parameters `)` (`->` type($results)^)? $statements `schedule` $schedule `original` $original")]
+    #[op(
+        no_terminator,
+        syntax = "`(` $parameters `)` (`->` type($results)^)? $statements `schedule` $schedule `original` $original"
+    )]
     pub struct Nest<'ir> {
         pub parameters: Operands<'ir, Index>,
         /// Asks `poly-schedule` to choose the order. A schedule that differs from the original order is kept anyway.

@@ -2,32 +2,45 @@
 
 use skewer_framework::{AffineMap, Attr, Op, Region, Value, Verify};
 
-use crate::{Apply, Band, Branches, Load, Nest, Node, NodeKind, Statement, Store, Temporary, Tile, Tiling, Vectorize, Yield};
+use crate::{
+    Apply, Band, Branches, Load, Nest, Node, NodeKind, Statement, Store, Temporary, Tile, Tiling, Vectorize, Yield,
+};
 
 fn require(holds: bool, message: &str) -> Result<(), String> {
     holds.then_some(()).ok_or_else(|| message.to_owned())
 }
 
 fn ops_of<'ir>(region: Region<'ir>) -> Result<Vec<Op<'ir>>, String> {
-    require(region.blocks().count() <= 1 && region.blocks().all(|block| block.argument_count() == 0), "takes regions of one block with no arguments")?;
+    require(
+        region.blocks().count() <= 1 && region.blocks().all(|block| block.argument_count() == 0),
+        "takes regions of one block with no arguments",
+    )?;
     Ok(region.blocks().flat_map(|block| block.ops()).collect())
 }
 
 fn verify_child(region: Region<'_>) -> Result<(), String> {
-    let is_node = |op: &Op<'_>| op.is::<Band>() || op.is::<Tile>() || op.is::<Vectorize>() || op.is::<Branches>() || op.is::<Node>();
+    let is_node = |op: &Op<'_>| {
+        op.is::<Band>() || op.is::<Tile>() || op.is::<Vectorize>() || op.is::<Branches>() || op.is::<Node>()
+    };
     let ops = ops_of(region)?;
     require(ops.len() <= 1 && ops.iter().all(is_node), "takes at most one schedule node as its child")
 }
 
 fn verify_members(members: &[Attr<'_>]) -> Result<(), String> {
-    require(!members.is_empty() && members.iter().all(|member| member.as_str().is_some()), "needs one or more members, each a string")
+    require(
+        !members.is_empty() && members.iter().all(|member| member.as_str().is_some()),
+        "needs one or more members, each a string",
+    )
 }
 
 /// Checks that `map` takes the coordinates and parameters that are in scope at `op`.
 fn verify_inputs(op: Op<'_>, map: AffineMap<'_>, in_statement: bool) -> Result<(), String> {
     let nest = op.ancestors().find_map(Op::cast::<Nest>).ok_or("must be in a nest")?;
     let statement = op.ancestors().find_map(Op::cast::<Statement>);
-    require(statement.is_some() == in_statement, if in_statement { "must be in a statement" } else { "must not be in a statement" })?;
+    require(
+        statement.is_some() == in_statement,
+        if in_statement { "must be in a statement" } else { "must not be in a statement" },
+    )?;
     let depth = statement.map_or(0, |statement| statement.position.len().saturating_sub(1));
     let fits = map.dimension_count() == depth && map.input_count() == depth + nest.parameters.len();
     require(fits, &format!("needs a map of {depth} dimensions and {} symbols", nest.parameters.len()))
@@ -44,12 +57,17 @@ impl Verify for Nest<'_> {
         let (statements, original) = (ops_of(self.statements)?, ops_of(self.original)?);
         let allowed = |op: &Op<'_>| op.is::<Temporary>() || op.is::<Statement>() || op.is::<Yield>();
         require(statements.iter().all(allowed), "holds only temporaries and statements in its first region")?;
-        let (Some(cells), Some(values)) = (statements.last().and_then(|op| op.cast::<Yield>()), original.last().and_then(|op| op.cast::<Yield>())) else {
+        let (Some(cells), Some(values)) =
+            (statements.last().and_then(|op| op.cast::<Yield>()), original.last().and_then(|op| op.cast::<Yield>()))
+        else {
             return Err("needs a 'poly.yield' after its statements and after its original".into());
         };
         let types = || self.results.iter().map(|result| result.ty());
         let holds_cells = cells.values.iter().all(|cell| cell.producer::<Temporary>().is_some());
-        require(holds_cells && cells.values.iter().map(|cell| cell.ty()).eq(types().map(|ty| ty.memref(&[]))), "must yield one temporary of rank 0 for each result")?;
+        require(
+            holds_cells && cells.values.iter().map(|cell| cell.ty()).eq(types().map(|ty| ty.memref(&[]))),
+            "must yield one temporary of rank 0 for each result",
+        )?;
         require(values.values.iter().map(|value| value.ty()).eq(types()), "must yield its results from its original")
     }
 }
@@ -71,9 +89,13 @@ impl Verify for Statement<'_> {
     fn verify(&self) -> Result<(), String> {
         ops_of(self.body)?;
         require(self.op.parent().is_some_and(Op::is::<Nest>), "must be directly in a nest")?;
-        let domain: skewer_polyhedral::Set = self.domain.parse().map_err(|error| format!("has a bad domain: {error}"))?;
+        let domain: skewer_polyhedral::Set =
+            self.domain.parse().map_err(|error| format!("has a bad domain: {error}"))?;
         let space = domain.space();
-        require(space.is_set() && space.range.as_ref().is_some_and(|tuple| tuple.name().is_some()), "needs a domain with a named tuple")?;
+        require(
+            space.is_set() && space.range.as_ref().is_some_and(|tuple| tuple.name().is_some()),
+            "needs a domain with a named tuple",
+        )?;
         require(self.position.len() == space.n_out() + 1, "needs one more position than its domain has dimensions")
     }
 }
@@ -102,8 +124,15 @@ impl Verify for Apply<'_> {
 impl Verify for Band<'_> {
     fn verify(&self) -> Result<(), String> {
         verify_members(&self.members)?;
-        let lengths = [self.coincident.as_ref().map(Vec::len), self.loop_types.as_ref().map(Vec::len), self.isolated_loop_types.as_ref().map(Vec::len)];
-        require(lengths.into_iter().flatten().all(|length| length == self.members.len()), "needs one entry for each member in its attributes")?;
+        let lengths = [
+            self.coincident.as_ref().map(Vec::len),
+            self.loop_types.as_ref().map(Vec::len),
+            self.isolated_loop_types.as_ref().map(Vec::len),
+        ];
+        require(
+            lengths.into_iter().flatten().all(|length| length == self.members.len()),
+            "needs one entry for each member in its attributes",
+        )?;
         verify_child(self.child)
     }
 }
@@ -112,14 +141,27 @@ impl Verify for Tile<'_> {
     fn verify(&self) -> Result<(), String> {
         verify_members(&self.members)?;
         let (sizes, count) = (&self.sizes, self.members.len());
-        require(sizes.len() == count && sizes.iter().all(|size| (0..=1 << 30).contains(size)), "needs one size from 0 to 2^30 for each member")?;
+        require(
+            sizes.len() == count && sizes.iter().all(|size| (0..=1 << 30).contains(size)),
+            "needs one size from 0 to 2^30 for each member",
+        )?;
         match self.tiling {
             Tiling::Serial => Ok(()),
-            Tiling::Parallel => require((1..=count).contains(&(self.parallel.unwrap_or(1) as usize)), "needs from one to all of its members to be parallel"),
-            Tiling::Wavefront => require(count >= 2 && sizes[0] > 0 && sizes[1] > 0, "needs two members with sizes for a wavefront"),
+            Tiling::Parallel => require(
+                (1..=count).contains(&(self.parallel.unwrap_or(1) as usize)),
+                "needs from one to all of its members to be parallel",
+            ),
+            Tiling::Wavefront => {
+                require(count >= 2 && sizes[0] > 0 && sizes[1] > 0, "needs two members with sizes for a wavefront")
+            }
             Tiling::Registers => {
-                let fits = sizes[..count - 1].iter().try_fold(1, |volume, &size| Some(volume * size).filter(|volume| (1..=1024).contains(volume)));
-                require(count >= 2 && fits.is_some() && sizes[count - 1] == 0, "needs sizes whose product is from 1 to 1024, and then a 0, for registers")
+                let fits = sizes[..count - 1]
+                    .iter()
+                    .try_fold(1, |volume, &size| Some(volume * size).filter(|volume| (1..=1024).contains(volume)));
+                require(
+                    count >= 2 && fits.is_some() && sizes[count - 1] == 0,
+                    "needs sizes whose product is from 1 to 1024, and then a 0, for registers",
+                )
             }
         }?;
         verify_child(self.child)

@@ -22,16 +22,26 @@ pub fn scaled(value: &Linear, factor: i64) -> Option<Linear> {
 }
 
 /// `expression`, if it is quasi-affine. `input` gives the value of each dimension and then of each symbol.
-pub fn read(expression: AffineExpr<'_>, dimensions: usize, input: &mut impl FnMut(usize) -> Option<Linear>) -> Option<Linear> {
+pub fn read(
+    expression: AffineExpr<'_>,
+    dimensions: usize,
+    input: &mut impl FnMut(usize) -> Option<Linear>,
+) -> Option<Linear> {
     let mut both = |left, right| Some((read(left, dimensions, input)?, read(right, dimensions, input)?));
     let divisor = |value: Linear| value.as_constant().filter(|&divisor| divisor > 0);
     let value = match expression.term() {
         AffineTerm::Constant(constant) => constant.into(),
         AffineTerm::Add(left, right) => both(left, right).map(|(left, right)| left + &right)?,
         AffineTerm::Mul(left, right) => both(left, right).and_then(|(left, right)| product(&left, &right))?,
-        AffineTerm::Mod(left, right) => both(left, right).and_then(|(left, right)| Some(left.modulo(divisor(right)?)))?,
-        AffineTerm::FloorDiv(left, right) => both(left, right).and_then(|(left, right)| Some(left.floor_div(divisor(right)?)))?,
-        AffineTerm::CeilDiv(left, right) => both(left, right).and_then(|(left, right)| Some(left.ceil_div(divisor(right)?)))?,
+        AffineTerm::Mod(left, right) => {
+            both(left, right).and_then(|(left, right)| Some(left.modulo(divisor(right)?)))?
+        }
+        AffineTerm::FloorDiv(left, right) => {
+            both(left, right).and_then(|(left, right)| Some(left.floor_div(divisor(right)?)))?
+        }
+        AffineTerm::CeilDiv(left, right) => {
+            both(left, right).and_then(|(left, right)| Some(left.ceil_div(divisor(right)?)))?
+        }
         AffineTerm::Dimension(index) => input(index)?,
         AffineTerm::Symbol(index) => input(dimensions + index)?,
     };
@@ -46,15 +56,22 @@ pub fn product(left: &Linear, right: &Linear) -> Option<Linear> {
 /// The results of a map of the `poly` dialect.
 pub fn read_all(map: AffineMap<'_>) -> Option<Vec<Linear>> {
     let dimensions = map.dimension_count();
-    let mut input = |index: usize| Some(index.checked_sub(dimensions).map_or(Var::Dim(index as u32), |symbol| Var::Parameter(symbol as u32)).into());
+    let mut input = |index: usize| {
+        Some(
+            index.checked_sub(dimensions).map_or(Var::Dim(index as u32), |symbol| Var::Parameter(symbol as u32)).into(),
+        )
+    };
     map.results().map(|result| read(result, dimensions, &mut input)).collect()
 }
 
 /// A map of the `poly` dialect.
 pub fn write<'ir>(context: Context<'ir>, dimensions: usize, parameters: usize, results: &[Linear]) -> AffineMap<'ir> {
-    let names = |letter: char, count: usize| (0..count).map(|index| format!("{letter}{index}")).collect::<Vec<String>>().join(",");
+    let names = |letter: char, count: usize| {
+        (0..count).map(|index| format!("{letter}{index}")).collect::<Vec<String>>().join(",")
+    };
     let results: Vec<String> = results.iter().map(text).collect();
-    let map = format!("affine_map<({})[{}] -> ({})>", names('d', dimensions), names('s', parameters), results.join(","));
+    let map =
+        format!("affine_map<({})[{}] -> ({})>", names('d', dimensions), names('s', parameters), results.join(","));
     context.parse_attr(&map).and_then(|attr| attr.as_affine_map()).expect("a quasi-affine function is an affine map")
 }
 
@@ -64,7 +81,9 @@ fn text(value: &Linear) -> String {
         let _ = match atom {
             Atom::Var(Var::Dim(index)) => write!(text, "d{index} * {factor} + "),
             Atom::Var(Var::Parameter(index)) => write!(text, "s{index} * {factor} + "),
-            Atom::Floor(dividend, divisor) => write!(text, "(({}) floordiv {divisor}) * {factor} + ", self::text(dividend)),
+            Atom::Floor(dividend, divisor) => {
+                write!(text, "(({}) floordiv {divisor}) * {factor} + ", self::text(dividend))
+            }
             _ => unreachable!("domains and subscripts are quasi-affine"),
         };
     }

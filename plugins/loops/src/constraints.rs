@@ -17,7 +17,8 @@ fn tightened(constraint: Linear) -> Linear {
 }
 
 fn is_modest(constraint: &Linear) -> bool {
-    constraint.constant.abs() <= LARGEST_CONSTANT && constraint.terms().iter().all(|(_, factor)| factor.abs() <= LARGEST_COEFFICIENT)
+    constraint.constant.abs() <= LARGEST_CONSTANT
+        && constraint.terms().iter().all(|(_, factor)| factor.abs() <= LARGEST_COEFFICIENT)
 }
 
 /// Drops the constraints that always hold, and the weaker of two parallel ones.
@@ -33,7 +34,10 @@ pub fn combined(some: &[Linear], others: &[Linear], var: Var) -> Vec<Linear> {
         usable.filter_map(|constraint| Some((constraint.slope(var)?, constraint.clone()))).collect()
     };
     let (some, others) = (slopes(some), slopes(others));
-    let pairs = some.iter().flat_map(|one| others.iter().map(move |other| (one, other))).filter(|(one, other)| one.0 * other.0 < 0);
+    let pairs = some
+        .iter()
+        .flat_map(|one| others.iter().map(move |other| (one, other)))
+        .filter(|(one, other)| one.0 * other.0 < 0);
     let mut derived = simplified(pairs.map(|((a, one), (b, other))| one * b.abs() + &(other * a.abs())));
     derived.retain(is_modest);
     derived
@@ -42,12 +46,17 @@ pub fn combined(some: &[Linear], others: &[Linear], var: Var) -> Vec<Linear> {
 /// Fourier-Motzkin elimination of `vars`, last first.
 pub fn eliminate(mut constraints: Vec<Linear>, vars: &[Var]) -> Vec<Linear> {
     for &var in vars.iter().rev() {
-        let (involved, mut kept): (Vec<Linear>, Vec<Linear>) = constraints.into_iter().partition(|constraint| constraint.uses(var));
+        let (involved, mut kept): (Vec<Linear>, Vec<Linear>) =
+            constraints.into_iter().partition(|constraint| constraint.uses(var));
         // An equality says all that the other pairs would.
         let equality = involved.iter().find(|one| one.slope(var) == Some(1) && involved.contains(&-*one));
         kept.extend(match equality {
             Some(equality) => combined(&[equality.clone(), -equality], &involved, var),
-            None => combined(&involved.iter().filter(|one| one.coefficient(var) > 0).cloned().collect::<Vec<Linear>>(), &involved, var),
+            None => combined(
+                &involved.iter().filter(|one| one.coefficient(var) > 0).cloned().collect::<Vec<Linear>>(),
+                &involved,
+                var,
+            ),
         });
         constraints = simplified(kept);
         constraints.truncate(MOST_CONSTRAINTS);
@@ -99,8 +108,11 @@ pub fn is_infeasible(constraints: &[Linear]) -> bool {
     }
     let mut system = System::new(atoms.len());
     for constraint in &all {
-        let factor = |atom: &Atom| constraint.terms().iter().find(|(own, _)| own == atom).map_or(0, |(_, factor)| *factor);
-        system.add_inequality(&std::iter::once(constraint.constant).chain(atoms.iter().map(factor)).map(Int::new).collect::<Vec<Int>>());
+        let factor =
+            |atom: &Atom| constraint.terms().iter().find(|(own, _)| own == atom).map_or(0, |(_, factor)| *factor);
+        system.add_inequality(
+            &std::iter::once(constraint.constant).chain(atoms.iter().map(factor)).map(Int::new).collect::<Vec<Int>>(),
+        );
     }
     system.is_empty(&Budget::new(EMPTINESS_BUDGET)).unwrap_or(false)
 }

@@ -26,5 +26,12 @@ fn place(op: Op<'_>) -> String {
 
 /// An op like `op`, with these operands and result types, and with empty regions.
 fn copy_shell<'ir>(b: &mut Builder<'ir>, op: Op<'ir>, operands: &[Value<'ir>], results: &[Type<'ir>]) -> Op<'ir> {
-    b.create(NewOp { name: op.name(), operands, results, attributes: &op.attrs(), successors: &[], regions: op.regions().len() })
+    b.create(NewOp {
+        name: op.name(),
+        operands,
+        results,
+        attributes: &op.attrs(),
+        successors: &[],
+        regions: op.regions().len(),
+    })
 }

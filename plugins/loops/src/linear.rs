@@ -79,7 +79,8 @@ impl Linear {
 
     /// The coefficient of `var`, if the expression is affine in it.
     pub fn slope(&self, var: Var) -> Option<i64> {
-        let hidden = self.terms.iter().any(|(atom, _)| !matches!(atom, Atom::Var(_)) && atom.mentions(&|other| other == var));
+        let hidden =
+            self.terms.iter().any(|(atom, _)| !matches!(atom, Atom::Var(_)) && atom.mentions(&|other| other == var));
         (!hidden).then(|| self.coefficient(var))
     }
 
@@ -98,7 +99,9 @@ impl Linear {
     }
 
     fn add_multiple(&mut self, other: &Linear, factor: i64) {
-        let grown = |old: i64, new: i64| new.checked_mul(factor).and_then(|new| new.checked_add(old)).expect("a loop bound overflows");
+        let grown = |old: i64, new: i64| {
+            new.checked_mul(factor).and_then(|new| new.checked_add(old)).expect("a loop bound overflows")
+        };
         self.constant = grown(self.constant, other.constant);
         for (atom, coefficient) in other.terms.iter().filter(|_| factor != 0) {
             match self.terms.binary_search_by(|(own, _)| own.cmp(atom)) {
@@ -140,10 +143,16 @@ impl Linear {
         Self::extreme(choices, i64::max, Atom::Max)
     }
 
-    fn extreme(choices: impl IntoIterator<Item = Linear>, pick: fn(i64, i64) -> i64, wrap: fn(Rc<[Linear]>) -> Atom) -> Linear {
+    fn extreme(
+        choices: impl IntoIterator<Item = Linear>,
+        pick: fn(i64, i64) -> i64,
+        wrap: fn(Rc<[Linear]>) -> Atom,
+    ) -> Linear {
         // A choice that is itself an extreme of the same kind stands for its parts.
         let parts = |choice: Linear| match &choice.terms[..] {
-            [(atom @ (Atom::Min(parts) | Atom::Max(parts)), 1)] if *atom == wrap(parts.clone()) => parts.iter().map(|part| part + choice.constant).collect(),
+            [(atom @ (Atom::Min(parts) | Atom::Max(parts)), 1)] if *atom == wrap(parts.clone()) => {
+                parts.iter().map(|part| part + choice.constant).collect()
+            }
             _ => vec![choice],
         };
         let mut kept = Self::merge_parallel(choices.into_iter().flat_map(parts), pick);
@@ -174,7 +183,8 @@ impl Linear {
                 Atom::Min(parts) => Self::least(all(parts)),
                 Atom::Max(parts) => Self::greatest(all(parts)),
                 Atom::Select(parts) => {
-                    let parts = (parts.0.substitute(value_of), parts.1.substitute(value_of), parts.2.substitute(value_of));
+                    let parts =
+                        (parts.0.substitute(value_of), parts.1.substitute(value_of), parts.2.substitute(value_of));
                     Atom::Select(Rc::new(parts)).into()
                 }
             };
@@ -199,7 +209,13 @@ impl Linear {
             let each = |part: &Linear| part.extreme_over(var, range, sign);
             let extreme = match atom {
                 _ if !atom.mentions(&|other| other == var) => atom.clone().into(),
-                Atom::Var(_) => if sign > 0 { range.1.clone() } else { range.0.clone() },
+                Atom::Var(_) => {
+                    if sign > 0 {
+                        range.1.clone()
+                    } else {
+                        range.0.clone()
+                    }
+                }
                 Atom::Floor(dividend, divisor) => each(dividend).floor_div(*divisor),
                 Atom::Min(parts) => Self::least(parts.iter().map(each)),
                 Atom::Max(parts) => Self::greatest(parts.iter().map(each)),
@@ -213,7 +229,8 @@ impl Linear {
 
     /// A bound on the size of the value and of every partial result, given one for each variable.
     pub fn magnitude(&self, of: &impl Fn(Var) -> f64) -> f64 {
-        let largest = |parts: &mut dyn Iterator<Item = &Linear>| parts.map(|part| part.magnitude(of)).fold(0.0, f64::max);
+        let largest =
+            |parts: &mut dyn Iterator<Item = &Linear>| parts.map(|part| part.magnitude(of)).fold(0.0, f64::max);
         let term = |(atom, factor): &(Atom, i64)| {
             let size = match atom {
                 Atom::Var(var) => of(*var),
@@ -240,7 +257,9 @@ impl Atom {
             Atom::Var(var) => wanted(*var),
             Atom::Floor(dividend, _) => dividend.mentions(wanted),
             Atom::Min(parts) | Atom::Max(parts) => parts.iter().any(|part| part.mentions(wanted)),
-            Atom::Select(parts) => [&parts.1, &parts.2].into_iter().chain(parts.0.leaves()).any(|part| part.mentions(wanted)),
+            Atom::Select(parts) => {
+                [&parts.1, &parts.2].into_iter().chain(parts.0.leaves()).any(|part| part.mentions(wanted))
+            }
         }
     }
 }
@@ -248,7 +267,9 @@ impl Atom {
 impl Test {
     /// The test that every one of `constraints` is non-negative.
     pub fn all(constraints: impl IntoIterator<Item = Linear>) -> Test {
-        let open = Linear::merge_parallel(constraints, i64::min).into_iter().filter(|part| part.as_constant().is_none_or(|value| value < 0));
+        let open = Linear::merge_parallel(constraints, i64::min)
+            .into_iter()
+            .filter(|part| part.as_constant().is_none_or(|value| value < 0));
         Test::All(open.map(Test::NonNegative).collect())
     }
 

@@ -23,7 +23,9 @@ impl Machine {
     }
 
     pub fn read(options: &Options<'_>, ir: &Ir<'_>) -> Result<Self, Failed> {
-        let number = |name: &str, least: u32, most: u32| options.get::<u32>(name, ir).map(|number| i64::from(number.clamp(least, most)));
+        let number = |name: &str, least: u32, most: u32| {
+            options.get::<u32>(name, ir).map(|number| i64::from(number.clamp(least, most)))
+        };
         Ok(Self {
             vector_bytes: 1 << (number("vector-bits", 64, 512)? / 8).ilog2(),
             registers: number("vector-registers", 8, 32)?,

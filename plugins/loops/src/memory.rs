@@ -29,7 +29,9 @@ fn without_casts(mut array: Value<'_>) -> Value<'_> {
     let mut best = array;
     while let Some(cast) = array.producer::<memref::Cast>().filter(|cast| cast.source.ty().as_memref().is_some()) {
         array = cast.source;
-        let unknowns = |array: Value<'_>| array.ty().as_memref().map(|ty| ty.sizes.iter().chain(&ty.strides).filter(|part| part.is_none()).count());
+        let unknowns = |array: Value<'_>| {
+            array.ty().as_memref().map(|ty| ty.sizes.iter().chain(&ty.strides).filter(|part| part.is_none()).count())
+        };
         if unknowns(array) <= unknowns(best) {
             best = array;
         }
@@ -55,7 +57,10 @@ pub fn are_apart<'ir>(first: Value<'ir>, second: Value<'ir>) -> bool {
     let global = |buffer: Value<'ir>| buffer.producer::<memref::GetGlobal>().map(|get| get.name);
     // A function's arguments existed before anything that it allocates.
     let is_argument = |buffer: Value<'ir>| {
-        buffer.argument_of().is_some_and(|block| block.parent().is_some_and(Op::is_isolated) && block.region().and_then(|region| region.entry()) == Some(block))
+        buffer.argument_of().is_some_and(|block| {
+            block.parent().is_some_and(Op::is_isolated)
+                && block.region().and_then(|region| region.entry()) == Some(block)
+        })
     };
     let is_other_than_fresh = |buffer: Value<'ir>| is_fresh(buffer) || is_argument(buffer) || global(buffer).is_some();
     first != second

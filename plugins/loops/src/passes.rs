@@ -18,10 +18,13 @@ const SPENT: &str = "poly.spent";
 /// Adds the passes to `registry`.
 pub fn register(registry: &mut Registry) {
     let remarks = |pass: Pass| pass.option("remarks", "false", "Say what was done to each nest, or why nothing was");
-    let ignore_cost = |pass: Pass| pass.option("ignore-cost", "false", "Apply every legal transformation, however small the loop");
-    let budget = |pass: Pass| pass.option("budget", DEFAULT_BUDGET, "The work that one nest may take, in row operations");
+    let ignore_cost =
+        |pass: Pass| pass.option("ignore-cost", "false", "Apply every legal transformation, however small the loop");
+    let budget =
+        |pass: Pass| pass.option("budget", DEFAULT_BUDGET, "The work that one nest may take, in row operations");
 
     let extract = Pass::new("poly-extract", "Describe loop nests in the poly dialect", extract);
+    let extract = extract.option("disable", "false", "Leave every loop as it is");
     registry.pass(ignore_cost(remarks(extract)).uses(&["poly", "arith", "memref"]));
     let schedule = Pass::new("poly-schedule", "Choose the order, tiles and vectors of each poly.nest", schedule);
     let schedule = schedule.option("threads", "true", "Whether loops may run on threads");
@@ -31,6 +34,9 @@ pub fn register(registry: &mut Registry) {
 }
 
 fn extract(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
+    if options.flag("disable", ir)? {
+        return Ok(());
+    }
     let extractor = Extractor { remarks: options.flag("remarks", ir)?, ignore_cost: options.flag("ignore-cost", ir)? };
     ir.edit(|root, b| {
         extractor.visit(root, b);
@@ -40,7 +46,12 @@ fn extract(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
 
 /// Whether threads that the program asked for already run `op`.
 fn is_in_parallel_region(op: Op<'_>) -> bool {
-    op.ancestors().any(|outer| outer.dialect() == "omp" || outer.is::<scf::Parallel>() || outer.name().ends_with(".forall") || outer.name() == "affine.parallel")
+    op.ancestors().any(|outer| {
+        outer.dialect() == "omp"
+            || outer.is::<scf::Parallel>()
+            || outer.name().ends_with(".forall")
+            || outer.name() == "affine.parallel"
+    })
 }
 
 fn give_up<'ir>(nest: &Nest<'ir>, error: &Error, remarks: bool, b: &mut Builder<'ir>) {
@@ -55,12 +66,18 @@ fn give_up<'ir>(nest: &Nest<'ir>, error: &Error, remarks: bool, b: &mut Builder<
 
 fn is_automatic(model: &Model<'_>, schedule: &Schedule) -> bool {
     let original = model.original();
-    model.nest.automatic && original.to_string() == skewer_polyhedral::ScheduleTree { root: schedule.root.clone(), ..original }.to_string()
+    model.nest.automatic
+        && original.to_string()
+            == skewer_polyhedral::ScheduleTree { root: schedule.root.clone(), ..original }.to_string()
 }
 
 fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     let (remarks, limit) = (options.flag("remarks", ir)?, options.get::<u64>("budget", ir)?);
-    let settings = Settings { machine: Machine::read(options, ir)?, threads: options.flag("threads", ir)?, ignore_cost: options.flag("ignore-cost", ir)? };
+    let settings = Settings {
+        machine: Machine::read(options, ir)?,
+        threads: options.flag("threads", ir)?,
+        ignore_cost: options.flag("ignore-cost", ir)?,
+    };
     ir.edit(|root, b| {
         for nest in root.find_all::<Nest>() {
             let model = Model::read(nest.clone())?;
@@ -69,7 +86,10 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
             }
             let budget = Budget::new(limit);
             let settings = Settings { threads: settings.threads && !is_in_parallel_region(nest.op), ..settings };
-            match model.dependences(&budget).and_then(|dependences| plan::plan(&model, &dependences.all(), settings, &budget)) {
+            match model
+                .dependences(&budget)
+                .and_then(|dependences| plan::plan(&model, &dependences.all(), settings, &budget))
+            {
                 Ok((schedule, reports)) => {
                     reports.iter().filter(|_| remarks).for_each(|report| report.remark(&model));
                     if !settings.ignore_cost && !reports.iter().any(Report::did_something) {
@@ -95,8 +115,15 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
             let (model, schedule) = (Model::read(nest.clone())?, Schedule::read(nest.schedule)?);
             let spent = nest.op.attr(SPENT).and_then(|spent| spent.as_unsigned()).unwrap_or(0);
             let budget = Budget::new(limit.saturating_sub(spent));
-            let violation = model.dependences(&budget).and_then(|dependences| schedule.violation(&model, &dependences.all(), &budget));
-            match violation.and_then(|violation| violation.map_or_else(|| generate::generate(&model, &schedule, &budget, b).map(|()| None), |broken| Ok(Some(broken)))) {
+            let violation = model
+                .dependences(&budget)
+                .and_then(|dependences| schedule.violation(&model, &dependences.all(), &budget));
+            match violation.and_then(|violation| {
+                violation.map_or_else(
+                    || generate::generate(&model, &schedule, &budget, b).map(|()| None),
+                    |broken| Ok(Some(broken)),
+                )
+            }) {
                 Ok(None) => {}
                 Ok(Some(violation)) => return Err(nest.op.location().error(format!("illegal schedule: {violation}"))),
                 Err(error) if spent == 0 && !nest.automatic && !matches!(error, Error::OutOfBudget) => {
@@ -107,7 +134,8 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         }
         if !nests.is_empty() {
             let calls = root.find_all::<func::Call>().into_iter().filter(|call| call.callee.0 == generate::MAX_THREADS);
-            let modules: Vec<Op> = calls.filter_map(|call| call.op.ancestors().find(|op| op.dialect() == "builtin")).collect();
+            let modules: Vec<Op> =
+                calls.filter_map(|call| call.op.ancestors().find(|op| op.dialect() == "builtin")).collect();
             modules.into_iter().for_each(|module| generate::declare_thread_count(module, b));
         }
         Ok(())

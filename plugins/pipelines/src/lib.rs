@@ -26,6 +26,7 @@ pub fn register(registry: &mut Registry) {
                 .option("backend", "cranelift", "The back end, which decides the width of vectors")
                 .option("fast-math", "false", "Treat every float op as if it had all fast-math flags")
                 .option("ignore-cost", "false", "Apply every legal transformation, however small the loop")
+                .option("remarks", "false", "Say what was done to each loop nest, or why nothing was")
                 .option("check-bounds", "false", "Trap on a memref access that is out of range")
                 .option("specialize", "", "Arguments to make constant, as FUNC:ARG=VALUE with commas between"),
         );
@@ -44,6 +45,7 @@ fn settings(options: &Options<'_>) -> Result<Settings, Box<dyn std::error::Error
         target: Target::new(options.text("target"), cpu)?.with_backend(options.text("backend").parse()?),
         fast_math: flag("fast-math")?,
         ignore_cost: flag("ignore-cost")?,
+        remarks: flag("remarks")?,
         check_bounds: flag("check-bounds")?,
         specialize: options.text("specialize").split(',').filter(|text| !text.is_empty()).map(String::from).collect(),
     })

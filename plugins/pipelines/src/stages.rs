@@ -3,16 +3,30 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Target;
+use crate::{Backend, Target};
 
 /// From any input to optimised loops in `scf`, `omp` and `vector`.
 #[rustfmt::skip]
 pub fn optimize(settings: &Settings) -> Vec<Stage> {
+    let Settings { target, ignore_cost, check_bounds, remarks, .. } = settings;
+    let schedule = Stage::new("poly-schedule")
+        .with("ignore-cost", ignore_cost)
+        .with("remarks", remarks)
+        .with("vector-bits", target.vector_bits())
+        .with("vector-registers", target.vector_registers())
+        .with("schedules-loads", target.backend() == Backend::Llvm)
+        .with("l1-bytes", target.l1_bytes())
+        .with("l2-bytes", target.l2_bytes());
+    // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
+    let extract = Stage::new("poly-extract").with("ignore-cost", ignore_cost).with("remarks", remarks).with("disable", check_bounds);
     at_level(settings, [
         (Level::O0, Stage::new("skewer-prepare")),
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
         (Level::O2, Stage::new("skewer-expand-simd")),
-        (Level::O2, Stage::new("skewer-parallel-to-omp").with("ignore-cost", settings.ignore_cost).with("remarks", true)),
+        (Level::O2, extract),
+        (Level::O2, schedule),
+        (Level::O0, Stage::new("poly-generate").with("remarks", remarks)),
+        (Level::O2, Stage::new("skewer-parallel-to-omp").with("ignore-cost", settings.ignore_cost).with("remarks", remarks)),
         (Level::O1, Stage::new("skewer-simplify-omp")),
     ])
 }
@@ -73,6 +87,8 @@ pub struct Settings {
     pub fast_math: bool,
     /// Whether to apply every legal transformation, however small the loop.
     pub ignore_cost: bool,
+    /// Whether passes say what they did to each loop nest, or why they did nothing.
+    pub remarks: bool,
     /// Whether a memref access that is out of range traps.
     pub check_bounds: bool,
     /// Arguments to make constant, each as `FUNC:ARG=VALUE`.

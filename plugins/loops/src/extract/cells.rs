@@ -52,14 +52,21 @@ fn final_element<'ir>(draft: &Draft<'ir>, cell: &Cell<'ir>) -> Option<Home<'ir>>
     let the_loop = result.defining_op()?;
     let following = std::iter::successors(the_loop.next(), |op| op.next()).take_while(|op| op.regions().len() == 0);
     let mut between: Vec<Op> = Vec::new();
-    let store = following.inspect(|&op| between.push(op)).find(|&op| memory::touch(op).is_some_and(|touch| touch.stored.is_some()))?;
+    let store = following
+        .inspect(|&op| between.push(op))
+        .find(|&op| memory::touch(op).is_some_and(|touch| touch.stored.is_some()))?;
     let (array, subscripts) = (memory::touch(store)?.array, draft.subscripts.get(&store)?);
     let depth = cell.scope.ranges.len() as u32;
     let is_distinct = (0..depth).all(|dim| subscripts.iter().any(|subscript| subscript.uses(Var::Dim(dim))));
     // One element can take in only one of the loop's values.
     let is_first = the_loop.results().take(result.index()).all(|other| other.ty() != cell.ty);
     let stays_between = |value: Value<'ir>| value.uses().iter().all(|used| between.contains(&used.op));
-    if array.ty().element() != cell.ty || !is_distinct || !is_first || !stays_between(result) || !between.iter().flat_map(|op| op.results()).all(stays_between) {
+    if array.ty().element() != cell.ty
+        || !is_distinct
+        || !is_first
+        || !stays_between(result)
+        || !between.iter().flat_map(|op| op.results()).all(stays_between)
+    {
         return None;
     }
     for statement in &draft.statements {
@@ -70,7 +77,12 @@ fn final_element<'ir>(draft: &Draft<'ir>, cell: &Cell<'ir>) -> Option<Home<'ir>>
                 op.walk(&mut |op| {
                     clashes |= memory::touch(op).is_some_and(|touch| touch.array == array)
                         && draft.subscripts.get(&op).is_none_or(|other| {
-                            let meets = |part: &Vec<Linear>| part.iter().cloned().chain(constraints::equal(subscripts, other)).collect::<Vec<Linear>>();
+                            let meets = |part: &Vec<Linear>| {
+                                part.iter()
+                                    .cloned()
+                                    .chain(constraints::equal(subscripts, other))
+                                    .collect::<Vec<Linear>>()
+                            };
                             !statement.scope.domain.iter().all(|part| constraints::is_infeasible(&meets(part)))
                         });
                 });

@@ -60,7 +60,10 @@ impl Draft<'_> {
     /// An upper bound on how many statement instances run.
     pub fn instances(&self) -> f64 {
         let extent = |range: &Option<(Linear, Linear)>| {
-            range.as_ref().and_then(|(low, high)| (high - low).as_constant()).map_or(f64::INFINITY, |span| (span + 1).max(1) as f64)
+            range
+                .as_ref()
+                .and_then(|(low, high)| (high - low).as_constant())
+                .map_or(f64::INFINITY, |span| (span + 1).max(1) as f64)
         };
         self.statements.iter().map(|statement| statement.scope.ranges.iter().map(extent).product::<f64>()).sum()
     }

@@ -58,7 +58,11 @@ impl Extractor {
                 outcome => {
                     run.finish(b);
                     if self.remarks {
-                        op.location().remark(outcome.as_ref().map_or_else(explain, |_| "left as it is: too few iterations to gain".into()));
+                        op.location().remark(
+                            outcome
+                                .as_ref()
+                                .map_or_else(explain, |_| "left as it is: too few iterations to gain".into()),
+                        );
                     }
                     if outcome.is_err() {
                         self.visit(op, b);
@@ -89,7 +93,9 @@ impl<'ir> Run<'ir> {
 
     /// Takes in an op that may stand between two loops of a nest, or moves it out of the way.
     fn absorb(&mut self, op: Op<'ir>, b: &mut Builder<'ir>) -> bool {
-        let Some(&first) = self.ops.first().filter(|_| op.regions().len() == 0 && !op.is_terminator()) else { return false };
+        let Some(&first) = self.ops.first().filter(|_| op.regions().len() == 0 && !op.is_terminator()) else {
+            return false;
+        };
         if is_movable(op) && !op.operands().any(|operand| self.defines(operand)) {
             b.at(Position::Before(first), |b| b.move_here(op));
             return true;
@@ -104,7 +110,9 @@ impl<'ir> Run<'ir> {
 
     fn add_loop(&mut self, op: Op<'ir>, draft: Draft<'ir>, b: &mut Builder<'ir>) {
         let statements: usize = self.loops.iter().map(|(_, draft)| draft.statements.len()).sum();
-        if statements + draft.statements.len() > MOST_STATEMENTS || draft.parameters.iter().any(|&value| self.defines(value)) {
+        if statements + draft.statements.len() > MOST_STATEMENTS
+            || draft.parameters.iter().any(|&value| self.defines(value))
+        {
             self.finish(b);
             // Finishing replaces the values that the earlier loops gave, which this draft may name.
             let Ok(draft) = scan::scan(&[op]) else { return };

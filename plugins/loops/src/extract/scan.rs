@@ -44,7 +44,9 @@ pub fn scan<'ir>(ops: &[Op<'ir>]) -> Scanned<'ir, Draft<'ir>> {
     }
     let scope = Scope { domain: vec![Vec::new()], ..Scope::default() };
     let mut ending = Vec::new();
-    for result in ops.iter().flat_map(|op| op.results()).filter(|result| result.uses().iter().any(|used| !all.contains(&used.op))) {
+    for result in
+        ops.iter().flat_map(|op| op.results()).filter(|result| result.uses().iter().any(|used| !all.contains(&used.op)))
+    {
         let cell = scanner.new_cell(result, &scope)?;
         scanner.draft.results.push((result, cell));
         ending.push(Action::Set(cell, result));
@@ -120,7 +122,8 @@ impl<'ir> Scanner<'ir> {
             else => return None,
         });
         let has_bounds = !found.lower.is_empty() && !found.upper.is_empty();
-        (has_bounds && (found.step == 1 || ((2..=1 << 12).contains(&found.step) && found.lower.len() == 1))).then_some(found)
+        (has_bounds && (found.step == 1 || ((2..=1 << 12).contains(&found.step) && found.lower.len() == 1)))
+            .then_some(found)
     }
 
     fn as_condition(&mut self, op: Op<'ir>) -> Option<Vec<Linear>> {
@@ -157,7 +160,8 @@ impl<'ir> Scanner<'ir> {
     fn handed_through(&self, op: Op<'ir>, initial: Value<'ir>, result: Value<'ir>) -> Option<usize> {
         let block = initial.argument_of().filter(|&block| Some(block) == op.block())?;
         let ([_], [used]) = (&initial.uses()[..], &result.uses()[..]) else { return None };
-        (Some(used.op) == block.last() && used.index + 1 == initial.index()).then(|| self.draft.cell_of.get(&initial).copied())?
+        (Some(used.op) == block.last() && used.index + 1 == initial.index())
+            .then(|| self.draft.cell_of.get(&initial).copied())?
     }
 
     fn enter_loop(&mut self, op: Op<'ir>, the_loop: Loop<'ir>, outer: &Scope, place: &mut i64) -> Scanned<'ir> {
@@ -165,7 +169,8 @@ impl<'ir> Scanner<'ir> {
         let (depth, body) = (outer.ranges.len(), op.region(0).block());
         let size = lower.iter().chain(&upper).map(|bound| self.functions.magnitude(bound)).fold(0.0, f64::max);
         // With a step, the counter of a narrow loop could wrap around past its bound.
-        let could_wrap = step > 1 && size + step as f64 >= 2f64.powi(body.argument(0).ty().bits().unwrap_or(64) as i32 - 1);
+        let could_wrap =
+            step > 1 && size + step as f64 >= 2f64.powi(body.argument(0).ty().bits().unwrap_or(64) as i32 - 1);
         if depth >= DEEPEST_NEST || could_wrap || size * 4.0 > VALUE_LIMIT {
             return refuse(op, "is nested too deep, or has bounds that are too large");
         }
@@ -174,7 +179,11 @@ impl<'ir> Scanner<'ir> {
             1 => (Linear::dim(depth), lower),
             _ => (Linear::dim(depth) * step + &lower[0], vec![0.into()]),
         };
-        let limits: Vec<Linear> = starts.iter().map(|start| Linear::dim(depth) - start).chain(upper.iter().map(|end| end - &counter - 1)).collect();
+        let limits: Vec<Linear> = starts
+            .iter()
+            .map(|start| Linear::dim(depth) - start)
+            .chain(upper.iter().map(|end| end - &counter - 1))
+            .collect();
         let mut scope = outer.clone();
         scope.ranges.push(range_of(&limits, outer));
         scope.domain.iter_mut().for_each(|part| part.extend_from_slice(&limits));
@@ -185,7 +194,8 @@ impl<'ir> Scanner<'ir> {
         self.functions.counter_sizes.push(if step == 1 { size } else { 2.0 * size / step as f64 });
         let mut ops: Vec<Op> = body.ops().collect();
         let yielded = ops.pop().into_iter().flat_map(Op::operands).zip(op.results());
-        let changes: Vec<(usize, Value)> = yielded.map(|(value, result)| (self.draft.cell_of[&result], value)).collect();
+        let changes: Vec<(usize, Value)> =
+            yielded.map(|(value, result)| (self.draft.cell_of[&result], value)).collect();
         let computes = changes.iter().map(|&(_, value)| Action::Compute(value));
         let ending = computes.chain(changes.iter().map(|&(cell, value)| Action::Set(cell, value))).collect();
         self.block(&ops, ending, &scope, &mut 0)?;
@@ -195,11 +205,13 @@ impl<'ir> Scanner<'ir> {
 
     fn enter_condition(&mut self, op: Op<'ir>, condition: &[Linear], outer: &Scope, place: &mut i64) -> Scanned<'ir> {
         let holds = vec![condition.to_vec()];
-        let fails = (0..condition.len()).map(|first| [&condition[..first], &[-&condition[first] - 1]].concat()).collect();
+        let fails =
+            (0..condition.len()).map(|first| [&condition[..first], &[-&condition[first] - 1]].concat()).collect();
         for (region, cases) in op.regions().zip([holds, fails]) {
             let Some(block) = region.entry() else { continue };
             let mut scope = outer.clone();
-            scope.domain = outer.domain.iter().flat_map(|part| cases.iter().map(move |case| [&part[..], case].concat())).collect();
+            scope.domain =
+                outer.domain.iter().flat_map(|part| cases.iter().map(move |case| [&part[..], case].concat())).collect();
             scope.domain.retain(|part| !constraints::is_infeasible(part));
             if scope.domain.len() > MOST_PARTS {
                 return refuse(op, "cuts the iterations into too many pieces");
@@ -211,7 +223,13 @@ impl<'ir> Scanner<'ir> {
     }
 
     /// Cuts straight-line `ops`, followed by `ending`, into statements.
-    fn stretch(&mut self, ops: &[Op<'ir>], mut ending: Vec<Action<'ir>>, scope: &Scope, place: &mut i64) -> Scanned<'ir> {
+    fn stretch(
+        &mut self,
+        ops: &[Op<'ir>],
+        mut ending: Vec<Action<'ir>>,
+        scope: &Scope,
+        place: &mut i64,
+    ) -> Scanned<'ir> {
         let mut actions: Vec<Action> = Vec::new();
         // For each anchored value, the actions that define it and that last need it.
         let mut lives: FxHashMap<Value<'ir>, (usize, usize)> = FxHashMap::default();
@@ -226,7 +244,8 @@ impl<'ir> Scanner<'ir> {
             });
             let handed_on = |result: Value<'ir>, user: Op<'ir>| {
                 let is_set = ending.iter().any(|action| matches!(action, Action::Set(_, value) if *value == result));
-                is_set && (user.is_terminator() && user.block() == op.block() || Some(user) == ops[ops.len() - 1].next())
+                is_set
+                    && (user.is_terminator() && user.block() == op.block() || Some(user) == ops[ops.len() - 1].next())
             };
             let is_needed_later = |result: &Value<'ir>| {
                 result.uses().iter().any(|used| !in_stretch(used.op) && !handed_on(*result, used.op))
@@ -261,7 +280,8 @@ impl<'ir> Scanner<'ir> {
         for &end in &writes {
             let is_last = Some(&end) == writes.last();
             if is_last || !lives.values().any(|&(defined, needed)| defined <= end && end < needed) {
-                let statement = Statement { scope: scope.clone(), place: *place, actions: actions[start..=end].to_vec() };
+                let statement =
+                    Statement { scope: scope.clone(), place: *place, actions: actions[start..=end].to_vec() };
                 self.draft.statements.extend((!scope.domain.is_empty()).then_some(statement));
                 (start, *place) = (end + 1, *place + 1);
             }
@@ -285,7 +305,9 @@ impl<'ir> Scanner<'ir> {
                 };
                 match subscripts {
                     Some(subscripts) => _ = self.draft.subscripts.insert(inner, subscripts),
-                    None if touch.map.is_some() => return refuse(inner, "has subscripts that are not affine, or are too large"),
+                    None if touch.map.is_some() => {
+                        return refuse(inner, "has subscripts that are not affine, or are too large");
+                    }
                     None => {}
                 }
                 anchored |= self.written.contains(&touch.array);
@@ -298,7 +320,10 @@ impl<'ir> Scanner<'ir> {
                 }
             } else if !inner.is_effectless() {
                 return refuse(inner, "may have side effects");
-            } else if inner.is::<affine::Evaluate>() && self.functions.of(inner.result(0)).is_none() && inner.result(0).uses().iter().any(|used| !is_loop(used.op) || op != inner) {
+            } else if inner.is::<affine::Evaluate>()
+                && self.functions.of(inner.result(0)).is_none()
+                && inner.result(0).uses().iter().any(|used| !is_loop(used.op) || op != inner)
+            {
                 return refuse(inner, "is not an affine function of the loop counters");
             }
         }
@@ -310,7 +335,9 @@ impl<'ir> Scanner<'ir> {
 fn is_costly(op: Op<'_>) -> bool {
     op.is::<math::Unary>()
         || op.is::<math::Binary>()
-        || op.cast::<arith::FloatBinary>().is_some_and(|op| matches!(op.kind, arith::FloatOp::DivF | arith::FloatOp::RemF))
+        || op
+            .cast::<arith::FloatBinary>()
+            .is_some_and(|op| matches!(op.kind, arith::FloatOp::DivF | arith::FloatOp::RemF))
 }
 
 /// Bounds in terms of the parameters alone on the counter that `limits` constrain, inside `outer`.
@@ -320,7 +347,8 @@ fn range_of(limits: &[Linear], outer: &Scope) -> Option<(Linear, Linear)> {
         known.extend(range.iter().flat_map(|(low, high)| [Linear::dim(depth) - low, high - &Linear::dim(depth)]));
     }
     let outer_counters: Vec<Var> = (0..outer.ranges.len() as u32).map(Var::Dim).collect();
-    let (lower, upper) = constraints::bounds(&constraints::eliminate(known, &outer_counters), Var::Dim(outer.ranges.len() as u32));
+    let (lower, upper) =
+        constraints::bounds(&constraints::eliminate(known, &outer_counters), Var::Dim(outer.ranges.len() as u32));
     let simplest = |bounds: Vec<Linear>| bounds.into_iter().min_by_key(|bound| bound.terms().len());
     simplest(lower).zip(simplest(upper))
 }

@@ -28,13 +28,17 @@ pub fn pieces<'ir>(draft: &Draft<'ir>, statement: &Statement<'ir>) -> Vec<Vec<Ve
 /// The differences between a written subscript and a read one of the same array that lacks the write's counter.
 fn gaps<'ir>(draft: &Draft<'ir>, statement: &Statement<'ir>) -> Vec<Linear> {
     let accesses: Vec<_> = (statement.actions.iter())
-        .filter_map(|action| if let Action::Run(op) = action { memory::touch(*op).zip(draft.subscripts.get(op)) } else { None })
+        .filter_map(
+            |action| if let Action::Run(op) = action { memory::touch(*op).zip(draft.subscripts.get(op)) } else { None },
+        )
         .collect();
-    let innermost = |subscript: &Linear| (0..statement.scope.ranges.len() as u32).rev().find(|&dim| subscript.uses(Var::Dim(dim)));
+    let innermost =
+        |subscript: &Linear| (0..statement.scope.ranges.len() as u32).rev().find(|&dim| subscript.uses(Var::Dim(dim)));
     let mut gaps = Vec::new();
     for (write, written) in accesses.iter().filter(|(touch, _)| touch.stored.is_some()) {
         for (_, read) in accesses.iter().filter(|(touch, _)| touch.stored.is_none() && touch.array == write.array) {
-            let differing: Vec<(&Linear, &Linear)> = written.iter().zip(read.iter()).filter(|(written, read)| written != read).collect();
+            let differing: Vec<(&Linear, &Linear)> =
+                written.iter().zip(read.iter()).filter(|(written, read)| written != read).collect();
             if let [(written, read)] = differing[..]
                 && innermost(read) < innermost(written)
                 && !gaps.contains(&(written - read))

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{AffineMap, IntegerSet, Op, Value, match_op};
-use skewer_upstream::arith::{self, CastOp, IntOp, IntPredicate};
 use skewer_upstream::affine::{self, EvaluateOp};
+use skewer_upstream::arith::{self, CastOp, IntOp, IntPredicate};
 
 use crate::affine_map::{self, PARAMETER_LIMIT, VALUE_LIMIT};
 use crate::linear::{Linear, Var};
@@ -25,7 +25,9 @@ pub struct Functions<'ir> {
 
 impl<'ir> Functions<'ir> {
     pub fn magnitude(&self, function: &Linear) -> f64 {
-        function.magnitude(&|var| if let Var::Dim(depth) = var { self.counter_sizes[depth as usize] } else { PARAMETER_LIMIT as f64 })
+        function.magnitude(&|var| {
+            if let Var::Dim(depth) = var { self.counter_sizes[depth as usize] } else { PARAMETER_LIMIT as f64 }
+        })
     }
 
     /// `function`, if computing it in the type of `value` cannot wrap around.
@@ -39,7 +41,10 @@ impl<'ir> Functions<'ir> {
         if let Some(function) = self.known.get(&value) {
             return Some(function.clone());
         }
-        if !value.ty().is_int() || value.ty().bits().is_none_or(|bits| !(2..=64).contains(&bits)) || self.not_affine.contains(&value) {
+        if !value.ty().is_int()
+            || value.ty().bits().is_none_or(|bits| !(2..=64).contains(&bits))
+            || self.not_affine.contains(&value)
+        {
             return None;
         }
         self.depth += 1;
@@ -78,12 +83,15 @@ impl<'ir> Functions<'ir> {
     }
 
     fn binary(&mut self, op: arith::IntBinary<'ir>) -> Option<Linear> {
-        let constant = |value: Value<'ir>| value.constant()?.as_int().filter(|&constant| affine_map::is_small(&constant.into()));
+        let constant =
+            |value: Value<'ir>| value.constant()?.as_int().filter(|&constant| affine_map::is_small(&constant.into()));
         let divisor = constant(op.rhs).filter(|&divisor| divisor > 0);
         Some(match op.kind {
             IntOp::AddI => self.of(op.lhs)? + &self.of(op.rhs)?,
             IntOp::SubI => self.of(op.lhs)? - &self.of(op.rhs)?,
-            IntOp::MulI if constant(op.lhs).or(constant(op.rhs)).is_some() => affine_map::product(&self.of(op.lhs)?, &self.of(op.rhs)?)?,
+            IntOp::MulI if constant(op.lhs).or(constant(op.rhs)).is_some() => {
+                affine_map::product(&self.of(op.lhs)?, &self.of(op.rhs)?)?
+            }
             IntOp::ShLI => {
                 let factor = 1 << constant(op.rhs).filter(|places| (0..16).contains(places))?;
                 affine_map::scaled(&self.of(op.lhs)?, factor)?
@@ -95,8 +103,12 @@ impl<'ir> Functions<'ir> {
     }
 
     pub fn map(&mut self, map: AffineMap<'ir>, operands: &[Value<'ir>]) -> Option<Vec<Linear>> {
-        let results = map.results().map(|result| affine_map::read(result, map.dimension_count(), &mut |index| self.of(operands[index])));
-        results.collect::<Option<Vec<Linear>>>().filter(|results| results.iter().all(|result| self.magnitude(result) < VALUE_LIMIT))
+        let results = map
+            .results()
+            .map(|result| affine_map::read(result, map.dimension_count(), &mut |index| self.of(operands[index])));
+        results
+            .collect::<Option<Vec<Linear>>>()
+            .filter(|results| results.iter().all(|result| self.magnitude(result) < VALUE_LIMIT))
     }
 
     /// The expressions of which `value` is the greatest, or with `least` the least.
@@ -120,7 +132,8 @@ impl<'ir> Functions<'ir> {
     pub fn set(&mut self, set: IntegerSet<'ir>, operands: &[Value<'ir>]) -> Option<Vec<Linear>> {
         let mut constraints = Vec::new();
         for (expression, is_equality) in set.constraints() {
-            let constraint = affine_map::read(expression, set.dimension_count(), &mut |index| self.of(operands[index]))?;
+            let constraint =
+                affine_map::read(expression, set.dimension_count(), &mut |index| self.of(operands[index]))?;
             constraints.extend(is_equality.then(|| -&constraint));
             constraints.push(constraint);
         }

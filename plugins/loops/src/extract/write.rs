@@ -16,21 +16,28 @@ use crate::{affine_map, constraints, memory};
 /// Puts a nest in the place of `ops`, which become its original.
 pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) {
     let index = b.before(ops[0]).context().index();
-    let as_index = |&value: &Value<'ir>| if value.ty() == index { value } else { arith::cast(b, arith::CastOp::IndexCast, value, index) };
+    let as_index = |&value: &Value<'ir>| {
+        if value.ty() == index { value } else { arith::cast(b, arith::CastOp::IndexCast, value, index) }
+    };
     let parameters: Values = draft.parameters.iter().map(as_index).collect();
     let types: Vec<Type> = draft.results.iter().map(|(value, _)| value.ty()).collect();
     let nest = poly::nest(b, &parameters, true, &types);
 
     let mut inside = FxHashSet::default();
     ops.iter().for_each(|op| op.walk(&mut |op| _ = inside.insert(op)));
-    let mut writer = Writer { draft: &draft, inside, homes: Vec::new(), depth: 0, copies: FxHashMap::default(), block: None };
+    let mut writer =
+        Writer { draft: &draft, inside, homes: Vec::new(), depth: 0, copies: FxHashMap::default(), block: None };
     let order = b.build_block(nest.statements, &[], |b, _| writer.statements(b));
     Schedule::plain(original_order(&order)).write(nest.schedule, b);
 
     b.build_block(nest.original, &[], |b, _| {
         ops.iter().for_each(|&op| b.move_here(op));
         for (&(value, _), &result) in draft.results.iter().zip(&nest.results) {
-            value.uses().iter().filter(|used| !nest.op.contains(used.op)).for_each(|used| b.set_operand(used.op, used.index, result));
+            value
+                .uses()
+                .iter()
+                .filter(|used| !nest.op.contains(used.op))
+                .for_each(|used| b.set_operand(used.op, used.index, result));
         }
         poly::yield_(b, &draft.results.iter().map(|(value, _)| *value).collect::<Values>());
     });
@@ -72,11 +79,14 @@ impl<'ir> Writer<'_, 'ir> {
             for piece in split::pieces(draft, statement) {
                 let name = format!("S{}", order.len());
                 let space = Space::set(parameters.clone(), Tuple::named(&name, self.depth));
-                let parts = piece.iter().map(|part| constraints::instances(&parameters, &name, self.depth, part)).collect();
+                let parts =
+                    piece.iter().map(|part| constraints::instances(&parameters, &name, self.depth, part)).collect();
                 let op = poly::statement(b, &Set::from_parts(space.clone(), parts).to_string(), position.clone());
                 self.copies.clear();
                 self.block = Some(b.append_block(op.body, &[]));
-                b.at(Position::End(op.body.block()), |b| statement.actions.iter().for_each(|&action| self.act(action, b)));
+                b.at(Position::End(op.body.block()), |b| {
+                    statement.actions.iter().for_each(|&action| self.act(action, b))
+                });
                 if changes_nothing(op.body.block()) {
                     b.erase(op.op);
                 } else {
@@ -106,16 +116,23 @@ impl<'ir> Writer<'_, 'ir> {
         if let Some(&copy) = self.copies.get(&value) {
             return copy;
         }
-        let Some(owner) = value.defining_op().or_else(|| value.block()?.parent()).filter(|owner| self.inside.contains(owner)) else {
+        let Some(owner) =
+            value.defining_op().or_else(|| value.block()?.parent()).filter(|owner| self.inside.contains(owner))
+        else {
             return value;
         };
         // What is made for an op inside a condition must also serve the ops after that condition.
         let block = self.block.expect("a statement is being written");
-        let outermost = std::iter::successors(b.position().block().parent(), |op| op.parent()).find(|op| op.block() == Some(block));
+        let outermost =
+            std::iter::successors(b.position().block().parent(), |op| op.parent()).find(|op| op.block() == Some(block));
         b.at(outermost.map_or(Position::End(block), Position::Before), |b| {
             let copy = if let Some(function) = self.draft.functions.get(&value) {
                 let index = poly::apply(b, self.map(std::slice::from_ref(function), b));
-                if value.ty().kind() == TypeKind::Index { index } else { arith::cast(b, arith::CastOp::IndexCast, index, value.ty()) }
+                if value.ty().kind() == TypeKind::Index {
+                    index
+                } else {
+                    arith::cast(b, arith::CastOp::IndexCast, index, value.ty())
+                }
             } else if let Some(&cell) = self.draft.cell_of.get(&value) {
                 let (array, subscripts) = &self.homes[cell];
                 poly::load(b, *array, self.map(subscripts, b))
@@ -136,10 +153,16 @@ impl<'ir> Writer<'_, 'ir> {
             let stored = touch.stored.map(|value| self.value(value, b));
             let loaded = if let Some(subscripts) = self.draft.subscripts.get(&op) {
                 let map = self.map(subscripts, b);
-                stored.map(|value| poly::store(b, value, touch.array, map)).is_none().then(|| poly::load(b, touch.array, map))
+                stored
+                    .map(|value| poly::store(b, value, touch.array, map))
+                    .is_none()
+                    .then(|| poly::load(b, touch.array, map))
             } else {
                 let indices: Values = touch.operands.iter().map(|&index| self.value(index, b)).collect();
-                stored.map(|value| memref::store(b, value, touch.array, &indices)).is_none().then(|| memref::load(b, touch.array, &indices))
+                stored
+                    .map(|value| memref::store(b, value, touch.array, &indices))
+                    .is_none()
+                    .then(|| memref::load(b, touch.array, &indices))
             };
             return self.copies.extend(op.results().zip(loaded));
         }
@@ -161,5 +184,7 @@ fn changes_nothing(body: Block<'_>) -> bool {
     let ops: Vec<Op> = body.ops().take(3).collect();
     let [load, store] = ops[..] else { return false };
     let pair = load.cast::<poly::Load>().zip(store.cast::<poly::Store>());
-    pair.is_some_and(|(load, store)| store.value == load.value && store.array == load.array && store.subscripts == load.subscripts)
+    pair.is_some_and(|(load, store)| {
+        store.value == load.value && store.array == load.array && store.subscripts == load.subscripts
+    })
 }

@@ -70,7 +70,12 @@ impl Loop {
 
     pub fn constraints(&self) -> Vec<Linear> {
         let var = Linear::from(self.var);
-        self.lower.iter().map(|low| &var - low).chain(self.upper.iter().map(|high| high - &var)).map(without_quotient).collect()
+        self.lower
+            .iter()
+            .map(|low| &var - low)
+            .chain(self.upper.iter().map(|high| high - &var))
+            .map(without_quotient)
+            .collect()
     }
 
     pub fn range(&self) -> (Linear, Linear) {
@@ -80,7 +85,8 @@ impl Loop {
 
 /// Multiplies out a lone quotient, so that elimination can see the counters inside it.
 fn without_quotient(constraint: Linear) -> Linear {
-    let quotient = constraint.terms().iter().find(|(atom, factor)| matches!(atom, Atom::Floor(..)) && factor.abs() == 1);
+    let quotient =
+        constraint.terms().iter().find(|(atom, factor)| matches!(atom, Atom::Floor(..)) && factor.abs() == 1);
     let Some((atom @ Atom::Floor(dividend, divisor @ ..=4096), sign)) = quotient else { return constraint };
     let rest = (&constraint - &(Linear::from(atom.clone()) * *sign)) * *divisor;
     if *sign > 0 { rest + &**dividend } else { rest - &**dividend + (divisor - 1) }
@@ -90,7 +96,13 @@ fn without_quotient(constraint: Linear) -> Linear {
 pub fn generate(model: &Model<'_>, schedule: &Schedule, budget: &Budget) -> Result<Vec<Code>> {
     let tree = ScheduleTree { domain: model.domain(), root: schedule.root.clone() };
     let program = Generator::default().tree(&tree, budget)?;
-    let parameter = |name| model.parameters.iter().position(|known| known == name).ok_or_else(|| Error::invalid(format!("'{name}' is no parameter of the nest")));
+    let parameter = |name| {
+        model
+            .parameters
+            .iter()
+            .position(|known| known == name)
+            .ok_or_else(|| Error::invalid(format!("'{name}' is no parameter of the nest")))
+    };
     let parameters = program.parameters.iter().map(parameter).collect::<Result<_>>()?;
     Reader { model, schedule, parameters, counters: Vec::new(), tiles: Vec::new() }.block(&program.body, 1)
 }
@@ -111,15 +123,27 @@ impl Reader<'_, '_> {
             match node {
                 codegen::Node::For(the_loop) => block.push(Code::Loop(self.read_loop(the_loop, lanes)?)),
                 codegen::Node::If { condition, then, otherwise } => {
-                    block.push(Code::If { test: self.test(condition)?, then: self.block(then, lanes)?, otherwise: self.block(otherwise, lanes)? });
+                    block.push(Code::If {
+                        test: self.test(condition)?,
+                        then: self.block(then, lanes)?,
+                        otherwise: self.block(otherwise, lanes)?,
+                    });
                 }
-                codegen::Node::Call { statement, arguments } => block.push(Code::Call(self.call(statement, arguments)?)),
+                codegen::Node::Call { statement, arguments } => {
+                    block.push(Code::Call(self.call(statement, arguments)?))
+                }
                 codegen::Node::Mark { name, body } => match self.schedule.annotation(name) {
                     None => block.extend(self.block(body, lanes)?),
                     Some(Annotation::Vectorize(lanes)) => block.extend(self.block(body, (*lanes).into())?),
                     Some(Annotation::Tile(tile)) => {
                         let members = tile.members.iter().map(|member| self.function(member)).collect();
-                        let tile = Rc::new(Tile { tiling: tile.tiling, members, sizes: tile.sizes.clone(), parallel: tile.parallel, threshold: tile.threshold });
+                        let tile = Rc::new(Tile {
+                            tiling: tile.tiling,
+                            members,
+                            sizes: tile.sizes.clone(),
+                            parallel: tile.parallel,
+                            threshold: tile.threshold,
+                        });
                         self.tiles.push(tile.clone());
                         block.push(Code::Tile(tile, self.block(body, 1)?));
                         self.tiles.pop();
@@ -131,14 +155,28 @@ impl Reader<'_, '_> {
     }
 
     fn call(&self, name: &str, arguments: &[Expr]) -> Result<Call> {
-        let statement = self.model.index_of(name).filter(|&index| self.model.statements[index].depth() == arguments.len());
-        let statement = statement.ok_or_else(|| Error::invalid(format!("the nest has no statement '{name}' of {} loops", arguments.len())))?;
+        let statement =
+            self.model.index_of(name).filter(|&index| self.model.statements[index].depth() == arguments.len());
+        let statement = statement.ok_or_else(|| {
+            Error::invalid(format!("the nest has no statement '{name}' of {} loops", arguments.len()))
+        })?;
         let call = Call { statement, coordinates: self.all(arguments)? };
         let members = self.tiles.iter().flat_map(|tile| &tile.members).map(|member| member.0[statement].as_ref());
-        let subscripts = self.model.statements[statement].accesses.iter().flat_map(|access| access.subscripts.iter().flatten()).map(Some);
+        let subscripts = self.model.statements[statement]
+            .accesses
+            .iter()
+            .flat_map(|access| access.subscripts.iter().flatten())
+            .map(Some);
         for function in members.chain(subscripts) {
-            let function = function.ok_or_else(|| Error::invalid(format!("a tile's members must be affine functions of '{name}'")))?;
-            self.check_size(function.magnitude(&|var| if let Var::Dim(dim) = var { self.size(&call.coordinates[dim as usize]) } else { PARAMETER_LIMIT as f64 }))?;
+            let function = function
+                .ok_or_else(|| Error::invalid(format!("a tile's members must be affine functions of '{name}'")))?;
+            self.check_size(function.magnitude(&|var| {
+                if let Var::Dim(dim) = var {
+                    self.size(&call.coordinates[dim as usize])
+                } else {
+                    PARAMETER_LIMIT as f64
+                }
+            }))?;
         }
         Ok(call)
     }
@@ -146,7 +184,9 @@ impl Reader<'_, '_> {
     fn function(&self, member: &Member) -> Function {
         let count = self.model.parameters.len() as u32;
         let vars = || (0..count).map(Var::Parameter).chain((0..).map(Var::Dim));
-        let linear = |row: Vec<i64>| vars().zip(&row[1..]).map(|(var, &factor)| Linear::from(var) * factor).sum::<Linear>() + row[0];
+        let linear = |row: Vec<i64>| {
+            vars().zip(&row[1..]).map(|(var, &factor)| Linear::from(var) * factor).sum::<Linear>() + row[0]
+        };
         Function(self.model.statements.iter().map(|statement| member.row(statement.space()).map(linear)).collect())
     }
 
@@ -163,11 +203,19 @@ impl Reader<'_, '_> {
         }
         self.counters.resize(source.depth, (0.into(), 0.0));
         self.counters.push((counter, if source.stride > 1 { 2.0 * size / source.stride as f64 } else { size }));
-        Ok(Loop { var, lower, upper, lanes: if source.coincident { lanes } else { 1 }, body: self.block(&source.body, 1)? })
+        Ok(Loop {
+            var,
+            lower,
+            upper,
+            lanes: if source.coincident { lanes } else { 1 },
+            body: self.block(&source.body, 1)?,
+        })
     }
 
     fn size(&self, value: &Linear) -> f64 {
-        value.magnitude(&|var| if let Var::Dim(depth) = var { self.counters[depth as usize].1 } else { PARAMETER_LIMIT as f64 })
+        value.magnitude(&|var| {
+            if let Var::Dim(depth) = var { self.counters[depth as usize].1 } else { PARAMETER_LIMIT as f64 }
+        })
     }
 
     fn check_size(&self, size: f64) -> Result<()> {
@@ -196,7 +244,9 @@ impl Reader<'_, '_> {
             Expr::Remainder(dividend, divisor) => self.linear(dividend)?.modulo(*divisor),
             Expr::Min(parts) => Linear::least(self.all(parts)?),
             Expr::Max(parts) => Linear::greatest(self.all(parts)?),
-            Expr::Select(condition, then, otherwise) => Atom::Select(Rc::new((self.test(condition)?, self.linear(then)?, self.linear(otherwise)?))).into(),
+            Expr::Select(condition, then, otherwise) => {
+                Atom::Select(Rc::new((self.test(condition)?, self.linear(then)?, self.linear(otherwise)?))).into()
+            }
         };
         self.check_size(self.size(&value)).map(|()| value)
     }

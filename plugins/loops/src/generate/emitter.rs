@@ -36,7 +36,12 @@ pub struct Emitter<'a, 'ir> {
 
 impl<'a, 'ir> Emitter<'a, 'ir> {
     pub fn new(b: &'a mut Builder<'ir>, model: &'a Model<'ir>, budget: &'a Budget) -> Self {
-        let parameters = model.nest.parameters.iter().enumerate().map(|(index, &value)| (Var::Parameter(index as u32).into(), value));
+        let parameters = model
+            .nest
+            .parameters
+            .iter()
+            .enumerate()
+            .map(|(index, &value)| (Var::Parameter(index as u32).into(), value));
         let zero = arith::index(b, 0);
         Self {
             constants: [(zero.ty().int_attr(0), zero)].into_iter().collect(),
@@ -56,7 +61,10 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
     }
 
     pub fn constant(&mut self, value: Attr<'ir>) -> Value<'ir> {
-        *self.constants.entry(value).or_insert_with(|| self.b.at(Position::Before(self.start), |b| arith::constant(b, value)))
+        *self
+            .constants
+            .entry(value)
+            .or_insert_with(|| self.b.at(Position::Before(self.start), |b| arith::constant(b, value)))
     }
 
     pub fn fresh(&mut self) -> Var {
@@ -91,7 +99,9 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
         }
         let computed = match value.split_last() {
             None => return self.constant(self.b.context().index().int_attr(value.constant)),
-            Some(_) if value.constant != 0 => self.combine(IntOp::AddI, &(value - value.constant), &value.constant.into()),
+            Some(_) if value.constant != 0 => {
+                self.combine(IntOp::AddI, &(value - value.constant), &value.constant.into())
+            }
             Some((rest, (atom, factor))) => match (rest.as_constant().is_some(), *factor) {
                 (true, 1) => self.atom(atom),
                 (true, _) => self.combine(IntOp::MulI, &atom.clone().into(), &(*factor).into()),
@@ -128,10 +138,20 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
     fn atom(&mut self, atom: &Atom) -> Value<'ir> {
         match atom {
             Atom::Var(var) => panic!("{var:?} is not in scope"),
-            Atom::Floor(dividend, divisor) if (*divisor as u64).is_power_of_two() => self.combine(IntOp::ShRSI, dividend, &i64::from(divisor.ilog2()).into()),
+            Atom::Floor(dividend, divisor) if (*divisor as u64).is_power_of_two() => {
+                self.combine(IntOp::ShRSI, dividend, &i64::from(divisor.ilog2()).into())
+            }
             Atom::Floor(dividend, divisor) => self.combine(IntOp::FloorDivSI, dividend, &(*divisor).into()),
-            Atom::Min(parts) => self.combine(IntOp::MinSI, &Linear::least(parts[..parts.len() - 1].iter().cloned()), &parts[parts.len() - 1]),
-            Atom::Max(parts) => self.combine(IntOp::MaxSI, &Linear::greatest(parts[..parts.len() - 1].iter().cloned()), &parts[parts.len() - 1]),
+            Atom::Min(parts) => self.combine(
+                IntOp::MinSI,
+                &Linear::least(parts[..parts.len() - 1].iter().cloned()),
+                &parts[parts.len() - 1],
+            ),
+            Atom::Max(parts) => self.combine(
+                IntOp::MaxSI,
+                &Linear::greatest(parts[..parts.len() - 1].iter().cloned()),
+                &parts[parts.len() - 1],
+            ),
             Atom::Select(parts) => {
                 let (test, then, otherwise) = (self.test(&parts.0), self.index(&parts.1), self.index(&parts.2));
                 arith::select(self.b, test, then, otherwise)
@@ -147,14 +167,21 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             Test::All(parts) => (IntOp::AndI, parts),
             Test::Any(parts) => (IntOp::OrI, parts),
             Test::NonNegative(value) => {
-                let negative = value.terms().iter().filter(|(_, factor)| *factor < 0).map(|(atom, factor)| Linear::from(atom.clone()) * -factor);
+                let negative = value
+                    .terms()
+                    .iter()
+                    .filter(|(_, factor)| *factor < 0)
+                    .map(|(atom, factor)| Linear::from(atom.clone()) * -factor);
                 let right = negative.sum::<Linear>() - value.constant;
                 let (left, right) = (self.index(&(value + &right)), self.index(&right));
                 return arith::cmpi(self.b, IntPredicate::Sge, left, right);
             }
         };
         let parts: Values = parts.iter().filter(|part| part.decided().is_none()).map(|part| self.test(part)).collect();
-        parts.into_iter().reduce(|left, right| arith::int_binary(self.b, kind, left, right)).expect("an open test has an open part")
+        parts
+            .into_iter()
+            .reduce(|left, right| arith::int_binary(self.b, kind, left, right))
+            .expect("an open test has an open part")
     }
 
     /// Runs `build` at `position`, and then forgets what it computed and learnt.
@@ -257,7 +284,9 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
     pub fn buffer(&mut self, element: Type<'ir>, count: i64) -> Value<'ir> {
         let (marker, buffers) = self.scratch.as_mut().expect("generated code runs within `with_buffers`");
         let ty = element.memref(&[Some(count)]);
-        let buffer = self.b.at(Position::Before(*marker), |b| memref::allocate(b, memref::AllocOp::Alloc, &[], &[], Some(64), ty));
+        let buffer = self
+            .b
+            .at(Position::Before(*marker), |b| memref::allocate(b, memref::AllocOp::Alloc, &[], &[], Some(64), ty));
         buffers.push(buffer);
         buffer
     }

@@ -35,23 +35,36 @@ impl<'ir> Emitter<'_, 'ir> {
     /// Whether the parameters are small, the temporaries fit, and no written element is reachable in two ways.
     pub fn assumptions(&mut self, temporaries: &[(Value<'ir>, Vec<Linear>)]) -> Test {
         let parameters = (0..self.model.parameters.len() as u32).map(|index| Linear::from(Var::Parameter(index)));
-        let mut tests = vec![Test::all(parameters.flat_map(|value| [&value + PARAMETER_LIMIT, -value + PARAMETER_LIMIT]))];
-        for (_, extents) in temporaries.iter().filter(|(_, extents)| extents.iter().any(|extent| extent.as_constant().is_none())) {
-            let clamped = |count: &Linear| Linear::least([Linear::greatest([count.clone(), 1.into()]), (LARGEST_TEMPORARY + 1).into()]);
-            let volume = extents.iter().fold(Linear::from(1), |volume, extent| self.compute(IntOp::MulI, &clamped(&volume), &clamped(extent)));
+        let mut tests =
+            vec![Test::all(parameters.flat_map(|value| [&value + PARAMETER_LIMIT, -value + PARAMETER_LIMIT]))];
+        for (_, extents) in
+            temporaries.iter().filter(|(_, extents)| extents.iter().any(|extent| extent.as_constant().is_none()))
+        {
+            let clamped = |count: &Linear| {
+                Linear::least([Linear::greatest([count.clone(), 1.into()]), (LARGEST_TEMPORARY + 1).into()])
+            };
+            let volume = extents
+                .iter()
+                .fold(Linear::from(1), |volume, extent| self.compute(IntOp::MulI, &clamped(&volume), &clamped(extent)));
             tests.push(Test::NonNegative(-volume + LARGEST_TEMPORARY));
         }
         let model = self.model;
-        let shared: Vec<usize> = (0..model.arrays.len()).filter(|&array| temporaries.iter().all(|(own, _)| *own != model.arrays[array])).collect();
+        let shared: Vec<usize> = (0..model.arrays.len())
+            .filter(|&array| temporaries.iter().all(|(own, _)| *own != model.arrays[array]))
+            .collect();
         let mut spans: FxHashMap<usize, Option<(Linear, Linear)>> = FxHashMap::default();
         for (at, &first) in shared.iter().enumerate() {
             if model.is_written(first) {
                 tests.push(self.is_injective(model.arrays[first]));
             }
             for &second in &shared[..at] {
-                if (model.is_written(first) || model.is_written(second)) && !memory::are_apart(model.arrays[first], model.arrays[second]) {
-                    let [one, other] = [first, second].map(|array| spans.entry(array).or_insert_with(|| self.span(model.arrays[array])).clone());
-                    let gaps = one.zip(other).map(|(one, other)| [other.0 - &one.1, one.0 - &other.1].map(Test::NonNegative));
+                if (model.is_written(first) || model.is_written(second))
+                    && !memory::are_apart(model.arrays[first], model.arrays[second])
+                {
+                    let [one, other] = [first, second]
+                        .map(|array| spans.entry(array).or_insert_with(|| self.span(model.arrays[array])).clone());
+                    let gaps =
+                        one.zip(other).map(|(one, other)| [other.0 - &one.1, one.0 - &other.1].map(Test::NonNegative));
                     tests.push(Test::Any(gaps.into_iter().flatten().collect()));
                 }
             }
@@ -61,10 +74,22 @@ impl<'ir> Emitter<'_, 'ir> {
 
     fn layout(&mut self, array: Value<'ir>) -> Layout {
         let ty = array.ty().as_memref().expect("the model's arrays are strided");
-        let parts: Vec<Option<i64>> = [ty.offset].into_iter().chain(ty.sizes.iter().copied()).chain(ty.strides.iter().copied()).collect();
+        let parts: Vec<Option<i64>> =
+            [ty.offset].into_iter().chain(ty.sizes.iter().copied()).chain(ty.strides.iter().copied()).collect();
         let index = self.b.context().index();
-        let metadata = parts.contains(&None).then(|| memref::extract_strided_metadata(self.b, array, ty.element.memref(&[]), index, &vec![index; parts.len() - 1]).op);
-        let part = |(at, known): (usize, &Option<i64>)| known.map_or_else(|| self.name(metadata.expect("a part is unknown").result(at + 1)), Linear::from);
+        let metadata = parts.contains(&None).then(|| {
+            memref::extract_strided_metadata(
+                self.b,
+                array,
+                ty.element.memref(&[]),
+                index,
+                &vec![index; parts.len() - 1],
+            )
+            .op
+        });
+        let part = |(at, known): (usize, &Option<i64>)| {
+            known.map_or_else(|| self.name(metadata.expect("a part is unknown").result(at + 1)), Linear::from)
+        };
         let mut parts: Vec<Linear> = parts.iter().enumerate().map(part).collect();
         let (strides, sizes) = (parts.split_off(1 + ty.sizes.len()), parts.split_off(1));
         Layout { start: parts.remove(0), sizes, strides }
@@ -93,7 +118,8 @@ impl<'ir> Emitter<'_, 'ir> {
             return Test::All(Vec::new());
         }
         let Layout { sizes, strides, .. } = self.layout(array);
-        let mut dimensions: Vec<(Linear, Linear)> = sizes.into_iter().zip(strides).map(|(size, stride)| (size, Linear::greatest([-&stride, stride]))).collect();
+        let mut dimensions: Vec<(Linear, Linear)> =
+            sizes.into_iter().zip(strides).map(|(size, stride)| (size, Linear::greatest([-&stride, stride]))).collect();
         dimensions.reverse();
         let mut orders = vec![dimensions.clone(), dimensions.iter().rev().cloned().collect()];
         if dimensions.iter().all(|(_, stride)| stride.as_constant().is_some()) {

@@ -24,7 +24,12 @@ impl Lanes {
     /// `call`, with each of `counters` at its value, and the last one going up by one from lane to lane.
     pub fn of(call: &Call, counters: &[(Var, Linear)], lanes: i64) -> Self {
         let lane = |lane: i64| {
-            let value_of = |var: Var| counters.iter().position(|(own, _)| *own == var).map(|at| &counters[at].1 + if at + 1 == counters.len() { lane } else { 0 });
+            let value_of = |var: Var| {
+                counters
+                    .iter()
+                    .position(|(own, _)| *own == var)
+                    .map(|at| &counters[at].1 + if at + 1 == counters.len() { lane } else { 0 })
+            };
             call.coordinates.iter().map(|coordinate| coordinate.substitute(&value_of)).collect()
         };
         Self { statement: call.statement, coordinates: (0..lanes).map(lane).collect() }
@@ -55,7 +60,11 @@ impl Place {
 
     fn may_overlap(&self, other: &Place) -> bool {
         let differ = |(one, other): (&Linear, &Linear)| one.terms() == other.terms() && one.constant != other.constant;
-        self.array == other.array && self.subscripts.iter().any(|own| other.subscripts.iter().any(|theirs| !own.iter().zip(theirs).any(differ)))
+        self.array == other.array
+            && self
+                .subscripts
+                .iter()
+                .any(|own| other.subscripts.iter().any(|theirs| !own.iter().zip(theirs).any(differ)))
     }
 }
 
@@ -73,8 +82,12 @@ pub struct Registers<'ir> {
 impl<'ir> Emitter<'_, 'ir> {
     pub fn place(&self, access: &Access<'ir>, lanes: &Lanes) -> Option<Place> {
         let mut subscripts = lanes.each(access.subscripts.as_ref()?);
-        let change = |pair: &[Vec<Linear>]| pair[1].iter().zip(&pair[0]).map(|(next, last)| (next - last).as_constant()).collect::<Option<Vec<i64>>>();
-        let mut strides = subscripts.windows(2).map(|pair| change(pair).map_or(Stride::Far, |changes| Stride::of(&changes, self.model.has_unit_stride(access.array))));
+        let change = |pair: &[Vec<Linear>]| {
+            pair[1].iter().zip(&pair[0]).map(|(next, last)| (next - last).as_constant()).collect::<Option<Vec<i64>>>()
+        };
+        let mut strides = subscripts.windows(2).map(|pair| {
+            change(pair).map_or(Stride::Far, |changes| Stride::of(&changes, self.model.has_unit_stride(access.array)))
+        });
         let first = strides.next().unwrap_or(Stride::Still);
         let stride = if strides.all(|stride| stride == first) { first } else { Stride::Far };
         if stride == Stride::Still {
@@ -89,7 +102,8 @@ impl<'ir> Emitter<'_, 'ir> {
         match place.stride {
             Stride::Still => self.load_element(array, &place.subscripts[0]),
             Stride::Forward | Stride::Backward => {
-                let indices = self.indices(&place.subscripts[if place.stride == Stride::Forward { 0 } else { count - 1 }]);
+                let indices =
+                    self.indices(&place.subscripts[if place.stride == Stride::Forward { 0 } else { count - 1 }]);
                 let loaded = vector::load(self.b, array, &indices, ty());
                 if place.stride == Stride::Forward { loaded } else { self.reverse(loaded) }
             }
@@ -116,7 +130,8 @@ impl<'ir> Emitter<'_, 'ir> {
         match place.stride {
             Stride::Still => self.store_element(value, array, &place.subscripts[0]),
             Stride::Forward | Stride::Backward => {
-                let (value, lane) = if place.stride == Stride::Forward { (value, 0) } else { (self.reverse(value), count - 1) };
+                let (value, lane) =
+                    if place.stride == Stride::Forward { (value, 0) } else { (self.reverse(value), count - 1) };
                 let indices = self.indices(&place.subscripts[lane]);
                 vector::store(self.b, value, array, &indices);
             }
@@ -153,23 +168,35 @@ impl<'ir> Emitter<'_, 'ir> {
     }
 
     /// Writes `ops` of a statement. `values` has what stands for the results of its other ops, and gains theirs.
-    pub fn run(&mut self, ops: &[Op<'ir>], lanes: &Lanes, values: &mut FxHashMap<Value<'ir>, Value<'ir>>, registers: &mut Registers<'ir>) {
+    pub fn run(
+        &mut self,
+        ops: &[Op<'ir>],
+        lanes: &Lanes,
+        values: &mut FxHashMap<Value<'ir>, Value<'ir>>,
+        registers: &mut Registers<'ir>,
+    ) {
         let statement = &self.model.statements[lanes.statement];
         for &op in ops {
             self.b.set_location(op.location());
-            let mut operands: Values = op.operands().map(|operand| values.get(&operand).copied().unwrap_or(operand)).collect();
+            let mut operands: Values =
+                op.operands().map(|operand| values.get(&operand).copied().unwrap_or(operand)).collect();
             let access = statement.access(op);
-            let results: Values = if let Some((access, place)) = access.and_then(|access| Some((access, self.place(access, lanes)?))) {
-                if access.writes { self.write(operands[0], place, lanes, registers) } else { Values::from_slice(&[self.read(place, registers)]) }
-            } else if let Some(apply) = op.cast::<poly::Apply>() {
-                let function = affine_map::read_all(apply.function).expect("the model has checked it");
-                Values::from_slice(&[self.lane_values(lanes.each(&function).concat(), registers)])
-            } else if access.is_some() || op.regions().len() > 0 || op.is_terminator() {
-                access.iter().for_each(|access| operands[usize::from(access.writes)] = self.arrays[access.array]);
-                self.opaque(op, &operands, lanes, values, registers)
-            } else {
-                self.arithmetic(op, operands, lanes.count(), registers)
-            };
+            let results: Values =
+                if let Some((access, place)) = access.and_then(|access| Some((access, self.place(access, lanes)?))) {
+                    if access.writes {
+                        self.write(operands[0], place, lanes, registers)
+                    } else {
+                        Values::from_slice(&[self.read(place, registers)])
+                    }
+                } else if let Some(apply) = op.cast::<poly::Apply>() {
+                    let function = affine_map::read_all(apply.function).expect("the model has checked it");
+                    Values::from_slice(&[self.lane_values(lanes.each(&function).concat(), registers)])
+                } else if access.is_some() || op.regions().len() > 0 || op.is_terminator() {
+                    access.iter().for_each(|access| operands[usize::from(access.writes)] = self.arrays[access.array]);
+                    self.opaque(op, &operands, lanes, values, registers)
+                } else {
+                    self.arithmetic(op, operands, lanes.count(), registers)
+                };
             values.extend(op.results().zip(results));
         }
     }
@@ -202,7 +229,9 @@ impl<'ir> Emitter<'_, 'ir> {
         match each.iter().map(|lane| (lane - &each[0]).as_constant()).collect::<Option<Vec<i64>>>() {
             Some(offsets) if offsets.iter().all(|&offset| offset == 0) => first,
             Some(offsets) => {
-                let offsets = self.constant(ty.dense_attr(&offsets.into_iter().map(|offset| index.int_attr(offset)).collect::<Vec<_>>()));
+                let offsets = self.constant(
+                    ty.dense_attr(&offsets.into_iter().map(|offset| index.int_attr(offset)).collect::<Vec<_>>()),
+                );
                 let first = self.widen(first, each.len() as i64, registers);
                 arith::int_binary(self.b, arith::IntOp::AddI, first, offsets)
             }
@@ -213,7 +242,13 @@ impl<'ir> Emitter<'_, 'ir> {
         }
     }
 
-    fn arithmetic(&mut self, op: Op<'ir>, operands: Values<'ir>, lanes: i64, registers: &mut Registers<'ir>) -> Values<'ir> {
+    fn arithmetic(
+        &mut self,
+        op: Op<'ir>,
+        operands: Values<'ir>,
+        lanes: i64,
+        registers: &mut Registers<'ir>,
+    ) -> Values<'ir> {
         if let Some(constant) = op.cast::<arith::Constant>() {
             return Values::from_slice(&[self.constant(constant.value)]);
         }
@@ -222,7 +257,8 @@ impl<'ir> Emitter<'_, 'ir> {
         }
         let lanes = if operands.iter().any(|operand| operand.ty().kind() == TypeKind::Vector) { lanes } else { 1 };
         let wide: Values = operands.iter().map(|&operand| self.widen(operand, lanes, registers)).collect();
-        let types: Vec<Type> = op.results().map(|result| if lanes > 1 { result.ty().vector(&[lanes]) } else { result.ty() }).collect();
+        let types: Vec<Type> =
+            op.results().map(|result| if lanes > 1 { result.ty().vector(&[lanes]) } else { result.ty() }).collect();
         let results: Values = crate::copy_shell(self.b, op, &wide, &types).results().collect();
         registers.results.insert((op, operands), results.clone());
         results
@@ -242,16 +278,24 @@ impl<'ir> Emitter<'_, 'ir> {
         for (block, region) in op.regions().zip(copy.regions()).filter_map(|(old, new)| Some((old.entry()?, new))) {
             let new = self.b.append_block(region, &block.arguments().map(Value::ty).collect::<Vec<Type>>());
             values.extend(block.arguments().zip(new.arguments()));
-            self.inside(Position::End(new), |this| this.run(&block.ops().collect::<Vec<Op>>(), lanes, values, &mut Registers::default()));
+            self.inside(Position::End(new), |this| {
+                this.run(&block.ops().collect::<Vec<Op>>(), lanes, values, &mut Registers::default())
+            });
         }
         copy.results().collect()
     }
 
     /// Nests `loops` around `body`, with `held` in registers throughout. Every loop must run at least once.
-    pub fn holding(&mut self, loops: &[Counted], held: &[(Place, bool)], body: &mut dyn FnMut(&mut Self, &mut Registers<'ir>)) {
+    pub fn holding(
+        &mut self,
+        loops: &[Counted],
+        held: &[(Place, bool)],
+        body: &mut dyn FnMut(&mut Self, &mut Registers<'ir>),
+    ) {
         let loaded: Vec<(Place, Value)> = held.iter().map(|(place, _)| (place.clone(), self.load(place))).collect();
         let written: Vec<&Place> = held.iter().filter(|(_, is_written)| *is_written).map(|(place, _)| place).collect();
-        let initial: Values = loaded.iter().zip(held).filter(|(_, (_, is_written))| *is_written).map(|((_, value), _)| *value).collect();
+        let initial: Values =
+            loaded.iter().zip(held).filter(|(_, (_, is_written))| *is_written).map(|((_, value), _)| *value).collect();
         let finals = self.nest(loops, &initial, &mut |this, carried| {
             let mut registers = Registers { held: loaded.iter().cloned().collect(), ..Registers::default() };
             registers.held.extend(written.iter().map(|&place| place.clone()).zip(carried.iter().copied()));
@@ -261,9 +305,16 @@ impl<'ir> Emitter<'_, 'ir> {
         written.iter().zip(finals).for_each(|(place, value)| self.store(value, place));
     }
 
-    fn nest(&mut self, loops: &[Counted], initial: &[Value<'ir>], body: &mut dyn FnMut(&mut Self, &[Value<'ir>]) -> Values<'ir>) -> Values<'ir> {
+    fn nest(
+        &mut self,
+        loops: &[Counted],
+        initial: &[Value<'ir>],
+        body: &mut dyn FnMut(&mut Self, &[Value<'ir>]) -> Values<'ir>,
+    ) -> Values<'ir> {
         let Some((outer, inner)) = loops.split_first() else { return body(self, initial) };
-        self.carry(outer.var, (&outer.low, &outer.high), outer.step, initial, |this, carried| this.nest(inner, carried, body))
+        self.carry(outer.var, (&outer.low, &outer.high), outer.step, initial, |this, carried| {
+            this.nest(inner, carried, body)
+        })
     }
 
     /// The places that `instances` touch and that `vars` do not move, each with whether it is written.

@@ -23,7 +23,11 @@ impl Emitter<'_, '_> {
                 }
                 Code::Loop(the_loop) => self.emit_loop(the_loop),
                 Code::If { test, then, otherwise } => {
-                    self.branch(test, |this| this.block(then), (!otherwise.is_empty()).then_some(|this: &mut Self| this.block(otherwise)));
+                    self.branch(
+                        test,
+                        |this| this.block(then),
+                        (!otherwise.is_empty()).then_some(|this: &mut Self| this.block(otherwise)),
+                    );
                 }
                 Code::Tile(_, body) if self.is_cold => self.block(body),
                 Code::Tile(tile, body) if tile.tiling == Tiling::Registers => self.register_tiles(tile, body),
@@ -60,7 +64,9 @@ impl Emitter<'_, '_> {
         for width in widths {
             let end = self.settle(&low + &(count.floor_div(width) * width));
             let lanes = lanes.min(width);
-            let copy = |first: i64| calls.iter().map(move |call| Lanes::of(call, &[(var, Linear::from(var) + first * lanes)], lanes));
+            let copy = |first: i64| {
+                calls.iter().map(move |call| Lanes::of(call, &[(var, Linear::from(var) + first * lanes)], lanes))
+            };
             let instances: Vec<Lanes> = (0..width / lanes).flat_map(copy).collect();
             // With two or more independent iterations, none can write what all of them read.
             let mut held = if width > 1 { self.fixed_places(&instances, &[var]) } else { Vec::new() };
@@ -75,17 +81,29 @@ impl Emitter<'_, '_> {
         let instances: Vec<Lanes> = calls.iter().map(|call| Lanes::of(call, &[], 1)).collect();
         let touched = self.fixed_places(&instances, &[]);
         let is_alone = |(place, is_written): &(Place, bool)| {
-            let mut rivals = touched.iter().filter(|(other, writes)| other != place && other.array == place.array && (*writes || *is_written));
-            rivals.all(|(other, _)| self.rules_out(the_loop.constraints().into_iter().chain(constraints::equal(&place.subscripts[0], &other.subscripts[0]))))
+            let mut rivals = touched
+                .iter()
+                .filter(|(other, writes)| other != place && other.array == place.array && (*writes || *is_written));
+            rivals.all(|(other, _)| {
+                self.rules_out(
+                    the_loop
+                        .constraints()
+                        .into_iter()
+                        .chain(constraints::equal(&place.subscripts[0], &other.subscripts[0])),
+                )
+            })
         };
-        let held: Vec<(Place, bool)> = touched.iter().filter(|entry| !entry.0.mentions(&[var]) && is_alone(entry)).cloned().collect();
+        let held: Vec<(Place, bool)> =
+            touched.iter().filter(|entry| !entry.0.mentions(&[var]) && is_alone(entry)).cloned().collect();
         self.innermost(Counted { var, low, high, step: 1 }, &held, &instances);
     }
 
     fn innermost(&mut self, counted: Counted, held: &[(Place, bool)], instances: &[Lanes]) {
         let runs = Test::all((!held.is_empty()).then(|| &counted.high - &counted.low));
         self.when(&runs, |this| {
-            this.holding(&[counted], held, &mut |this, registers| instances.iter().for_each(|lanes| this.instance(lanes, registers)));
+            this.holding(&[counted], held, &mut |this, registers| {
+                instances.iter().for_each(|lanes| this.instance(lanes, registers))
+            });
         });
     }
 }

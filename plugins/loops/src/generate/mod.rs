@@ -42,14 +42,16 @@ pub fn generate<'ir>(model: &Model<'ir>, schedule: &Schedule, budget: &Budget, b
     let nest = &model.nest;
     let code = code::generate(model, schedule, budget)?;
     let extents = |temporary: poly::Temporary<'ir>| Some((temporary.array, affine_map::read_all(temporary.extents)?));
-    let temporaries = nest.statements.block().ops().filter_map(Op::cast).map(extents).collect::<Option<Vec<(Value, Vec<Linear>)>>>();
+    let temporaries =
+        nest.statements.block().ops().filter_map(Op::cast).map(extents).collect::<Option<Vec<(Value, Vec<Linear>)>>>();
     let temporaries = temporaries.ok_or_else(|| Error::invalid("the extents of a temporary are not quasi-affine"))?;
 
     let mut emitter = Emitter::new(b.before(nest.op), model, budget);
     let assumptions = emitter.assumptions(&temporaries);
     let transformed = |emitter: &mut Emitter<'_, 'ir>| {
         let buffers: Values = temporaries.iter().map(|(array, extents)| allocate(emitter, *array, extents)).collect();
-        let buffer_of = |array: Value<'ir>| temporaries.iter().position(|(own, _)| *own == array).map_or(array, |at| buffers[at]);
+        let buffer_of =
+            |array: Value<'ir>| temporaries.iter().position(|(own, _)| *own == array).map_or(array, |at| buffers[at]);
         emitter.arrays = model.arrays.iter().map(|&array| buffer_of(array)).collect();
         emitter.with_buffers(|emitter| emitter.block(&code));
         emitter.b.set_location(nest.op.location());
@@ -62,7 +64,8 @@ pub fn generate<'ir>(model: &Model<'ir>, schedule: &Schedule, budget: &Budget, b
         Some(true) => transformed(&mut emitter),
         Some(false) => inline_original(nest, emitter.b),
         None => {
-            let (condition, types) = (emitter.test(&assumptions), nest.results.iter().map(|result| result.ty()).collect::<Vec<Type>>());
+            let (condition, types) =
+                (emitter.test(&assumptions), nest.results.iter().map(|result| result.ty()).collect::<Vec<Type>>());
             let choice = scf::if_(emitter.b, condition, &types);
             let then = emitter.b.append_block(choice.then, &[]);
             emitter.inside(Position::End(then), |emitter| {
@@ -82,6 +85,7 @@ pub fn generate<'ir>(model: &Model<'ir>, schedule: &Schedule, budget: &Budget, b
 
 fn allocate<'ir>(emitter: &mut Emitter<'_, 'ir>, temporary: Value<'ir>, extents: &[Linear]) -> Value<'ir> {
     let unknown = temporary.ty().shape().into_iter().flatten().zip(extents).filter(|(size, _)| size.is_none());
-    let sizes = emitter.indices(&unknown.map(|(_, extent)| Linear::greatest([extent.clone(), 1.into()])).collect::<Vec<Linear>>());
+    let sizes = emitter
+        .indices(&unknown.map(|(_, extent)| Linear::greatest([extent.clone(), 1.into()])).collect::<Vec<Linear>>());
     memref::allocate(emitter.b, memref::AllocOp::Alloc, &sizes, &[], Some(64), temporary.ty())
 }

@@ -27,7 +27,13 @@ struct Tiles<'a, 'ir> {
 
 pub fn select(test: Test, then: Linear, otherwise: Linear) -> Linear {
     match test.decided() {
-        Some(answer) => if answer { then } else { otherwise },
+        Some(answer) => {
+            if answer {
+                then
+            } else {
+                otherwise
+            }
+        }
         None => Atom::Select(Rc::new((test, then, otherwise))).into(),
     }
 }
@@ -37,11 +43,13 @@ impl<'ir> Emitter<'_, 'ir> {
         let paths = window::paths(body);
         let corner: Vec<Var> = tile.members[1..].iter().map(|_| self.fresh()).collect();
         let first: Vec<Linear> = corner.iter().map(|&var| var.into()).collect();
-        let kernels: Vec<Kernel> = paths.iter().filter_map(|path| self.kernel(tile, &first, path, &paths)).take(MOST_KERNELS).collect();
+        let kernels: Vec<Kernel> =
+            paths.iter().filter_map(|path| self.kernel(tile, &first, path, &paths)).take(MOST_KERNELS).collect();
         if kernels.is_empty() {
             return self.block(body);
         }
-        let (ranges, most): (Vec<_>, Vec<_>) = tile.members.iter().map(|member| self.bounded_range(&paths, member)).unzip();
+        let (ranges, most): (Vec<_>, Vec<_>) =
+            tile.members.iter().map(|member| self.bounded_range(&paths, member)).unzip();
         let kernels = kernels.into_iter().map(|kernel| {
             let packing = self.packing(&kernel, &most);
             (kernel, packing)
@@ -55,10 +63,18 @@ impl<'ir> Emitter<'_, 'ir> {
         let Some(&start) = tiles.corner.get(at) else { return self.one_box(tiles, windows) };
         let (member, size) = (&tiles.tile.members[at], tiles.tile.sizes[at]);
         // The outermost strip packs one panel at a time, and the others keep all of theirs.
-        tiles.kernels.iter().filter(|_| at == 0).for_each(|(_, packing)| self.forget_panels(packing, |member| member > 0));
+        tiles
+            .kernels
+            .iter()
+            .filter(|_| at == 0)
+            .for_each(|(_, packing)| self.forget_panels(packing, |member| member > 0));
         let (low, high) = &tiles.ranges[at];
         self.repeat(start, (low, high), size, |this| {
-            tiles.kernels.iter().filter(|_| at == 0).for_each(|(_, packing)| this.forget_panels(packing, |member| member == 0));
+            tiles
+                .kernels
+                .iter()
+                .filter(|_| at == 0)
+                .for_each(|(_, packing)| this.forget_panels(packing, |member| member == 0));
             windows.push(Window { member: member.clone(), low: start.into(), high: Linear::from(start) + (size - 1) });
             this.boxes(tiles, windows);
         });
@@ -74,7 +90,9 @@ impl<'ir> Emitter<'_, 'ir> {
             let (lower, upper) = constraints::bounds(&kernel.whole, kernel.depth);
             let from = self.settle(Linear::greatest(lower) - &kernel.depth_shift);
             let to = self.settle(Linear::least(upper) - &kernel.depth_shift);
-            let is_full = Test::all(kernel.whole.iter().filter(|constraint| !constraint.uses(kernel.depth)).cloned().chain([&to - &from]));
+            let is_full = Test::all(
+                kernel.whole.iter().filter(|constraint| !constraint.uses(kernel.depth)).cloned().chain([&to - &from]),
+            );
             chosen = self.settle(select(is_full, (number as i64).into(), chosen));
             let is_chosen = || equals(&chosen, number as i64);
             (first, last) = (self.settle(select(is_chosen(), from, first)), self.settle(select(is_chosen(), to, last)));
@@ -96,10 +114,17 @@ impl<'ir> Emitter<'_, 'ir> {
         });
     }
 
-    fn run_kernel(&mut self, tiles: &Tiles<'_, 'ir>, kernel: &Kernel<'_>, packing: &Packing<'ir>, (first, last): (&Linear, &Linear)) {
+    fn run_kernel(
+        &mut self,
+        tiles: &Tiles<'_, 'ir>,
+        kernel: &Kernel<'_>,
+        packing: &Packing<'ir>,
+        (first, last): (&Linear, &Linear),
+    ) {
         let origin: Vec<Linear> = tiles.ranges.iter().map(|(low, _)| low.clone()).collect();
         let panels = self.fill_panels(kernel, packing, (&tiles.corner, &origin), (first, last));
-        let depth = Counted { var: kernel.depth, low: first + &kernel.depth_shift, high: last + &kernel.depth_shift, step: 1 };
+        let depth =
+            Counted { var: kernel.depth, low: first + &kernel.depth_shift, high: last + &kernel.depth_shift, step: 1 };
         let instances = kernel.instances();
         let all: Vec<Lanes> = instances.iter().map(|(.., lanes)| lanes.clone()).collect();
         let held = self.fixed_places(&all, &kernel.loop_vars());

@@ -49,7 +49,8 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// Whether the box around the loops of `main`, as `statements` of its kind, comes to `threshold`.
     fn has_work(&mut self, main: &Path<'_>, statements: usize, threshold: u64) -> Test {
-        let needed = (threshold / (self.model.statements[main.call.statement].cost * statements as u64).max(1)).min(LARGE_COUNT as u64) as i64;
+        let needed = (threshold / (self.model.statements[main.call.statement].cost * statements as u64).max(1))
+            .min(LARGE_COUNT as u64) as i64;
         let clamped = |count: Linear| Linear::least([Linear::greatest([count, 0.into()]), needed.into()]);
         let mut instances = Linear::from(1);
         for the_loop in main.loops.iter().filter(|_| needed > 0) {
@@ -70,7 +71,9 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// Shrinks the pieces of `grid`, in multiples of `grain`, until their count is a multiple of `shares`.
     fn balance(&mut self, grid: &mut Grid, shares: &Linear, grain: i64) {
-        let ceil_div = |this: &mut Self, dividend: &Linear, divisor: &Linear| this.compute(IntOp::DivUI, &(dividend + divisor - 1), divisor);
+        let ceil_div = |this: &mut Self, dividend: &Linear, divisor: &Linear| {
+            this.compute(IntOp::DivUI, &(dividend + divisor - 1), divisor)
+        };
         let at_least_one = |value: Linear| Linear::greatest([value, 1.into()]);
         let extent = self.settle(Linear::greatest([&grid.high - &grid.low + 1, 0.into()]));
         let rounds = ceil_div(self, &at_least_one(grid.count.clone()), shares);
@@ -83,7 +86,11 @@ impl<'ir> Emitter<'_, 'ir> {
     fn window(&mut self, member: &Function, grid: &Grid, piece: &Linear) -> Window {
         let offset = self.compute(IntOp::MulI, piece, &grid.size);
         let low = self.settle(&grid.low + &offset);
-        let high = if grid.size == 1.into() { low.clone() } else { self.settle(Linear::least([&low + &grid.size - 1, grid.high.clone()])) };
+        let high = if grid.size == 1.into() {
+            low.clone()
+        } else {
+            self.settle(Linear::least([&low + &grid.size - 1, grid.high.clone()]))
+        };
         Window { member: member.clone(), low, high }
     }
 
@@ -113,7 +120,8 @@ impl<'ir> Emitter<'_, 'ir> {
         let leading = tile.members.iter().zip(&tile.sizes).take(tile.parallel);
         let mut grids: Vec<Grid> = leading.map(|(member, &size)| self.grid(paths, member, size)).collect();
         let growth = growth(main, &tile.members[0]);
-        let balanced = tile.sizes[..tile.parallel].iter().enumerate().position(|(at, &size)| size == 0 || (at == 0 && size > 1));
+        let balanced =
+            tile.sizes[..tile.parallel].iter().enumerate().position(|(at, &size)| size == 0 || (at == 0 && size > 1));
         if let Some(at) = balanced {
             let shares = self.thread_count() * if growth == 0 { 1 } else { UNEVEN_SHARES };
             self.balance(&mut grids[at], &shares, register_size(body, &tile.members[at]).unwrap_or(1));
@@ -143,9 +151,14 @@ impl<'ir> Emitter<'_, 'ir> {
             let count = Linear::least([diagonal.clone(), &rows.count - 1]) - &first + 1;
             this.share(&count, true, |this, number| {
                 let row = first + &number;
-                let windows = vec![this.window(&tile.members[0], &rows, &row), this.window(&tile.members[1], &columns, &(diagonal - &row))];
+                let windows = vec![
+                    this.window(&tile.members[0], &rows, &row),
+                    this.window(&tile.members[1], &columns, &(diagonal - &row)),
+                ];
                 let (low, high) = window::range(paths, &tile.members[1], &windows[..1]);
-                this.when(&Test::all([high - &windows[1].low, &windows[1].high - &low]), |this| this.serial_tiles(tile, body, paths, windows));
+                this.when(&Test::all([high - &windows[1].low, &windows[1].high - &low]), |this| {
+                    this.serial_tiles(tile, body, paths, windows)
+                });
             });
         });
     }
@@ -177,7 +190,10 @@ impl<'ir> Emitter<'_, 'ir> {
 fn growth(path: &Path<'_>, member: &Function) -> i64 {
     let (value, vars) = (member.at(path.call), path.vars());
     let Some(&var) = vars.iter().find(|&&var| value.coefficient(var) != 0) else { return 0 };
-    let coupled = path.constraints.iter().filter(|constraint| constraint.mentions(&|other| other != var && vars.contains(&other)));
+    let coupled = path
+        .constraints
+        .iter()
+        .filter(|constraint| constraint.mentions(&|other| other != var && vars.contains(&other)));
     coupled.map(|constraint| constraint.coefficient(var).signum()).sum::<i64>() * value.coefficient(var).signum()
 }
 
@@ -187,7 +203,12 @@ fn register_size(block: &[Code], member: &Function) -> Option<i64> {
         Code::Call(_) => None,
         Code::Loop(the_loop) => register_size(&the_loop.body, member),
         Code::If { then, .. } => register_size(then, member),
-        Code::Tile(tile, _) => tile.members.iter().zip(&tile.sizes).find(|(own, size)| own.is_part_of(member) && **size > 0).map(|(_, size)| *size),
+        Code::Tile(tile, _) => tile
+            .members
+            .iter()
+            .zip(&tile.sizes)
+            .find(|(own, size)| own.is_part_of(member) && **size > 0)
+            .map(|(_, size)| *size),
     })
 }
 

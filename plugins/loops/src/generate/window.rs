@@ -35,7 +35,11 @@ struct Needs {
 }
 
 fn guarded(code: Vec<Code>, constraints: Vec<Linear>) -> Vec<Code> {
-    if constraints.is_empty() { code } else { vec![Code::If { test: Test::all(constraints), then: code, otherwise: Vec::new() }] }
+    if constraints.is_empty() {
+        code
+    } else {
+        vec![Code::If { test: Test::all(constraints), then: code, otherwise: Vec::new() }]
+    }
 }
 
 /// `block`, running only the instances inside `windows`.
@@ -69,13 +73,15 @@ fn confine_code(code: &Code, windows: &[Window]) -> (Code, Needs) {
             let (then, needs) = confine_block(then, windows);
             (Code::If { test: test.clone(), then, otherwise: Vec::new() }, needs)
         }
-        Code::If { test, then, otherwise } => {
-            (Code::If { test: test.clone(), then: confine(then, windows), otherwise: confine(otherwise, windows) }, Needs::default())
-        }
+        Code::If { test, then, otherwise } => (
+            Code::If { test: test.clone(), then: confine(then, windows), otherwise: confine(otherwise, windows) },
+            Needs::default(),
+        ),
         Code::Loop(the_loop) => {
             let var = the_loop.var;
             let (body, mut needs) = confine_block(&the_loop.body, windows);
-            let (mut own, hidden): (Vec<Linear>, Vec<Linear>) = needs.owed.extract_if(.., |owed| owed.uses(var)).partition(|owed| owed.slope(var).is_some());
+            let (mut own, hidden): (Vec<Linear>, Vec<Linear>) =
+                needs.owed.extract_if(.., |owed| owed.uses(var)).partition(|owed| owed.slope(var).is_some());
             own.extend(needs.implied.extract_if(.., |implied| implied.uses(var)));
             needs.implied.extend(constraints::combined(&own, &[&own[..], &the_loop.constraints()].concat(), var));
             let (lower, upper) = constraints::bounds(&own, var);
@@ -97,12 +103,29 @@ pub struct Path<'code> {
 }
 
 pub fn paths(block: &[Code]) -> Vec<Path<'_>> {
-    fn collect<'code>(block: &'code [Code], loops: &[&'code Loop], known: &[Linear], is_exact: bool, found: &mut Vec<Path<'code>>) {
+    fn collect<'code>(
+        block: &'code [Code],
+        loops: &[&'code Loop],
+        known: &[Linear],
+        is_exact: bool,
+        found: &mut Vec<Path<'code>>,
+    ) {
         for code in block {
             match code {
-                Code::Call(call) => found.push(Path { call, loops: loops.to_vec(), constraints: constraints::simplified(known.to_vec()), is_exact }),
+                Code::Call(call) => found.push(Path {
+                    call,
+                    loops: loops.to_vec(),
+                    constraints: constraints::simplified(known.to_vec()),
+                    is_exact,
+                }),
                 Code::Tile(_, body) => collect(body, loops, known, is_exact, found),
-                Code::Loop(inner) => collect(&inner.body, &[loops, &[inner]].concat(), &[known, &inner.constraints()].concat(), is_exact, found),
+                Code::Loop(inner) => collect(
+                    &inner.body,
+                    &[loops, &[inner]].concat(),
+                    &[known, &inner.constraints()].concat(),
+                    is_exact,
+                    found,
+                ),
                 Code::If { test, then, otherwise } => {
                     for (test, block) in [(test.clone(), then), (test.negated(), otherwise)] {
                         let mut known = known.to_vec();
@@ -126,21 +149,28 @@ impl Path<'_> {
     /// Lower and upper bounds on `value` that hold throughout the path's loops. Neither list is empty.
     pub fn bounds(&self, value: &Linear, windows: &[Window]) -> (Vec<Linear>, Vec<Linear>) {
         let gap = value - &MEMBER.into();
-        let known = self.constraints.iter().cloned().chain(windows.iter().flat_map(|window| window.constraints(self.call)));
-        let (lower, upper) = constraints::bounds(&constraints::eliminate(known.chain([-&gap, gap]).collect(), &self.vars()), MEMBER);
-        let or_rough = |bounds: Vec<Linear>, sign: i64| if bounds.is_empty() { vec![self.extreme(value, sign)] } else { bounds };
+        let known =
+            self.constraints.iter().cloned().chain(windows.iter().flat_map(|window| window.constraints(self.call)));
+        let (lower, upper) =
+            constraints::bounds(&constraints::eliminate(known.chain([-&gap, gap]).collect(), &self.vars()), MEMBER);
+        let or_rough =
+            |bounds: Vec<Linear>, sign: i64| if bounds.is_empty() { vec![self.extreme(value, sign)] } else { bounds };
         (or_rough(lower, -1), or_rough(upper, 1))
     }
 
     /// An upper bound on `value`, or with `sign` -1 a lower one, by interval arithmetic over the loops' own bounds.
     fn extreme(&self, value: &Linear, sign: i64) -> Linear {
-        self.loops.iter().rev().fold(value.clone(), |value, the_loop| value.extreme_over(the_loop.var, &the_loop.range(), sign))
+        self.loops
+            .iter()
+            .rev()
+            .fold(value.clone(), |value, the_loop| value.extreme_over(the_loop.var, &the_loop.range(), sign))
     }
 }
 
 /// A range that holds every value of `member` in `paths`, within `windows`.
 pub fn range(paths: &[Path<'_>], member: &Function, windows: &[Window]) -> (Linear, Linear) {
-    let (lower, upper): (Vec<Vec<Linear>>, Vec<Vec<Linear>>) = paths.iter().map(|path| path.bounds(&member.at(path.call), windows)).unzip();
+    let (lower, upper): (Vec<Vec<Linear>>, Vec<Vec<Linear>>) =
+        paths.iter().map(|path| path.bounds(&member.at(path.call), windows)).unzip();
     (loosest(lower, -1), loosest(upper, 1))
 }
 
@@ -148,7 +178,9 @@ pub fn range(paths: &[Path<'_>], member: &Function, windows: &[Window]) -> (Line
 fn loosest(lists: Vec<Vec<Linear>>, sign: i64) -> Linear {
     let tightest = |bounds: Vec<Linear>| if sign > 0 { Linear::least(bounds) } else { Linear::greatest(bounds) };
     let shared = |bound: &Linear| {
-        let twins = lists.iter().map(|list| list.iter().filter(|other| other.terms() == bound.terms()).map(|other| other.constant * sign).min());
+        let twins = lists.iter().map(|list| {
+            list.iter().filter(|other| other.terms() == bound.terms()).map(|other| other.constant * sign).min()
+        });
         twins.collect::<Option<Vec<i64>>>()?.into_iter().max().map(|constant| bound - bound.constant + constant * sign)
     };
     let common: Vec<Linear> = lists[0].iter().filter_map(shared).collect();

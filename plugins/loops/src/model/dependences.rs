@@ -40,7 +40,10 @@ impl<'ir> Model<'ir> {
         let (mut reads, mut certain, mut possible) = (empty(), empty(), empty());
         for statement in &self.statements {
             for (index, access) in statement.accesses.iter().enumerate() {
-                let is_twin = |other: &Access<'ir>| (other.array, other.writes, other.certain, &other.subscripts) == (access.array, access.writes, access.certain, &access.subscripts);
+                let is_twin = |other: &Access<'ir>| {
+                    (other.array, other.writes, other.certain, &other.subscripts)
+                        == (access.array, access.writes, access.certain, &access.subscripts)
+                };
                 if !self.is_written(access.array) || statement.accesses[..index].iter().any(is_twin) {
                     continue;
                 }
@@ -56,7 +59,10 @@ impl<'ir> Model<'ir> {
         let (sinks, may_sources) = (certain.union(&possible), reads.union(&possible));
         let flow = Accesses { sinks: reads, must_sources: certain.clone(), may_sources: possible, kills: empty() };
         let overwrite = Accesses { sinks, must_sources: certain, may_sources, kills: empty() };
-        Ok(Dependences { flow: flow.flow(&original, budget)?.may_dependence, overwrite: overwrite.flow(&original, budget)?.may_dependence })
+        Ok(Dependences {
+            flow: flow.flow(&original, budget)?.may_dependence,
+            overwrite: overwrite.flow(&original, budget)?.may_dependence,
+        })
     }
 
     /// Whether all instances of `read` that touch one element see the same value, so that a copy can serve them.
@@ -64,7 +70,9 @@ impl<'ir> Model<'ir> {
         let (mut written_before, mut written_after) = (false, false);
         for writer in &self.statements {
             for write in writer.accesses.iter().filter(|access| access.writes && access.array == read.array) {
-                let clashes = self.footprint(reader, read, budget)?.apply_range(&self.footprint(writer, write, budget)?.reverse(), budget)?;
+                let clashes = self
+                    .footprint(reader, read, budget)?
+                    .apply_range(&self.footprint(writer, write, budget)?.reverse(), budget)?;
                 for pairs in clashes.parts() {
                     written_after |= can_precede(pairs, [reader, writer], 1, budget)?;
                     written_before |= can_precede(pairs, [reader, writer], -1, budget)?;

@@ -34,7 +34,10 @@ impl Schedule {
             Node::Context(set, child) => Node::Context(set.clone(), below(child)),
             Node::Extension(map, child) => Node::Extension(map.clone(), below(child)),
             Node::Sequence(branches) | Node::Set(branches) => {
-                let branches = branches.iter().map(|branch| Branch { filter: branch.filter.clone(), node: *below(&branch.node) }).collect();
+                let branches = branches
+                    .iter()
+                    .map(|branch| Branch { filter: branch.filter.clone(), node: *below(&branch.node) })
+                    .collect();
                 if matches!(node, Node::Set(_)) { Node::Set(branches) } else { Node::Sequence(branches) }
             }
             Node::Mark(name, child) => match self.annotation(name) {

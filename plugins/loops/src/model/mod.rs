@@ -59,15 +59,23 @@ impl<'ir> Statement<'ir> {
     pub fn is_plain(&self) -> bool {
         let has_lanes = |op: Op<'_>| matches!(op.dialect(), "arith" | "math" | "poly");
         let is_number = |value: Value<'_>| value.ty().bits().is_some_and(|bits| bits <= 64);
-        let is_scalar = |op: Op<'ir>| has_lanes(op) && op.results().all(is_number) && (op.dialect() == "poly" || op.operands().all(is_number));
+        let is_scalar = |op: Op<'ir>| {
+            has_lanes(op) && op.results().all(is_number) && (op.dialect() == "poly" || op.operands().all(is_number))
+        };
         let is_whole_bytes = |access: &Access<'_>| element_bytes(access.op.operand(access.writes.into())).is_some();
-        self.body.ops().all(is_scalar) && self.accesses.iter().all(|access| access.subscripts.is_some() && is_whole_bytes(access))
+        self.body.ops().all(is_scalar)
+            && self.accesses.iter().all(|access| access.subscripts.is_some() && is_whole_bytes(access))
     }
 }
 
 /// The size of an element of `array`, if it is a scalar that fills a power of two of bytes.
 pub fn element_bytes(array: Value<'_>) -> Option<i64> {
-    array.ty().element().bits().filter(|bits| bits.is_power_of_two() && (8..=64).contains(bits)).map(|bits| i64::from(bits / 8))
+    array
+        .ty()
+        .element()
+        .bits()
+        .filter(|bits| bits.is_power_of_two() && (8..=64).contains(bits))
+        .map(|bits| i64::from(bits / 8))
 }
 
 impl<'ir> Model<'ir> {
@@ -86,7 +94,8 @@ impl<'ir> Model<'ir> {
     }
 
     fn read_statement(&mut self, statement: &poly::Statement<'ir>) -> Result<Statement<'ir>, Failed> {
-        let domain: Set = statement.domain.parse().map_err(|error| statement.op.error(format!("has a bad domain: {error}")))?;
+        let domain: Set =
+            statement.domain.parse().map_err(|error| statement.op.error(format!("has a bad domain: {error}")))?;
         if let Some(unknown) = domain.space().params.iter().find(|name| !self.parameters.contains(name)) {
             return Err(statement.op.error(format!("uses '{unknown}', which is no parameter of the nest")));
         }
@@ -108,14 +117,22 @@ impl<'ir> Model<'ir> {
             if array.is_defined_inside(statement.op) || array.ty().as_memref().is_none() {
                 return Err(op.error("needs a strided array from outside its statement"));
             }
-            let subscripts = map.map(|map| affine_map::read_all(map).ok_or_else(|| op.error("is not quasi-affine, or is too large"))).transpose()?;
+            let subscripts = map
+                .map(|map| affine_map::read_all(map).ok_or_else(|| op.error("is not quasi-affine, or is too large")))
+                .transpose()?;
             let known = self.arrays.iter().position(|&known| known == array);
             self.arrays.extend(known.is_none().then_some(array));
             let certain = subscripts.is_some() && op.block() == Some(body);
             accesses.push(Access { op, array: known.unwrap_or(self.arrays.len() - 1), subscripts, writes, certain });
         }
         let cost = ops.iter().map(|&op| crate::machine::cost_of(op)).sum();
-        Ok(Statement { domain: domain.align_params(&self.parameters), position: statement.position.clone(), body, accesses, cost })
+        Ok(Statement {
+            domain: domain.align_params(&self.parameters),
+            position: statement.position.clone(),
+            body,
+            accesses,
+            cost,
+        })
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {
@@ -131,12 +148,16 @@ impl<'ir> Model<'ir> {
     }
 
     pub fn is_written(&self, array: usize) -> bool {
-        self.statements.iter().flat_map(|statement| &statement.accesses).any(|access| access.writes && access.array == array)
+        self.statements
+            .iter()
+            .flat_map(|statement| &statement.accesses)
+            .any(|access| access.writes && access.array == array)
     }
 
     /// The order in which the statements were written, which defines what the nest means.
     pub fn original(&self) -> ScheduleTree {
-        let order: Vec<(Space, Vec<i64>)> = self.statements.iter().map(|statement| (statement.space().clone(), statement.position.clone())).collect();
+        let order: Vec<(Space, Vec<i64>)> =
+            self.statements.iter().map(|statement| (statement.space().clone(), statement.position.clone())).collect();
         ScheduleTree { domain: self.domain(), root: original_order(&order) }
     }
 }

@@ -6,8 +6,12 @@ use skewer_polyhedral::{Band, Branch, LoopType, Member, Node, Set, Space, UnionP
 
 /// Starts the name of a mark that stands for an annotation; its index follows.
 const ANNOTATED: &str = "\0";
-const LOOP_TYPES: [(&str, LoopType); 4] =
-    [("default", LoopType::Default), ("atomic", LoopType::Atomic), ("separate", LoopType::Separate), ("unroll", LoopType::Unroll)];
+const LOOP_TYPES: [(&str, LoopType); 4] = [
+    ("default", LoopType::Default),
+    ("atomic", LoopType::Atomic),
+    ("separate", LoopType::Separate),
+    ("unroll", LoopType::Unroll),
+];
 
 /// The engine knows nothing of annotations: each is a mark in `root`, which it passes through to the loops.
 #[derive(Clone, Default)]
@@ -44,7 +48,12 @@ pub fn original_order(statements: &[(Space, Vec<i64>)]) -> Node {
             let counter = |(space, _): &&(Space, Vec<i64>)| {
                 (space.clone(), (0..=space.n_vars()).map(|column| (column == space.out_column(depth)).into()).collect())
             };
-            let inner = || Node::band(Band::new(vec![Member::from_rows(group.iter().map(counter))]), level(group.to_vec(), depth + 1));
+            let inner = || {
+                Node::band(
+                    Band::new(vec![Member::from_rows(group.iter().map(counter))]),
+                    level(group.to_vec(), depth + 1),
+                )
+            };
             Branch { filter, node: if key(group[0]).1 { inner() } else { Node::Leaf } }
         });
         Schedule::sequence(branches.collect())
@@ -59,7 +68,11 @@ impl Schedule {
 
     /// A sequence, unless there is nothing to order.
     pub fn sequence(mut branches: Vec<Branch>) -> Node {
-        if branches.len() > 1 { Node::Sequence(branches) } else { branches.pop().map(|only| only.node).unwrap_or_default() }
+        if branches.len() > 1 {
+            Node::Sequence(branches)
+        } else {
+            branches.pop().map(|only| only.node).unwrap_or_default()
+        }
     }
 
     pub fn annotate(&mut self, annotation: Annotation, child: Node) -> Node {
@@ -81,7 +94,9 @@ impl Schedule {
         let Some(op) = region.entry().and_then(|block| block.first()) else { return Ok(Node::Leaf) };
         if let Some(branches) = op.cast::<poly::Branches>() {
             let filters = branches.filters.blocks().flat_map(|block| block.ops()).filter_map(Op::cast::<poly::Node>);
-            let branch = |filter: poly::Node<'_>| Ok(Branch { filter: parse(filter.op, filter.text)?, node: self.read_child(filter.child)? });
+            let branch = |filter: poly::Node<'_>| {
+                Ok(Branch { filter: parse(filter.op, filter.text)?, node: self.read_child(filter.child)? })
+            };
             let filters = filters.map(branch).collect::<Result<Vec<Branch>, Failed>>()?;
             return Ok(if branches.order == Order::Set { Node::Set(filters) } else { Node::Sequence(filters) });
         }
@@ -142,8 +157,10 @@ impl Schedule {
                 None => (poly::node(b, NodeKind::Mark, name).child, child),
                 Some(Annotation::Vectorize(lanes)) => (poly::vectorize(b, *lanes).child, child),
                 Some(Annotation::Tile(tile)) => {
-                    let parallel = (tile.tiling == Tiling::Parallel && tile.parallel > 1).then_some(tile.parallel as u32);
-                    let (members, threshold) = (write_members(&tile.members, b), (tile.threshold > 0).then_some(tile.threshold));
+                    let parallel =
+                        (tile.tiling == Tiling::Parallel && tile.parallel > 1).then_some(tile.parallel as u32);
+                    let (members, threshold) =
+                        (write_members(&tile.members, b), (tile.threshold > 0).then_some(tile.threshold));
                     (poly::tile(b, tile.tiling, members, tile.sizes.clone(), parallel, threshold).child, child)
                 }
             },
@@ -168,7 +185,9 @@ fn read_band(op: &poly::Band<'_>) -> Result<Band, Failed> {
     let loop_type = |names: &Option<Vec<Attr<'_>>>, index: usize| {
         let name = names.as_ref().map_or(Some("default"), |names| names[index].as_str());
         let found = LOOP_TYPES.iter().find(|(known, _)| Some(*known) == name);
-        found.map(|(_, loop_type)| *loop_type).ok_or_else(|| op.op.error("takes the loop types default, atomic, separate and unroll"))
+        found
+            .map(|(_, loop_type)| *loop_type)
+            .ok_or_else(|| op.op.error("takes the loop types default, atomic, separate and unroll"))
     };
     let mut band = Band::new(read_members(op.op, &op.members)?);
     for (index, member) in band.members.iter_mut().enumerate() {
@@ -184,11 +203,21 @@ fn read_band(op: &poly::Band<'_>) -> Result<Band, Failed> {
 fn write_band<'ir>(band: &Band, b: &mut Builder<'ir>) -> Region<'ir> {
     let context = b.context();
     let loop_types = |of: fn(&Member) -> LoopType| {
-        let name = |member: &Member| LOOP_TYPES.iter().filter(|(_, known)| *known == of(member)).map(|(name, _)| context.string_attr(name)).next();
-        band.members.iter().any(|member| of(member) != LoopType::Default).then(|| band.members.iter().filter_map(name).collect())
+        let name = |member: &Member| {
+            LOOP_TYPES
+                .iter()
+                .filter(|(_, known)| *known == of(member))
+                .map(|(name, _)| context.string_attr(name))
+                .next()
+        };
+        band.members
+            .iter()
+            .any(|member| of(member) != LoopType::Default)
+            .then(|| band.members.iter().filter_map(name).collect())
     };
     let flags: Vec<i64> = band.members.iter().map(|member| member.coincident.into()).collect();
     let (members, isolate) = (write_members(&band.members, b), band.isolate.as_ref().map(Set::to_string));
     let (plain, isolated) = (loop_types(|member| member.loop_type), loop_types(|member| member.isolated_loop_type));
-    poly::band(b, members, band.permutable, flags.contains(&1).then_some(flags), plain, isolate.as_deref(), isolated).child
+    poly::band(b, members, band.permutable, flags.contains(&1).then_some(flags), plain, isolate.as_deref(), isolated)
+        .child
 }

@@ -11,7 +11,9 @@ pub struct Axis(Vec<Vec<i64>>);
 
 impl Axis {
     pub fn of(member: &Member, group: &[usize], model: &Model<'_>) -> Option<Self> {
-        let row = |index: usize| if group.contains(&index) { member.row(model.statements[index].space()) } else { Some(Vec::new()) };
+        let row = |index: usize| {
+            if group.contains(&index) { member.row(model.statements[index].space()) } else { Some(Vec::new()) }
+        };
         (0..model.statements.len()).map(row).collect::<Option<_>>().map(Self)
     }
 
@@ -20,7 +22,13 @@ impl Axis {
     }
 
     pub fn plus(&self, other: &Axis) -> Axis {
-        Axis(self.0.iter().zip(&other.0).map(|(left, right)| left.iter().zip(right).map(|(a, b)| a + b).collect()).collect())
+        Axis(
+            self.0
+                .iter()
+                .zip(&other.0)
+                .map(|(left, right)| left.iter().zip(right).map(|(a, b)| a + b).collect())
+                .collect(),
+        )
     }
 
     pub fn row(&self, statement: usize) -> &[i64] {
@@ -32,11 +40,17 @@ impl Axis {
     }
 
     /// The step in the coordinates of `statement` that raises this axis and keeps all of `others`, if there is just one.
-    pub fn direction<'a>(&self, statement: usize, others: impl Iterator<Item = &'a Axis>, model: &Model<'_>) -> Option<Vec<i64>> {
+    pub fn direction<'a>(
+        &self,
+        statement: usize,
+        others: impl Iterator<Item = &'a Axis>,
+        model: &Model<'_>,
+    ) -> Option<Vec<i64>> {
         let mut fixed = Matrix::new(model.statements[statement].depth());
         others.for_each(|other| fixed.push(&row::from_i64(other.coefficients(statement, model))));
         let basis = fixed.null_space();
-        let step: Vec<i64> = basis.rows().next().filter(|_| basis.len() == 1)?.iter().map(Int::to_i64).collect::<Option<_>>()?;
+        let step: Vec<i64> =
+            basis.rows().next().filter(|_| basis.len() == 1)?.iter().map(Int::to_i64).collect::<Option<_>>()?;
         let rise: i64 = step.iter().zip(self.coefficients(statement, model)).map(|(a, b)| a * b).sum();
         (rise != 0).then(|| step.iter().map(|part| part * rise.signum()).collect())
     }
@@ -56,7 +70,8 @@ pub fn stride(access: &Access<'_>, direction: &[i64], model: &Model<'_>) -> Stri
         let moved = direction.iter().enumerate().filter(|(_, step)| **step != 0);
         moved.map(|(dim, step)| Some(subscript.slope(Var::Dim(dim as u32))? * step)).sum::<Option<i64>>()
     };
-    let changes = access.subscripts.as_ref().and_then(|subscripts| subscripts.iter().map(change).collect::<Option<Vec<i64>>>());
+    let changes =
+        access.subscripts.as_ref().and_then(|subscripts| subscripts.iter().map(change).collect::<Option<Vec<i64>>>());
     changes.map_or(Stride::Far, |changes| Stride::of(&changes, model.has_unit_stride(access.array)))
 }
 
@@ -87,8 +102,13 @@ impl Edge {
         let mut edges = Vec::new();
         for map in dependences.maps() {
             let index = |tuple: &Option<skewer_polyhedral::Tuple>| model.index_of(tuple.as_ref()?.name()?);
-            let (source, sink) = index(&map.space().domain).zip(index(&map.space().range)).expect("dependences join statements");
-            edges.extend(map.parts().iter().map(|part| Edge { source, sink, pairs: part.align_params(&model.parameters) }));
+            let (source, sink) =
+                index(&map.space().domain).zip(index(&map.space().range)).expect("dependences join statements");
+            edges.extend(map.parts().iter().map(|part| Edge {
+                source,
+                sink,
+                pairs: part.align_params(&model.parameters),
+            }));
         }
         edges
     }
@@ -101,7 +121,11 @@ impl Edge {
         let (from, to) = (axis.row(self.source), axis.row(self.sink));
         let shared = 1 + self.pairs.space().n_params();
         let difference = (0..shared).map(|column| to[column] - from[column]);
-        difference.chain(from[shared..].iter().map(|factor| -factor)).chain(to[shared..].iter().copied()).map(Int::new).collect()
+        difference
+            .chain(from[shared..].iter().map(|factor| -factor))
+            .chain(to[shared..].iter().copied())
+            .map(Int::new)
+            .collect()
     }
 
     /// Whether some pair moves along `axis`, given that none moves backward.
@@ -114,7 +138,11 @@ impl Edge {
     }
 
     /// The pairs of `edges` that agree on all of `axes`.
-    pub fn level<'a>(edges: &[Edge], axes: impl Iterator<Item = &'a Axis> + Clone, budget: &Budget) -> Result<Vec<Edge>> {
+    pub fn level<'a>(
+        edges: &[Edge],
+        axes: impl Iterator<Item = &'a Axis> + Clone,
+        budget: &Budget,
+    ) -> Result<Vec<Edge>> {
         let mut left = Vec::new();
         for edge in edges {
             let mut pairs = edge.pairs.clone();
@@ -140,7 +168,8 @@ impl Edge {
 
 /// The strongly connected parts of `group`, in an order that `edges` allow and otherwise in that of `group`.
 pub fn components(group: &[usize], edges: &[Edge]) -> Vec<Vec<usize>> {
-    let place = |statement: usize| group.iter().position(|&member| member == statement).expect("edges stay within the group");
+    let place =
+        |statement: usize| group.iter().position(|&member| member == statement).expect("edges stay within the group");
     let mut reaches = vec![vec![false; group.len()]; group.len()];
     (0..group.len()).for_each(|index| reaches[index][index] = true);
     edges.iter().for_each(|edge| reaches[place(edge.source)][place(edge.sink)] = true);
@@ -152,7 +181,9 @@ pub fn components(group: &[usize], edges: &[Edge]) -> Vec<Vec<usize>> {
     }
     let mut waiting: Vec<usize> = (0..group.len()).collect();
     let mut ordered = Vec::new();
-    while let Some(&ready) = waiting.iter().find(|&&one| waiting.iter().all(|&other| !reaches[other][one] || reaches[one][other])) {
+    while let Some(&ready) =
+        waiting.iter().find(|&&one| waiting.iter().all(|&other| !reaches[other][one] || reaches[one][other]))
+    {
         ordered.push(waiting.extract_if(.., |&mut other| reaches[other][ready]).map(|index| group[index]).collect());
     }
     ordered

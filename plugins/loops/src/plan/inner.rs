@@ -41,7 +41,11 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
     let is_plain = profile.statement.is_plain();
     let lanes = if is_plain { (machine.vector_bytes / profile.widest_bytes).max(1) } else { 1 };
     let Some(&best) = free.iter().rev().min_by_key(|motion| profile.awkwardness(motion)) else {
-        return if profile.motions.len() >= 2 && reductions.is_empty() && is_plain { Inner::Diagonals } else { Inner::AsScheduled };
+        return if profile.motions.len() >= 2 && reductions.is_empty() && is_plain {
+            Inner::Diagonals
+        } else {
+            Inner::AsScheduled
+        };
     };
     let far = best.count(Stride::Far);
     if is_plain && !reductions.is_empty() {
@@ -58,18 +62,33 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
         };
         if far > 0 || (steps <= SHORT_REDUCTION && best.length() >= lanes) {
             let ((reductions, _), _) = innermost_reductions(&reductions, SHORT_REDUCTION);
-            return Inner::Registers(Registers { strips: vec![(best.axis, size)], lanes, reductions, depth: 0, row_bytes: 0 });
+            return Inner::Registers(Registers {
+                strips: vec![(best.axis, size)],
+                lanes,
+                reductions,
+                depth: 0,
+                row_bytes: 0,
+            });
         }
     }
     // Gathering a lane costs about two simple operations.
-    let lanes = if profile.arithmetic() >= 2 * far && best.length() >= 2 { lanes.min(1 << best.length().ilog2()) } else { 1 };
+    let lanes =
+        if profile.arithmetic() >= 2 * far && best.length() >= 2 { lanes.min(1 << best.length().ilog2()) } else { 1 };
     Inner::Sweep { along: best.axis, lanes, is_strided: far > 0 }
 }
 
 /// A register tile over two free members, each of which shares reads across the other.
-fn contraction(profile: &Profile<'_, '_>, free: &[&Motion], reductions: &[&Motion], lanes: i64, machine: &Machine) -> Option<Registers> {
+fn contraction(
+    profile: &Profile<'_, '_>,
+    free: &[&Motion],
+    reductions: &[&Motion],
+    lanes: i64,
+    machine: &Machine,
+) -> Option<Registers> {
     let pairs = free.iter().flat_map(|&along| free.iter().map(move |&across| (along, across)));
-    let shares = |&(along, across): &(&Motion, &Motion)| along.axis != across.axis && along.length() >= lanes && profile.shared_reads(along, across) > 0;
+    let shares = |&(along, across): &(&Motion, &Motion)| {
+        along.axis != across.axis && along.length() >= lanes && profile.shared_reads(along, across) > 0
+    };
     let awkwardness = |(along, across): &(&Motion, &Motion)| {
         // A read that is shared gets packed, so its stride matters little.
         let cost = |index: usize| match (along.strides[index], across.strides[index]) {
@@ -92,26 +111,39 @@ fn contraction(profile: &Profile<'_, '_>, free: &[&Motion], reductions: &[&Motio
     let time = |&(rows, vectors): &(i64, i64)| {
         let loads = (rows * scalar_reads + vectors * vector_reads + rows * vectors * other_reads) as f64;
         let per_sum = ((rows * vectors).max(CHAINS) as f64 + 0.5 * loads) / (rows * vectors) as f64;
-        let covered = |motion: &Motion, size: i64| motion.extent.map_or(1.0 - size as f64 / 512.0, |extent| (extent - extent % size) as f64 / extent as f64);
+        let covered = |motion: &Motion, size: i64| {
+            motion.extent.map_or(1.0 - size as f64 / 512.0, |extent| (extent - extent % size) as f64 / extent as f64)
+        };
         let full = covered(across, rows) * covered(along, vectors * lanes);
         per_sum * full + (1.0 - full) * EDGE_SLOWDOWN
     };
     let shapes = (2..=8).flat_map(|rows| (1..=4).map(move |vectors| (rows, vectors)));
     let (rows, vectors) = shapes.filter(fits).min_by(|one, other| time(one).total_cmp(&time(other)))?;
-    let steps = (machine.l1_bytes / 2 / (vectors * lanes * profile.widest_bytes * vector_reads)).clamp(32, 2048 / profile.widest_bytes);
+    let steps = (machine.l1_bytes / 2 / (vectors * lanes * profile.widest_bytes * vector_reads))
+        .clamp(32, 2048 / profile.widest_bytes);
     let ((reductions, inner_steps), depth) = innermost_reductions(reductions, steps);
     let row_bytes = depth * inner_steps * profile.widest_bytes * scalar_reads.max(1);
-    Some(Registers { strips: vec![(along.axis, vectors * lanes), (across.axis, rows)], lanes, reductions, depth, row_bytes })
+    Some(Registers {
+        strips: vec![(along.axis, vectors * lanes), (across.axis, rows)],
+        lanes,
+        reductions,
+        depth,
+        row_bytes,
+    })
 }
 
 /// The innermost reductions that fit whole in `steps` and the one around them, with how many steps the whole ones take;
 /// and how much of the outer one fits, in equal pieces.
 fn innermost_reductions(reductions: &[&Motion], steps: i64) -> ((Vec<usize>, i64), i64) {
     let (mut first, mut inner_steps) = (reductions.len() - 1, 1);
-    while let Some(extent) = reductions[first].extent.filter(|extent| first > 0 && extent.saturating_mul(inner_steps) <= steps) {
+    while let Some(extent) =
+        reductions[first].extent.filter(|extent| first > 0 && extent.saturating_mul(inner_steps) <= steps)
+    {
         (first, inner_steps) = (first - 1, inner_steps * extent);
     }
     let most = (steps / inner_steps).max(1);
-    let depth = reductions[first].extent.map_or(most, |extent| (extent as u64).div_ceil((extent as u64).div_ceil(most as u64)) as i64);
+    let depth = reductions[first]
+        .extent
+        .map_or(most, |extent| (extent as u64).div_ceil((extent as u64).div_ceil(most as u64)) as i64);
     ((reductions[first..].iter().map(|motion| motion.axis).collect(), inner_steps), depth)
 }

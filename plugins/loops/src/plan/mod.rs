@@ -44,12 +44,27 @@ struct Planner<'a, 'ir> {
 }
 
 /// The schedule, and what was done for each group of statements.
-pub fn plan(model: &Model<'_>, dependences: &UnionMap, settings: Settings, budget: &Budget) -> Result<(Schedule, Vec<Report>)> {
-    let extents = model.statements.iter().map(|statement| profile::extents(statement, budget)).collect::<Result<_>>()?;
-    let mut planner = Planner { model, settings, budget, extents, outer: Vec::new(), schedule: Schedule::default(), reports: Vec::new() };
+pub fn plan(
+    model: &Model<'_>,
+    dependences: &UnionMap,
+    settings: Settings,
+    budget: &Budget,
+) -> Result<(Schedule, Vec<Report>)> {
+    let extents =
+        model.statements.iter().map(|statement| profile::extents(statement, budget)).collect::<Result<_>>()?;
+    let mut planner = Planner {
+        model,
+        settings,
+        budget,
+        extents,
+        outer: Vec::new(),
+        schedule: Schedule::default(),
+        reports: Vec::new(),
+    };
     let constraints = Constraints::from_dependences(model.domain(), dependences.clone());
     // Deep nests have their own reuse to keep, and would only get in each other's way.
-    let is_shallow = |merge: &Merge<'_>| merge.merged.rows.len() <= 2 || merge.merged.coincident == merge.merged.rows.len();
+    let is_shallow =
+        |merge: &Merge<'_>| merge.merged.rows.len() <= 2 || merge.merged.coincident == merge.merged.rows.len();
     let options = |shape: Shape| Options { shape, allow_merge: Some(&is_shallow), ..Options::default() };
     let mut tree = constraints.schedule(&options(Shape::DeepestBand), budget)?;
     if has_shallow_wavefront(&tree.root) {
@@ -77,19 +92,34 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             Node::Sequence(branches) | Node::Set(branches) => {
                 let mut planned = Vec::new();
                 for Branch { filter, node } in branches {
-                    let is_kept = |&index: &usize| filter.maps().iter().any(|set| set.space().range == self.model.statements[index].space().range);
+                    let is_kept = |&index: &usize| {
+                        filter.maps().iter().any(|set| set.space().range == self.model.statements[index].space().range)
+                    };
                     let part: Vec<usize> = group.iter().copied().filter(is_kept).collect();
                     if !part.is_empty() {
-                        planned.push(Branch { filter: filter.clone(), node: self.node(node, &part, &Edge::within(edges, &part), threads)? });
+                        planned.push(Branch {
+                            filter: filter.clone(),
+                            node: self.node(node, &part, &Edge::within(edges, &part), threads)?,
+                        });
                     }
                 }
                 Ok(Schedule::sequence(planned))
             }
             Node::Band(band, child) if band.members.len() > 1 && !band.permutable => {
                 let (first, rest) = band.members.split_at(1);
-                self.node(&Node::band(Band::new(first.to_vec()), Node::band(Band::new(rest.to_vec()), (**child).clone())), group, edges, threads)
+                self.node(
+                    &Node::band(Band::new(first.to_vec()), Node::band(Band::new(rest.to_vec()), (**child).clone())),
+                    group,
+                    edges,
+                    threads,
+                )
             }
-            Node::Band(band, child) => match band.members.iter().map(|member| Axis::of(member, group, self.model)).collect::<Option<Vec<Axis>>>() {
+            Node::Band(band, child) => match band
+                .members
+                .iter()
+                .map(|member| Axis::of(member, group, self.model))
+                .collect::<Option<Vec<Axis>>>()
+            {
                 Some(axes) if has_band(child) => self.outer_band(&axes, child, group, edges, threads),
                 Some(axes) => self.innermost_band(&axes, group, edges, threads),
                 None => Ok(node.clone()),
@@ -101,11 +131,15 @@ impl<'a, 'ir> Planner<'a, 'ir> {
     /// The most work that one pass over the loops of `statement` below the outer members can be.
     fn work(&self, statement: usize, guess: i64) -> u64 {
         let is_outer = |dim: usize| {
-            let only = |axis: &Axis| axis.coefficients(statement, self.model).iter().rposition(|&factor| factor != 0) == Some(dim);
+            let only = |axis: &Axis| {
+                axis.coefficients(statement, self.model).iter().rposition(|&factor| factor != 0) == Some(dim)
+            };
             self.outer.iter().any(only)
         };
         let extents = self.extents[statement].iter().enumerate().filter(|(dim, _)| !is_outer(*dim));
-        extents.fold(self.model.statements[statement].cost, |work, (_, extent)| work.saturating_mul(extent.unwrap_or(guess) as u64))
+        extents.fold(self.model.statements[statement].cost, |work, (_, extent)| {
+            work.saturating_mul(extent.unwrap_or(guess) as u64)
+        })
     }
 
     fn main_statement(&self, group: &[usize]) -> usize {
@@ -118,8 +152,17 @@ impl<'a, 'ir> Planner<'a, 'ir> {
     }
 
     /// Which members no dependence moves along, the least work for threads, and a report that says what is in the way.
-    fn survey(&self, axes: &[Axis], group: &[usize], edges: &[Edge], threads: bool) -> Result<(Vec<bool>, Option<u64>, Report)> {
-        let carried = axes.iter().map(|axis| Edge::first_moving(edges, axis, self.budget)).collect::<Result<Vec<Option<&Edge>>>>()?;
+    fn survey(
+        &self,
+        axes: &[Axis],
+        group: &[usize],
+        edges: &[Edge],
+        threads: bool,
+    ) -> Result<(Vec<bool>, Option<u64>, Report)> {
+        let carried = axes
+            .iter()
+            .map(|axis| Edge::first_moving(edges, axis, self.budget))
+            .collect::<Result<Vec<Option<&Edge>>>>()?;
         let is_parallel: Vec<bool> = carried.iter().map(Option::is_none).collect();
         let threshold = match (self.settings.ignore_cost, is_parallel.contains(&true)) {
             (true, _) => 0,
@@ -133,17 +176,31 @@ impl<'a, 'ir> Planner<'a, 'ir> {
     }
 
     fn tile(&mut self, cuts: &Cuts, axes: &[Axis], group: &[usize], threshold: Option<u64>, child: Node) -> Node {
-        let (members, sizes) = cuts.strips.iter().map(|&(axis, size)| (axes[axis].member(group, self.model), size)).unzip();
+        let (members, sizes) =
+            cuts.strips.iter().map(|&(axis, size)| (axes[axis].member(group, self.model), size)).unzip();
         let threshold = threshold.filter(|_| cuts.tiling != Tiling::Serial).unwrap_or(0);
-        self.schedule.annotate(Annotation::Tile(Tile { tiling: cuts.tiling, members, sizes, parallel: cuts.parallel, threshold }), child)
+        self.schedule.annotate(
+            Annotation::Tile(Tile { tiling: cuts.tiling, members, sizes, parallel: cuts.parallel, threshold }),
+            child,
+        )
     }
 
-    fn outer_band(&mut self, axes: &[Axis], child: &Node, group: &[usize], edges: &[Edge], threads: bool) -> Result<Node> {
+    fn outer_band(
+        &mut self,
+        axes: &[Axis],
+        child: &Node,
+        group: &[usize],
+        edges: &[Edge],
+        threads: bool,
+    ) -> Result<Node> {
         let (is_parallel, threshold, mut report) = self.survey(axes, group, edges, threads)?;
         let main = self.main_statement(group);
         let length = |axis: &Axis| {
             let dims = axis.coefficients(main, self.model).iter().zip(&self.extents[main]);
-            dims.filter(|(factor, _)| **factor != 0).map(|(_, extent)| extent.unwrap_or(GUESSED_EXTENT)).max().unwrap_or(1)
+            dims.filter(|(factor, _)| **factor != 0)
+                .map(|(_, extent)| extent.unwrap_or(GUESSED_EXTENT))
+                .max()
+                .unwrap_or(1)
         };
         let lengths: Vec<i64> = axes.iter().map(length).collect();
         let cuts = threshold.and_then(|_| tiles::outer_cuts(&is_parallel, &lengths, self.settings.ignore_cost));
@@ -168,7 +225,13 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         let profile = self.profile(group, axes, edges)?;
         let inner = inner::choose(&profile, &machine);
         let order = inner.order(axes.len());
-        let band = tiles::Band { profile: &profile, is_parallel: &is_parallel, order: &order, uses_threads: threshold.is_some(), ignore_cost };
+        let band = tiles::Band {
+            profile: &profile,
+            is_parallel: &is_parallel,
+            order: &order,
+            uses_threads: threshold.is_some(),
+            ignore_cost,
+        };
         let cuts = band.cuts(&inner, &machine, self.model);
         report.note_inner(&inner, &profile);
         cuts.iter().for_each(|cuts| report.note_cuts(cuts, axes, self.model));

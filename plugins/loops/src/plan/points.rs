@@ -13,7 +13,11 @@ pub enum Step {
     /// A loop that runs this many lanes at a time, if it carries no dependence.
     Vector(Axis, i64),
     /// A register tile around the steps that follow, for statements of at least `depth` loops.
-    Registers { axes: Vec<Axis>, sizes: Vec<i64>, depth: usize },
+    Registers {
+        axes: Vec<Axis>,
+        sizes: Vec<i64>,
+        depth: usize,
+    },
 }
 
 impl Inner {
@@ -22,7 +26,9 @@ impl Inner {
         let last: Vec<usize> = match self {
             Inner::AsScheduled | Inner::Diagonals => Vec::new(),
             Inner::Sweep { along, .. } => vec![*along],
-            Inner::Registers(tile) => tile.reductions.iter().copied().chain(tile.strips.iter().rev().map(|(axis, _)| *axis)).collect(),
+            Inner::Registers(tile) => {
+                tile.reductions.iter().copied().chain(tile.strips.iter().rev().map(|(axis, _)| *axis)).collect()
+            }
         };
         (0..count).filter(|axis| !last.contains(axis)).chain(last.iter().copied()).collect()
     }
@@ -41,11 +47,20 @@ impl Inner {
             *column = row.plus(column);
             std::mem::swap(row, column);
         }
-        let innermost = order.pop().map(|axis| if self.lanes() > 1 { Step::Vector(axis, self.lanes()) } else { Step::Loop(axis) });
+        let innermost =
+            order.pop().map(|axis| if self.lanes() > 1 { Step::Vector(axis, self.lanes()) } else { Step::Loop(axis) });
         let mut steps: Vec<Step> = order.into_iter().map(Step::Loop).chain(innermost).collect();
         if let Inner::Registers(tile) = self {
-            let (axes, sizes) = tile.strips.iter().chain(&[(tile.reductions[0], 0)]).map(|&(axis, size)| (axes[axis].clone(), size)).unzip();
-            steps.insert(steps.len() - tile.strips.len() - tile.reductions.len(), Step::Registers { axes, sizes, depth });
+            let (axes, sizes) = tile
+                .strips
+                .iter()
+                .chain(&[(tile.reductions[0], 0)])
+                .map(|&(axis, size)| (axes[axis].clone(), size))
+                .unzip();
+            steps.insert(
+                steps.len() - tile.strips.len() - tile.reductions.len(),
+                Step::Registers { axes, sizes, depth },
+            );
         }
         steps
     }
@@ -71,7 +86,8 @@ impl Planner<'_, '_> {
         }
         let mut branches = Vec::new();
         for part in parts {
-            let filter = part.iter().map(|&index| Set::universe(self.model.statements[index].space().clone())).collect();
+            let filter =
+                part.iter().map(|&index| Set::universe(self.model.statements[index].space().clone())).collect();
             branches.push(Branch { filter, node: each(self, &part, Edge::within(edges, &part))? });
         }
         Ok(Schedule::sequence(branches))
@@ -80,11 +96,13 @@ impl Planner<'_, '_> {
     fn can_share_loops(&self, first: &[usize], second: &[usize], edges: &[Edge], axes: &[&Axis]) -> Result<bool> {
         let [statement] = *second else { return Ok(false) };
         let (one, other) = (&self.model.statements[first[0]], &self.model.statements[statement]);
-        let same_places = one.depth() == other.depth() && axes.iter().all(|axis| axis.row(first[0]) == axis.row(statement));
+        let same_places =
+            one.depth() == other.depth() && axes.iter().all(|axis| axis.row(first[0]) == axis.row(statement));
         if axes.is_empty() || !same_places || one.is_plain() != other.is_plain() {
             return Ok(false);
         }
-        let joining: Vec<Edge> = edges.iter().filter(|edge| edge.sink == statement && first.contains(&edge.source)).cloned().collect();
+        let joining: Vec<Edge> =
+            edges.iter().filter(|edge| edge.sink == statement && first.contains(&edge.source)).cloned().collect();
         for axis in axes {
             if Edge::first_moving(&joining, axis, self.budget)?.is_some() {
                 return Ok(false);
@@ -92,7 +110,8 @@ impl Planner<'_, '_> {
         }
         // A recurrence would keep its neighbour out of vectors.
         let recurs = |index: usize| edges.iter().any(|edge| edge.source == index && edge.sink == index);
-        Ok(recurs(first[0]) == recurs(statement) && one.domain.is_equal(&other.domain.with_space(one.space().clone()), self.budget)?)
+        Ok(recurs(first[0]) == recurs(statement)
+            && one.domain.is_equal(&other.domain.with_space(one.space().clone()), self.budget)?)
     }
 
     pub(super) fn scan(&mut self, group: &[usize], edges: &[Edge], steps: &[Step]) -> Result<Node> {
@@ -110,8 +129,15 @@ impl Planner<'_, '_> {
                 return Ok(self.schedule.annotate(Annotation::Tile(tile), child));
             }
         };
-        let left = if group.len() > 1 || !rest.is_empty() { Edge::level(edges, std::iter::once(axis), self.budget)? } else { Vec::new() };
-        let below: Vec<&Axis> = rest.iter().filter_map(|step| if let Step::Loop(axis) | Step::Vector(axis, _) = step { Some(axis) } else { None }).collect();
+        let left = if group.len() > 1 || !rest.is_empty() {
+            Edge::level(edges, std::iter::once(axis), self.budget)?
+        } else {
+            Vec::new()
+        };
+        let below: Vec<&Axis> = rest
+            .iter()
+            .filter_map(|step| if let Step::Loop(axis) | Step::Vector(axis, _) = step { Some(axis) } else { None })
+            .collect();
         let child = self.distribute(group, &left, &below, |planner, part, edges| planner.scan(part, &edges, rest))?;
         let mut member = axis.member(group, self.model);
         member.coincident = lanes > 1 && Edge::first_moving(edges, axis, self.budget)?.is_none();

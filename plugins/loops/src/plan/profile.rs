@@ -83,14 +83,20 @@ impl<'model, 'ir> Profile<'model, 'ir> {
             let strides = accesses.iter().map(|access| stride(access, &direction, model)).collect();
             motions.push(Motion { axis: place, dim, extent: extents[dim], is_free, strides });
         }
-        let widths = statement.body.ops().flat_map(|op| op.results().chain(op.operands())).filter_map(|value| value.ty().bits());
+        let widths =
+            statement.body.ops().flat_map(|op| op.results().chain(op.operands())).filter_map(|value| value.ty().bits());
         let widest_bytes = i64::from(widths.max().unwrap_or(8).max(8).next_power_of_two() / 8);
         Ok(Self { statement, accesses, motions, widest_bytes })
     }
 
     /// Whether the statement updates one element again and again along `motion`.
     pub fn accumulates(&self, motion: &Motion) -> bool {
-        !motion.is_free && self.accesses.iter().zip(&motion.strides).any(|(access, &stride)| access.writes && stride == Stride::Still)
+        !motion.is_free
+            && self
+                .accesses
+                .iter()
+                .zip(&motion.strides)
+                .any(|(access, &stride)| access.writes && stride == Stride::Still)
     }
 
     /// What it costs to make `motion` the innermost loop.
@@ -105,7 +111,11 @@ impl<'model, 'ir> Profile<'model, 'ir> {
 
     /// How many reads move along `along` and stay still along `across`, so that a register can serve several iterations.
     pub fn shared_reads(&self, along: &Motion, across: &Motion) -> i64 {
-        let is_shared = |&index: &usize| !self.accesses[index].writes && along.strides[index] != Stride::Still && across.strides[index] == Stride::Still;
+        let is_shared = |&index: &usize| {
+            !self.accesses[index].writes
+                && along.strides[index] != Stride::Still
+                && across.strides[index] == Stride::Still
+        };
         (0..self.accesses.len()).filter(is_shared).count() as i64
     }
 

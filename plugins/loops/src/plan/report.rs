@@ -29,7 +29,8 @@ impl Report {
     }
 
     pub(super) fn note_inner(&mut self, inner: &Inner, profile: &Profile<'_, '_>) {
-        let name = |axis: usize| profile.motions.iter().find(|motion| motion.axis == axis).map_or(0, |motion| motion.dim) + 1;
+        let name =
+            |axis: usize| profile.motions.iter().find(|motion| motion.axis == axis).map_or(0, |motion| motion.dim) + 1;
         let innermost = match inner {
             Inner::AsScheduled => return,
             Inner::Diagonals => return self.deeds.push("run by diagonals".into()),
@@ -48,11 +49,18 @@ impl Report {
     }
 
     pub(super) fn note_cuts(&mut self, cuts: &Cuts, axes: &[Axis], model: &Model<'_>) {
-        let sizes: Vec<String> = cuts.strips.iter().filter(|(_, size)| *size > 1).map(|(_, size)| size.to_string()).collect();
+        let sizes: Vec<String> =
+            cuts.strips.iter().filter(|(_, size)| *size > 1).map(|(_, size)| size.to_string()).collect();
         if !sizes.is_empty() {
             self.deeds.insert(0, format!("tiled {}", sizes.join("x")));
         }
-        let name = |&(axis, _): &(usize, i64)| axes[axis].coefficients(self.statement, model).iter().rposition(|&factor| factor != 0).map_or(1, |dim| dim + 1);
+        let name = |&(axis, _): &(usize, i64)| {
+            axes[axis]
+                .coefficients(self.statement, model)
+                .iter()
+                .rposition(|&factor| factor != 0)
+                .map_or(1, |dim| dim + 1)
+        };
         let names: Vec<String> = cuts.strips[..cuts.parallel].iter().map(|strip| name(strip).to_string()).collect();
         let loops = format!("loop{} {}", if names.len() > 1 { "s" } else { "" }, names.join(" and "));
         match cuts.tiling {
@@ -81,9 +89,13 @@ fn describe(source: usize, sink: usize, model: &Model<'_>) -> Option<String> {
     let (earlier, later) = (&model.statements[source].accesses, &model.statements[sink].accesses);
     let pairs = earlier.iter().flat_map(|first| later.iter().map(move |second| (first, second)));
     let clashes = pairs.filter(|(first, second)| first.array == second.array && (first.writes || second.writes));
-    let likelihood = |(first, second): &(&Access<'_>, &Access<'_>)| (first.subscripts == second.subscripts, !first.writes, second.writes);
+    let likelihood = |(first, second): &(&Access<'_>, &Access<'_>)| {
+        (first.subscripts == second.subscripts, !first.writes, second.writes)
+    };
     let (first, second) = clashes.min_by_key(likelihood)?;
-    let name = |access: &Access<'_>| format!("the {}{}", if access.writes { "store" } else { "load" }, crate::place(access.op));
+    let name = |access: &Access<'_>| {
+        format!("the {}{}", if access.writes { "store" } else { "load" }, crate::place(access.op))
+    };
     Some(match (first.writes && !second.writes, model.arrays[first.array].producer::<skewer_poly::Temporary>()) {
         (_, Some(_)) => format!("the value{} is carried from one iteration to the next", crate::place(first.op)),
         (true, None) => format!("{} feeds {} in a later iteration", name(first), name(second)),
@@ -93,7 +105,8 @@ fn describe(source: usize, sink: usize, model: &Model<'_>) -> Option<String> {
 
 /// The place of the outermost source loop around `statement`.
 fn outermost_loop<'ir>(statement: usize, model: &Model<'ir>) -> Location<'ir> {
-    let places: Vec<Location> = model.statements[statement].accesses.iter().map(|access| access.op.location()).collect();
+    let places: Vec<Location> =
+        model.statements[statement].accesses.iter().map(|access| access.op.location()).collect();
     let holds_statement = |outer: &Op<'ir>| {
         let mut found = false;
         outer.walk(&mut |op| found |= places.contains(&op.location()));

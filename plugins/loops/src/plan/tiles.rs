@@ -36,10 +36,16 @@ impl Band<'_, '_> {
         let is_sequential = !self.is_parallel.contains(&true);
         let mut sizes = vec![0; self.order.len()];
         match inner {
-            Inner::Registers(registers) if registers.strips.len() == 2 => self.size_contraction(&mut sizes, registers, machine),
-            _ if is_sequential && (sizes.len() < 2 || (self.fits_in_cache(machine, model) && !self.ignore_cost)) => return None,
+            Inner::Registers(registers) if registers.strips.len() == 2 => {
+                self.size_contraction(&mut sizes, registers, machine)
+            }
+            _ if is_sequential && (sizes.len() < 2 || (self.fits_in_cache(machine, model) && !self.ignore_cost)) => {
+                return None;
+            }
             _ if is_sequential => self.size_stencil(&mut sizes, inner, machine, model),
-            Inner::Sweep { along, is_strided: true, .. } if sizes.len() > 1 => sizes[*along] = 128 / self.profile.widest_bytes.max(4),
+            Inner::Sweep { along, is_strided: true, .. } if sizes.len() > 1 => {
+                sizes[*along] = 128 / self.profile.widest_bytes.max(4)
+            }
             Inner::Diagonals => sizes[self.order[self.order.len() - 2]] = 16,
             _ => {}
         }
@@ -47,7 +53,8 @@ impl Band<'_, '_> {
         let tiling = if !self.uses_threads {
             Tiling::Serial
         } else if is_sequential {
-            let free_first = |axis: &usize| matches!(inner, Inner::Registers(registers) if registers.reductions.contains(axis));
+            let free_first =
+                |axis: &usize| matches!(inner, Inner::Registers(registers) if registers.reductions.contains(axis));
             leading = (0..sizes.len()).collect();
             leading.sort_by_key(free_first);
             leading.truncate(2);
@@ -56,7 +63,12 @@ impl Band<'_, '_> {
             let mut shares = 1;
             for &axis in self.order.iter().filter(|&&axis| self.is_parallel[axis] && self.length(axis) > 1) {
                 if shares < FEW_ITERATIONS || sizes[axis] > 0 {
-                    sizes[axis] = if sizes[axis] == 0 && self.length(axis) < FEW_ITERATIONS && Some(&axis) != self.order.last() { 1 } else { sizes[axis] };
+                    sizes[axis] =
+                        if sizes[axis] == 0 && self.length(axis) < FEW_ITERATIONS && Some(&axis) != self.order.last() {
+                            1
+                        } else {
+                            sizes[axis]
+                        };
                     shares = shares.saturating_mul(self.length(axis));
                     leading.push(axis);
                 }
@@ -65,7 +77,8 @@ impl Band<'_, '_> {
         };
         let covers_all = |axis: usize| self.extent(axis).is_some_and(|extent| extent <= sizes[axis]) && !is_sequential;
         let is_batch = |axis: usize| sizes[axis] == 1;
-        let rest = (0..sizes.len()).filter(|&axis| sizes[axis] > 0 && !leading.contains(&axis) && (!covers_all(axis) || is_batch(axis)));
+        let rest = (0..sizes.len())
+            .filter(|&axis| sizes[axis] > 0 && !leading.contains(&axis) && (!covers_all(axis) || is_batch(axis)));
         let mut rest: Vec<usize> = rest.collect();
         // The pieces of a reduction come last, so that what they add to stays in cache.
         rest.sort_by_key(|axis| matches!(inner, Inner::Registers(registers) if registers.reductions.contains(axis)));
@@ -88,8 +101,11 @@ impl Band<'_, '_> {
     }
 
     fn fits_in_cache(&self, machine: &Machine, model: &Model<'_>) -> bool {
-        let elements = |array: usize| model.arrays[array].ty().shape()?.iter().try_fold(1i64, |count, size| count.checked_mul((*size)?));
-        let largest = self.profile.accesses.iter().map(|access| elements(access.array).unwrap_or(i64::MAX)).max().unwrap_or(0);
+        let elements = |array: usize| {
+            model.arrays[array].ty().shape()?.iter().try_fold(1i64, |count, size| count.checked_mul((*size)?))
+        };
+        let largest =
+            self.profile.accesses.iter().map(|access| elements(access.array).unwrap_or(i64::MAX)).max().unwrap_or(0);
         largest.saturating_mul(self.profile.bytes_per_point(model)) <= machine.l2_bytes / 2
     }
 
@@ -97,7 +113,11 @@ impl Band<'_, '_> {
     fn size_contraction(&self, sizes: &mut [i64], registers: &Registers, machine: &Machine) {
         let [(along, width), (across, rows)] = registers.strips[..] else { return };
         let is_wavefront = !self.is_parallel.contains(&true) && self.uses_threads;
-        let (columns, block) = if is_wavefront { (WAVEFRONT_SIDE, WAVEFRONT_SIDE) } else { (2048, machine.l2_bytes / 2 / registers.row_bytes) };
+        let (columns, block) = if is_wavefront {
+            (WAVEFRONT_SIDE, WAVEFRONT_SIDE)
+        } else {
+            (2048, machine.l2_bytes / 2 / registers.row_bytes)
+        };
         sizes.fill(1);
         registers.reductions.iter().for_each(|&axis| sizes[axis] = 0);
         sizes[along] = self.limited(along, columns, width);
