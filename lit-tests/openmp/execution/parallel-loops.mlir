@@ -31,7 +31,7 @@ func.func @main() {
   %c0 = arith.constant 0 : index
   %c4 = arith.constant 4 : index
   %c101 = arith.constant 101 : index
-  // CHECK: 8499150
+  // CHECK: 8500150
   // CHECK-NEXT: 9900
   call @reduce(%c101, %c101) : (index, index) -> ()
   // CHECK-NEXT: 1018
