@@ -1,4 +1,5 @@
 // RUN: skewer-opt %s --split-input-file --skewer-lower-omp --verify-diagnostics
+// RUN: skewer-opt %s --split-input-file --skewer-check-omp --verify-diagnostics
 
 func.func @test(%n: i32) {
   // expected-note @below {{the enclosing 'omp.wsloop' is here}}

@@ -138,3 +138,20 @@ func.func @default_on_single() {
   } {gomp.default = #gomp.default<"private">}
   return
 }
+
+// -----
+
+omp.private {type = private} @on_stack : i32 init {
+^bb0(%mold: !llvm.ptr, %unused: !llvm.ptr):
+  %size = llvm.load %mold : !llvm.ptr -> i32
+  // expected-note @below {{it is allocated here}}
+  %copy = llvm.alloca %size x i32 : (i32) -> !llvm.ptr
+  omp.yield(%copy : !llvm.ptr)
+}
+func.func @short_lived_copy(%p: !llvm.ptr) {
+  // expected-error @below {{a task's private copy cannot be on the stack of the thread that makes the task}}
+  omp.task private(@on_stack %p -> %own : !llvm.ptr) {
+    omp.terminator
+  }
+  return
+}

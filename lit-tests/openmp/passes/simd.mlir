@@ -22,7 +22,7 @@ func.func @alone(%a: memref<?xf32>, %from: index, %to: index, %x: f32) {
 // CHECK: call @omp_get_thread_num
 // CHECK: scf.for %[[I:.*]] =
 // CHECK-NEXT: memref.store %arg2, %arg0[%[[I]]]
-// CHECK: call @GOMP_barrier
+// CHECK: omp.barrier
 func.func @shared(%a: memref<?xf32>, %to: index, %x: f32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

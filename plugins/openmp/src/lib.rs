@@ -17,13 +17,14 @@ mod space;
 mod support;
 
 use skewer_framework::{Failed, Ir, Op, Options, Pass, Registry};
-use skewer_omp::omp;
+use skewer_omp::{gomp, omp};
 
 type Result<T = ()> = std::result::Result<T, Failed>;
 
 /// Adds the OpenMP passes to `registry`. They need the `gomp` dialect.
 pub fn register(registry: &mut Registry) {
     registry
+        .pass(Pass::new("skewer-check-omp", "Check OpenMP constructs as they were written", check))
         .pass(Pass::new("skewer-expand-simd", "Turn omp.simd into scf.for, for the vectoriser", expand_simd))
         .pass(
             Pass::new("skewer-parallel-to-omp", "Run scf and affine parallel loops on a team", parallel_loops::run)
@@ -60,6 +61,16 @@ fn holds<'ir>(root: Op<'ir>, test: &impl Fn(Op<'ir>) -> bool) -> bool {
 
 fn is_openmp(op: Op<'_>) -> bool {
     matches!(op.dialect(), "omp" | "gomp")
+}
+
+/// Which values a region uses, and so what its `default` clause applies to, changes as code is optimised. A module
+/// with such a clause is therefore lowered at once.
+fn check(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
+    let has_default = ir.read(|module| {
+        let tree = scan::Tree::of(module)?;
+        Ok(tree.constructs.iter().any(|construct| construct.op.attr(gomp::DEFAULT_ATTRIBUTE).is_some()))
+    })?;
+    if has_default { lower(ir, options) } else { Ok(()) }
 }
 
 fn expand_simd(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {

@@ -21,6 +21,18 @@ fn is_affine_parallel(op: Op<'_>) -> bool {
     op.name() == "affine.parallel"
 }
 
+/// Has upstream turn every affine op into `scf` and `arith`, unless one has a reduction that its pass gets wrong.
+pub fn lower_affine(ir: &mut Ir<'_>) -> Result {
+    /// The number of the reduction `assign`.
+    const ASSIGN: i64 = 3;
+    let is_awkward = |op: Op<'_>| {
+        let kinds = || op.attr("reductions").and_then(|kinds| kinds.as_ints()).unwrap_or_default();
+        let has_sign = |ty: Type<'_>| matches!(ty.kind(), TypeKind::Int(bits) if ty != ty.context().int(bits));
+        is_affine_parallel(op) && (kinds().contains(&ASSIGN) || op.results().any(|result| has_sign(result.ty())))
+    };
+    if ir.read(|module| holds(module, &is_awkward)) { Ok(()) } else { ir.run_pipeline("lower-affine") }
+}
+
 pub fn is_parallel_loop(op: Op<'_>) -> bool {
     op.is::<scf::Parallel>() || op.is::<scf::Forall>() || is_affine_parallel(op)
 }
@@ -36,7 +48,7 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     }
     // The counters of an OpenMP loop cannot be the dimensions of an affine map.
     if ir.read(|module| holds(module, &is_affine_parallel)) {
-        ir.run_pipeline("lower-affine")?;
+        lower_affine(ir)?;
     }
     ir.edit(|module, builder| {
         let e = &Emitter::new(module, builder)?;
@@ -70,6 +82,7 @@ fn binds_to_team(op: Op<'_>) -> bool {
 fn obstacle(op: Op<'_>, has_orphans: bool) -> Option<&'static str> {
     let fits_memref = |ty: Type<'_>| ty.bits().is_some() || matches!(ty.kind(), TypeKind::Vector | TypeKind::Complex);
     match () {
+        () if is_affine_parallel(op) => Some("the module has an affine reduction that scf cannot express"),
         () if op.ancestors().any(is_openmp) => Some("it is in an OpenMP region"),
         () if holds(op, &is_openmp) || has_orphans && holds(op, &is_call) => Some("it may run OpenMP constructs"),
         () if holds(op, &|inner| inner.is::<vector::Print>()) => Some("it prints"),

@@ -66,6 +66,10 @@ pub fn is_declaration(op: Op<'_>) -> bool {
     op.is::<omp::Private>() || op.is::<omp::DeclareReduction>() || op.is::<omp::CriticalDeclare>()
 }
 
+pub fn makes_tasks(op: Op<'_>) -> bool {
+    op.is::<omp::Task>() || op.is::<omp::Taskloop>()
+}
+
 impl<'ir> Tree<'ir> {
     /// Scans `module`, and reports every construct that is misplaced or not supported.
     pub fn of(module: Op<'ir>) -> Result<Self> {
@@ -99,7 +103,8 @@ impl<'ir> Tree<'ir> {
         let around = outer.map(|number| &self.constructs[number]);
         let Some(kind) = classify(op, around.map(|it| it.kind))? else { return self.visit_children(op, outer) };
         let is_part = around.is_some_and(|it| {
-            Some(it.op) == op.parent() && (it.kind.is_loop() || matches!(it.kind, Kind::Sections | Kind::Atomic))
+            Some(it.op) == op.parent()
+                && (it.kind.is_loop() || it.kind == Kind::Sections || it.op.is::<omp::AtomicCapture>())
         });
         let depth = around.map_or(0, |it| it.depth + 1);
         let nested = around.is_some_and(|it| it.nested || it.kind == Kind::Parallel);
@@ -112,9 +117,10 @@ impl<'ir> Tree<'ir> {
         std::iter::successors(self.constructs[number].outer, |&outer| self.constructs[outer].outer)
     }
 
-    /// The construct `number` and its parts, such as the wrappers of one loop.
+    /// The construct `number` and the chain of parts in it: for a loop, all its wrappers.
     pub fn with_parts(&self, number: usize) -> impl Iterator<Item = usize> {
-        let parts = (number + 1..self.constructs.len()).take_while(|&next| self.constructs[next].is_part);
+        let parts = (number + 1..self.constructs.len())
+            .take_while(|&next| self.constructs[next].is_part && self.constructs[next].outer == Some(next - 1));
         std::iter::once(number).chain(parts)
     }
 

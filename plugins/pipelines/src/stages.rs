@@ -22,6 +22,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
     at_level(settings, [
         (Level::O0, Stage::new("skewer-prepare")),
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
+        (Level::O0, Stage::new("skewer-check-omp")),
         (Level::O2, Stage::new("skewer-expand-simd")),
         (Level::O2, extract),
         (Level::O2, schedule),

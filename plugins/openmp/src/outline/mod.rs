@@ -37,7 +37,7 @@ pub fn run(ir: &mut Ir<'_>, describe: bool) -> Result {
     // A thread may have to jump out of an affine loop, which only a loop of blocks allows.
     let cancels = |op: Op<'_>| op.is::<omp::Cancel>() || op.is::<omp::CancellationPoint>();
     if ir.read(|module| holds(module, &cancels) && holds(module, &|op| op.dialect() == "affine")) {
-        ir.run_pipeline("lower-affine")?;
+        parallel_loops::lower_affine(ir)?;
     }
     ir.edit(|module, builder| {
         let tree = Tree::of(module)?;
@@ -62,7 +62,7 @@ pub fn run(ir: &mut Ir<'_>, describe: bool) -> Result {
 pub fn expand_simd<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>) -> Result {
     let tree = Tree::of(module)?;
     let e = &Emitter::new(module, builder)?;
-    Lowering::new(e, &tree, FxHashMap::default()).expand_simd()
+    Lowering { is_early: true, ..Lowering::new(e, &tree, FxHashMap::default()) }.expand_simd()
 }
 
 struct Lowering<'run, 'builder, 'ir> {
@@ -81,6 +81,8 @@ struct Lowering<'run, 'builder, 'ir> {
     /// The construct that each variable for a partial result belongs to.
     partial_results: RefCell<FxHashMap<Value<'ir>, usize>>,
     function_count: Cell<usize>,
+    /// Whether the regions around stay `omp` ops for now.
+    is_early: bool,
 }
 
 impl<'run, 'builder, 'ir> Lowering<'run, 'builder, 'ir> {
@@ -90,7 +92,7 @@ impl<'run, 'builder, 'ir> Lowering<'run, 'builder, 'ir> {
         defaults: FxHashMap<Op<'ir>, defaults::Implied<'ir>>,
     ) -> Self {
         let (begun, exits, jumps, doacross, partial_results, function_count) = Default::default();
-        Self { e, tree, defaults, begun, exits, jumps, doacross, partial_results, function_count }
+        Self { e, tree, defaults, begun, exits, jumps, doacross, partial_results, function_count, is_early: false }
     }
 
     fn op(&self, number: usize) -> Op<'ir> {
@@ -144,6 +146,10 @@ impl<'run, 'builder, 'ir> Lowering<'run, 'builder, 'ir> {
         let (tree, op) = (self.tree, self.op(number));
         let wrappers: Vec<Kind> = tree.with_parts(number).map(|part| self.kind(part)).collect();
         if tree.constructs[number].is_part || !matches!(wrappers[..], [Kind::Simd] | [Kind::Loop, Kind::Simd]) {
+            return false;
+        }
+        // Once it is calls, no pass could tell that an orphaned loop depends on the team of its caller.
+        if wrappers[0] == Kind::Loop && !tree.constructs[number].nested {
             return false;
         }
         // These take their meaning from a construct that would be gone.

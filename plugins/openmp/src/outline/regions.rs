@@ -10,7 +10,7 @@ use super::loops::Nest;
 use super::schedule::Dealing;
 use crate::clauses::DataClauses;
 use crate::emit::is_alloca;
-use crate::scan::Kind;
+use crate::scan::{Kind, makes_tasks};
 use crate::{Result, holds};
 
 /// The worksharing that a team starts with.
@@ -40,13 +40,12 @@ impl<'ir> Lowering<'_, '_, 'ir> {
             }
         };
         // The barrier that ends the region comes after the frame has gone, too late for tasks that use it.
-        let makes_tasks = holds(region.op, &|op| op.is::<omp::Task>() || op.is::<omp::Taskloop>());
         let has_frame = || {
             DataClauses::of(region.op).makes_copies()
                 || self.defaults.contains_key(&region.op)
                 || holds(region.op, &is_alloca)
         };
-        let waits_for_tasks = makes_tasks && has_frame();
+        let waits_for_tasks = holds(region.op, &makes_tasks) && has_frame();
 
         let Outlined { name, captures } = self.outline("parallel", &[], |_| {
             let copies = self.make_copies(number)?;

@@ -13,6 +13,11 @@ impl<'ir> Lowering<'_, '_, 'ir> {
     pub(super) fn barrier(&self, number: usize) -> Result {
         match self.tree.cancellable_team(number) {
             Some(team) => self.leave_if(self.e.runtime_test("GOMP_barrier_cancel", &[])?, number, team),
+            // As an op, it can still be found needless.
+            None if self.is_early => {
+                self.e.build(omp::barrier);
+                Ok(())
+            }
             None => self.e.runtime("GOMP_barrier", &[]),
         }
     }

@@ -12,6 +12,7 @@ use super::privates::{Made, Private};
 use super::reductions::Reduction;
 use crate::Result;
 use crate::clauses::DataClauses;
+use crate::emit::is_alloca;
 use crate::space::Chunk;
 
 /// When a task's private copy gets its value. The original may be gone by the time that the task runs.
@@ -235,14 +236,18 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         }
     }
 
-    /// A recipe that sizes an `alloca` by the original keeps the copy there, in a frame that ends before the task runs.
+    /// A recipe that yields an `alloca`, or sizes one by the original, keeps the copy in a frame that ends too soon.
     fn check_outlasts_frame(&self, private: &Private<'ir>) -> Result {
-        let allocas = private.recipe.iter().flat_map(|recipe| recipe.init.blocks()).flat_map(|block| block.ops());
-        match allocas.filter_map(Op::cast::<llvm::Alloca>).find(|alloca| self.e.known(alloca.count).is_none()) {
+        let mut ops = private.recipe.iter().flat_map(|recipe| recipe.init.blocks()).flat_map(|block| block.ops());
+        let holds_copy = |alloca: Op<'ir>| {
+            alloca.operands().any(|size| self.e.known(size).is_none())
+                || alloca.result(0).uses().iter().any(|place| place.op.is::<omp::Yield>())
+        };
+        match ops.find(|&op| is_alloca(op) && holds_copy(op)) {
             None => Ok(()),
             Some(alloca) => Err(self.e.location().error_with_notes(
                 "a task's private copy cannot be on the stack of the thread that makes the task",
-                &[(alloca.op.location(), "it is allocated here")],
+                &[(alloca.location(), "it is allocated here")],
             )),
         }
     }

@@ -8,6 +8,7 @@ use super::effects::Effects;
 use crate::clauses::DataClauses;
 use crate::emit::{Emitter, is_alloca};
 use crate::holds;
+use crate::scan::makes_tasks;
 
 pub fn drop_needless<'ir>(e: &Emitter<'_, 'ir>, region: &omp::Parallel<'ir>) {
     // There a barrier is also a way out. Nor may a cancelled loop be `nowait`.
@@ -17,7 +18,7 @@ pub fn drop_needless<'ir>(e: &Emitter<'_, 'ir>, region: &omp::Parallel<'ir>) {
     let has_copies = DataClauses::of(region.op).makes_copies() || region.op.attr(gomp::DEFAULT_ATTRIBUTE).is_some();
     // A thread's frame ends before the barrier that ends the region, so another thread must not be using it.
     let ends_quietly =
-        !has_copies && !holds(region.op, &|op| is_alloca(op) && escapes(op.result(0)) || op.is::<omp::Task>());
+        !has_copies && !holds(region.op, &|op| is_alloca(op) && escapes(op.result(0)) || makes_tasks(op));
     for block in region.body.blocks() {
         let starts = Some(block) == region.body.entry() && !has_copies;
         let ends = ends_quietly && block.last().is_some_and(|end| end.is::<omp::Terminator>());

@@ -3,7 +3,7 @@
 //! Both replace a join and a fork with a barrier. That is right if the team would have been the same, no thread can
 //! tell one region from two, and what ran between the regions can run on every thread, or earlier.
 
-use skewer_framework::{Block, Op, Position};
+use skewer_framework::{Block, Op, Position, Value};
 use skewer_omp::{gomp, omp};
 use skewer_upstream::{affine, func, llvm, memref, scf};
 
@@ -46,8 +46,10 @@ fn plain_region(op: Op<'_>) -> Option<omp::Parallel<'_>> {
 }
 
 fn same_team<'ir>(first: &omp::Parallel<'ir>, second: &omp::Parallel<'ir>) -> bool {
-    (first.if_expr, first.num_threads, first.proc_bind_kind)
-        == (second.if_expr, second.num_threads, second.proc_bind_kind)
+    let meaning = |clause: Option<Value<'ir>>| clause.map(|value| value.constant().ok_or(value));
+    let team =
+        |region: &omp::Parallel<'ir>| (meaning(region.if_expr), meaning(region.num_threads), region.proc_bind_kind);
+    team(first) == team(second)
 }
 
 /// Whether `op` gives the same on any thread and at any time. The address of a thread-local global does not.
