@@ -4,6 +4,9 @@
 !bytes = vector<4xi8>
 !flagged = !llvm.struct<(vector<4xi8>, vector<4xi1>)>
 
+// flang calls some intrinsics as functions.
+llvm.func @llvm.lround.i32.f32(f32) -> i32
+
 func.func @integers(%a: !bytes, %b: !bytes, %by: !bytes) attributes {no_inline} {
   %0 = llvm.intr.sadd.sat(%a, %b) : (!bytes, !bytes) -> !bytes
   vector.print %0 : !bytes
@@ -71,6 +74,9 @@ func.func @main() {
   %split = llvm.intr.frexp(%old) : (f32) -> !llvm.struct<(f32, i32)>
   %exponent = llvm.extractvalue %split[1] : !llvm.struct<(f32, i32)>
   vector.print %exponent : i32
+  // CHECK-NEXT: {{^1$}}
+  %rounded = llvm.call @llvm.lround.i32.f32(%new) : (f32) -> i32
+  vector.print %rounded : i32
   // CHECK-NEXT: {{^1$}}
   return
 }

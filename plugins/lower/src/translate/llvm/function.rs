@@ -29,6 +29,11 @@ impl<'ir> Signature<'ir> {
     }
 }
 
+/// flang declares and calls some intrinsics as if they were functions.
+fn is_intrinsic(name: &str) -> bool {
+    name.starts_with("llvm.")
+}
+
 pub fn is_variadic(function: Op<'_>) -> Result<bool> {
     Signature::of(function, "function_type").map(|signature| signature.variadic)
 }
@@ -47,6 +52,9 @@ pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: 
     let convention = Convention::of(unit, source, &inputs, source.attr("arg_attrs"))?;
     let has_body = source.region(0).entry().is_some();
     let (name, linkage) = (attribute(source, "sym_name")?, super::linkage(unit, source, has_body));
+    if !has_body && is_intrinsic(name) {
+        return Ok(());
+    }
     let function = ssa::func(builder, name, linkage, machine_type(unit, source)?, variadic);
     if convention.is_none() {
         builder.set_attr(function.op, "skewer.signature", Some(unit.context.function(&inputs, &results).to_attr()));
@@ -75,6 +83,9 @@ impl<'ir> Translator<'_, 'ir> {
     pub(super) fn llvm_call(&self, op: Op<'ir>) -> Result {
         let mut given = operand_groups(op)?.swap_remove(0);
         let name = attribute::<Option<Symbol<'ir>>>(op, "callee")?.map(|symbol| symbol.0);
+        if let Some(intrinsic) = name.filter(|name| is_intrinsic(name)) {
+            return self.named_intrinsic(op, intrinsic);
+        }
         let pointer = name.is_none().then(|| self.one(given.remove(0)));
         let inputs: Vec<Type<'ir>> = given.iter().map(|argument| argument.ty()).collect();
         // Either the call or its callee may say that an argument is `byval`.

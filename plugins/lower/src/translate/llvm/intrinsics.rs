@@ -4,7 +4,7 @@ use skewer_framework::{Attr, Failed, FastMath, Op, TypeKind, Value};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, IntOp, IntPredicate, IntUnaryOp};
 
 use crate::Result;
-use crate::translate::{Translator, attribute};
+use crate::translate::Translator;
 
 /// Whether `word` is one of the suffixes that name an intrinsic's types, such as `v4f32` or `p0`.
 fn is_type_suffix(word: &str) -> bool {
@@ -19,7 +19,7 @@ fn arity(name: &str) -> Option<(usize, bool)> {
         "trap" | "debugtrap" | "donothing" | "sideeffect" => return Some((0, false)),
         "assume" | "stackrestore" | "va_start" | "va_end" | "fake.use" => return Some((1, false)),
         "va_copy" => return Some((2, false)),
-        "memcpy" | "memmove" | "memset" | "prefetch" => return Some((4, false)),
+        "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline" | "prefetch" => return Some((4, false)),
         "stacksave" | "stepvector" => 0,
         "acos" | "asin" | "atan" | "ceil" | "cos" | "cosh" | "ctpop" | "exp" | "exp2" | "exp10" | "fabs" | "floor"
         | "log" | "log2" | "log10" | "round" | "roundeven" | "rint" | "nearbyint" | "lround" | "llround" | "lrint"
@@ -41,9 +41,8 @@ pub(super) fn unknown(op: Op<'_>, name: &str) -> Failed {
 }
 
 impl<'ir> Translator<'_, 'ir> {
-    /// `llvm.call_intrinsic` passes as operands what the ops have as attributes, but those come last.
-    pub(super) fn named_intrinsic(&self, op: Op<'ir>) -> Result {
-        let full_name: &str = attribute(op, "intrin")?;
+    /// A call by name passes as operands what the ops have as attributes, but those come last.
+    pub(super) fn named_intrinsic(&self, op: Op<'ir>, full_name: &str) -> Result {
         let name = full_name.split('.').skip(1).take_while(|word| !is_type_suffix(word)).collect::<Vec<_>>().join(".");
         let Some((operands, has_result)) = arity(&name) else { return Err(unknown(op, &name)) };
         if op.operand_count() != operands

@@ -112,7 +112,7 @@ impl<'ir> Translator<'_, 'ir> {
             "return" => self.give_back(op),
             "call" => self.llvm_call(op),
             "va_arg" => self.next_argument(op),
-            "call_intrinsic" => self.named_intrinsic(op),
+            "call_intrinsic" => self.named_intrinsic(op, attribute(op, "intrin")?),
             _ => match mnemonic.strip_prefix("intr.") {
                 Some(name) => self.intrinsic(op, name),
                 None => self.llvm_memory(op, mnemonic),
