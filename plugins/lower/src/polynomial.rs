@@ -123,9 +123,10 @@ mod tests {
         #[test]
         fn regrouping_keeps_the_value((polynomial, expected) in expression()) {
             let product = |term: &Term| {
-                term.factors.iter().fold(term.coefficient, |product, atom| product.wrapping_mul(INPUTS[atom.serial as usize]))
+                term.factors.iter().map(|atom| INPUTS[atom.serial as usize]).fold(term.coefficient, i64::wrapping_mul)
             };
-            prop_assert_eq!(polynomial.terms.iter().map(product).fold(polynomial.constant, i64::wrapping_add), expected);
+            let value = polynomial.terms.iter().map(product).fold(polynomial.constant, i64::wrapping_add);
+            prop_assert_eq!(value, expected);
             prop_assert!(polynomial.terms.is_sorted_by_key(Term::level));
             prop_assert!(polynomial.terms.iter().all(|term| term.coefficient != 0));
         }

@@ -11,6 +11,8 @@ use crate::Result;
 const MANUAL: &str = "bufferization.manual_deallocation";
 const TRACK_OWNERSHIP: &str =
     "ownership-based-buffer-deallocation,buffer-deallocation-simplification,bufferization-lower-deallocations";
+const ESCAPED: &str = "this tensor's buffer is not freed: it leaves its block, and the module also has memrefs or \
+    branches that hide who owns it";
 /// The dialects whose ops tell upstream's analysis what they do with buffers.
 const UNDERSTOOD: &[&str] = &[
     "affine",
@@ -133,8 +135,10 @@ fn free_local_buffers<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>) {
             continue;
         }
         match last_user(allocation.memref, allocation.op) {
-            Some(last) => {builder.at(Position::after(last), |builder| memref::dealloc(builder, allocation.memref));}
-            None => allocation.op.location().remark("this tensor's buffer is not freed: it leaves its block, and the module also has memrefs or branches that hide who owns it"),
+            Some(last) => {
+                builder.at(Position::after(last), |builder| memref::dealloc(builder, allocation.memref));
+            }
+            None => allocation.op.location().remark(ESCAPED),
         }
     }
 }

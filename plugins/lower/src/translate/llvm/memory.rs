@@ -114,7 +114,8 @@ impl<'ir> Translator<'_, 'ir> {
             return self.check_atomic(self.machine_type(ty)?).map(|()| Some((order, bits)));
         }
         let is_aligned = attribute::<Option<u64>>(op, "alignment")?.is_none_or(|alignment| alignment >= layout.size);
-        let is_word = matches!(layout.shape, Shape::Machine(ty) if ty == self.types.ptr || (layout.size <= 8 && ty.bits() == bits.bits()));
+        let fills_a_word = |ty: Type<'ir>| ty == self.types.ptr || (layout.size <= 8 && ty.bits() == bits.bits());
+        let is_word = matches!(layout.shape, Shape::Machine(ty) if fills_a_word(ty));
         Ok((is_aligned && is_word).then_some((Ordering::Relaxed, bits)))
     }
 
