@@ -3,9 +3,10 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use skewer_framework::{Failed, Host, Ir, Op, Severity, melior};
+use skewer_framework::{Attr, Failed, Ir, Op, Severity, Type, TypeKind, melior};
 use skewer_pipelines::{Backend, Level, Settings, Target};
 
+use crate::contexts::Lease;
 use crate::loader::{Image, LoadError};
 use crate::resolve::{Imports, OpenMp, Resolver};
 use crate::signature::{Signatures, symbol_name, top_level};
@@ -167,13 +168,14 @@ impl Compiler {
         finish: impl FnOnce(Op<'_>, Signatures, &mut Report) -> std::result::Result<R, Failed>,
     ) -> Result<(R, Report)> {
         let mut report = Report::default();
-        let host = report.time("start", || self.host())?;
+        let host = report.time("start", || Lease::take(&self.plugins, source.bytes.len()))?;
         // flang leaves attributes of its own dialect in what it has lowered.
         let is_from_flang = source.bytes.windows(5).any(|window| matches!(window, b"#fir." | b"!fir."));
         host.context().set_allow_unregistered_dialects(is_from_flang);
         let outcome = report.time("parse", || host.parse(source.bytes, source.name)).and_then(|mut module| {
             let mut ir = Ir::of(&mut module);
             self.export_entry_points(&mut ir)?;
+            request_c_interfaces(&mut ir)?;
             let signatures = pipeline::lower(&mut ir, &self.settings, &mut report)?;
             ir.read(|module| finish(module, signatures, &mut report))
         });
@@ -185,14 +187,6 @@ impl Compiler {
                 Err(Error::Program(report.diagnostics))
             }
         }
-    }
-
-    fn host(&self) -> Result<Host> {
-        let mut registry = pipeline::registry();
-        for plugin in &self.plugins {
-            registry.load_plugin(plugin).map_err(|error| Error::Load(error.to_string()))?;
-        }
-        Ok(Host::new(&registry))
     }
 
     fn export_entry_points(&self, ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
@@ -207,6 +201,21 @@ impl Compiler {
             Ok(())
         })
     }
+}
+
+/// Asks for MLIR's C wrapper around each public function that returns a buffer, which C cannot take from registers.
+fn request_c_interfaces(ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
+    ir.edit(|module, builder| {
+        for function in top_level(module).filter(|op| op.name() == "func.func" && op.region(0).entry().is_some()) {
+            let is_public = function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|seen| seen == "public");
+            let (_, results) =
+                function.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function).unwrap_or_default();
+            if is_public && results.iter().any(|ty| matches!(ty.kind(), TypeKind::MemRef | TypeKind::Tensor)) {
+                builder.set_attr(function, "llvm.emit_c_interface", Some(module.context().unit_attr()));
+            }
+        }
+        Ok(())
+    })
 }
 
 fn report_load_error(module: Op<'_>, error: &LoadError) -> Failed {

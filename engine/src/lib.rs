@@ -4,7 +4,9 @@
 //! or loads it into this process as a [`Module`].
 
 mod backend;
+mod call;
 mod compiler;
+mod contexts;
 mod disassemble;
 mod error;
 mod loader;
@@ -14,6 +16,7 @@ mod resolve;
 mod signature;
 
 pub use backend::Emit;
+pub use call::{Argument, Element, Function, In, InOut, Owned, Parameter, Prototype, Returned};
 pub use compiler::{Compiler, Source};
 pub use error::{Error, Result};
 pub use module::Module;

@@ -21,6 +21,10 @@ impl Module {
         Self { image, signatures, report, _libraries: libraries }
     }
 
+    pub(crate) fn image(&self) -> &Image {
+        &self.image
+    }
+
     /// Remarks, warnings and timings.
     pub fn report(&self) -> &Report {
         &self.report

@@ -11,6 +11,8 @@ pub struct Machine {
     pub isa: OwnedTargetIsa,
     pub is_x86: bool,
     pub has_avx2_and_fma: bool,
+    /// False only on the oldest x86-64, where Cranelift would call a function that its embedder must supply.
+    pub has_shuffle: bool,
     pub optimize: bool,
 }
 
@@ -49,6 +51,6 @@ impl Machine {
         let isa = builder.finish(settings::Flags::new(shared)).map_err(|error| error.to_string())?;
         let has = |name: &str| isa.isa_flags().iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
         let has_avx2_and_fma = ["has_avx", "has_avx2", "has_fma"].into_iter().all(has);
-        Ok(Self { isa, has_avx2_and_fma, is_x86, optimize: options.optimize })
+        Ok(Self { has_shuffle: !is_x86 || has("has_ssse3"), isa, has_avx2_and_fma, is_x86, optimize: options.optimize })
     }
 }

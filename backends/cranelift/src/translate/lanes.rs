@@ -179,6 +179,13 @@ impl Emitter<'_> {
 
     /// Picks lanes of type `ty` from two registers; those of `second` are numbered after those of `first`.
     pub(super) fn permute(&mut self, ty: Type, first: ir::Value, second: ir::Value, picks: &[u8]) -> ir::Value {
+        if !self.machine.has_shuffle {
+            let (sources, count) = ([first, second].map(|source| self.bitcast(ty, source)), ty.lane_count() as u8);
+            return (0..).zip(picks).fold(sources[0], |register, (place, &pick)| {
+                let lane = self.ins().extractlane(sources[usize::from(pick / count)], pick % count);
+                self.ins().insertlane(register, lane, place)
+            });
+        }
         let size = ty.lane_type().bytes() as u8;
         let bytes = picks.iter().flat_map(|&pick| pick * size..(pick + 1) * size);
         let mask = self.builder.func.dfg.immediates.push(bytes.collect());

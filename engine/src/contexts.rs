@@ -1,0 +1,72 @@
+//! Lends out MLIR contexts. Making one and loading its dialects takes longer than compiling a kernel, but a context
+//! keeps every type, constant and location that it has seen, so each serves for a limited amount of input.
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use skewer_framework::Host;
+
+use crate::{Error, Result, pipeline};
+
+/// How many bytes of source a context serves for.
+const ALLOWANCE: usize = 512 * 1024;
+/// What a compilation counts for beyond its source.
+const BASE_COST: usize = 4 * 1024;
+const MOST_IDLE: usize = 16;
+
+struct Context {
+    host: Host,
+    plugins: Vec<PathBuf>,
+    spent: usize,
+}
+
+// SAFETY: an MLIR context belongs to no thread, and no IR of it exists while it is idle.
+unsafe impl Send for Context {}
+
+static IDLE: Mutex<Vec<Context>> = Mutex::new(Vec::new());
+
+/// The sole use of a context.
+pub(crate) struct Lease(Option<Context>);
+
+impl Lease {
+    /// A context that has our plugins and these, for a source of so many bytes.
+    pub fn take(plugins: &[PathBuf], source_bytes: usize) -> Result<Self> {
+        let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = idle.iter().rposition(|context| context.plugins == plugins).map(|index| idle.remove(index));
+        drop(idle);
+        let mut context = found.map_or_else(|| Context::new(plugins), Ok)?;
+        context.spent += BASE_COST + source_bytes;
+        Ok(Self(Some(context)))
+    }
+}
+
+impl Context {
+    fn new(plugins: &[PathBuf]) -> Result<Self> {
+        let mut registry = pipeline::registry();
+        for plugin in plugins {
+            registry.load_plugin(plugin).map_err(|error| Error::Load(error.to_string()))?;
+        }
+        Ok(Self { host: Host::new(&registry), plugins: plugins.into(), spent: 0 })
+    }
+}
+
+impl Deref for Lease {
+    type Target = Host;
+
+    fn deref(&self) -> &Host {
+        &self.0.as_ref().expect("it is taken only on drop").host
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some(context) = self.0.take().filter(|context| context.spent < ALLOWANCE && !std::thread::panicking()) {
+            let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+            if idle.len() == MOST_IDLE {
+                idle.remove(0);
+            }
+            idle.push(context);
+        }
+    }
+}
