@@ -39,7 +39,7 @@ test-rust:
 	cargo test --workspace --profile $(PROFILE)
 
 test-lit:
-	$(LLVM_PREFIX)/bin/lit --succinct --verbose --param llvm=$(LLVM_PREFIX) lit-tests
+	$(LLVM_PREFIX)/bin/lit --succinct --verbose --param llvm=$(LLVM_PREFIX) --param built=$(BUILT) lit-tests
 
 bench: setup-tests build $(BENCHES)
 

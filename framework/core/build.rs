@@ -14,6 +14,7 @@ fn main() -> Outcome<()> {
     build_bridge(&prefix, &out)?;
     write_c_api_script(&prefix.join("lib"), &out)?;
     println!("cargo:rustc-link-search={}", out.display());
+    println!("cargo:rustc-env=SKEWER_LLVM_PREFIX={}", prefix.display());
     skewer_build::link();
     Ok(())
 }

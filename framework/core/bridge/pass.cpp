@@ -3,6 +3,7 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace skewer;
@@ -21,7 +22,7 @@ struct PassTable {
 } // namespace
 
 FROM_RUST bool skewerRustRunPass(const void *definition, MlirOperation op, Slice<MlirStringRef> options);
-FROM_RUST void skewerRustExpandPipeline(const void *definition, Slice<MlirStringRef> options, MlirStringCallback write, void *text);
+FROM_RUST bool skewerRustExpandPipeline(const void *definition, Slice<MlirStringRef> options, MlirStringCallback write, void *text);
 
 namespace {
 using StringOption = detail::PassOptions::Option<std::string>;
@@ -84,7 +85,12 @@ void skewerRegisterPipeline(const PassTable *table) {
       return report(problem);
     auto values = options.values();
     auto append = [](MlirStringRef part, void *text) { static_cast<std::string *>(text)->append(part.data, part.length); };
-    skewerRustExpandPipeline(table->definition, {values.data(), values.size()}, append, &text);
+    if (!skewerRustExpandPipeline(table->definition, {values.data(), values.size()}, append, &text))
+      return report(text);
+    static thread_local unsigned depth;
+    llvm::SaveAndRestore deeper(depth, depth + 1);
+    if (depth > 32)
+      return report("the pipeline '" + unwrap(table->name) + "' contains itself");
     return failed(parsePassPipeline(text, manager, problems)) ? report(problem) : success();
   };
   auto describe = [=](function_ref<void(const detail::PassOptions &)> show) {

@@ -3,6 +3,23 @@
 //! IR is reached through small `Copy` handles ([`Op`], [`Value`], [`Block`], [`Region`], [`Type`], [`Attr`]) that
 //! only read. Every change goes through a [`Builder`]. Handles live for one [`Ir::edit`], and what is erased is freed
 //! only when that ends, so no handle can dangle.
+//!
+//! A handle cannot outlive its edit:
+//!
+//! ```compile_fail,E0521
+//! fn keep(ir: &mut skewer_framework::Ir<'_>) {
+//!     let mut kept = None;
+//!     let _ = ir.edit(|root, _| Ok(kept = Some(root)));
+//! }
+//! ```
+//!
+//! Nor can it reach another thread:
+//!
+//! ```compile_fail,E0277
+//! fn share(op: skewer_framework::Op<'_>) {
+//!     std::thread::scope(|threads| drop(threads.spawn(move || op.name().len())));
+//! }
+//! ```
 
 extern crate self as skewer_framework;
 
@@ -38,6 +55,9 @@ pub use pattern::{Conversion, Greedy, Pattern, PatternDefinition, Replacement, R
 pub use registry::Registry;
 pub use scope::Ir;
 pub use skewer_macros::{dialect, pattern, views};
+
+/// The folder of the LLVM and MLIR installation that this was built against.
+pub const LLVM_PREFIX: &str = env!("SKEWER_LLVM_PREFIX");
 
 /// What a dialect or a pass usually needs.
 pub mod prelude {

@@ -14,6 +14,18 @@ struct Declared {
     help: &'static str,
 }
 
+/// MLIR ends the process on a name that its command line cannot take.
+fn checked_name(name: &'static str) -> &'static str {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    assert!(name.starts_with(char::is_alphabetic) && name.bytes().all(is_allowed), "'{name}' is not a valid name");
+    name
+}
+
+fn declare(options: &mut Vec<Declared>, name: &'static str, fallback: &'static str, help: &'static str) {
+    assert!(options.iter().all(|option| option.name != name), "the option '{name}' is declared twice");
+    options.push(Declared { name: checked_name(name), fallback, help });
+}
+
 /// The options that a pass or a pipeline was given, as in `name{tile=32 remarks=true}`.
 pub struct Options<'given> {
     entries: Vec<(&'static str, &'given str)>,
@@ -65,12 +77,12 @@ impl Pass {
         summary: &'static str,
         run: fn(&mut Ir<'_>, &Options<'_>) -> Result<(), Failed>,
     ) -> Self {
-        Self { name, summary, options: Vec::new(), uses: &[], run }
+        Self { name: checked_name(name), summary, options: Vec::new(), uses: &[], run }
     }
 
     /// Declares an option, with the value that it has when it is not given.
     pub fn option(mut self, name: &'static str, fallback: &'static str, help: &'static str) -> Self {
-        self.options.push(Declared { name, fallback, help });
+        declare(&mut self.options, name, fallback, help);
         self
     }
 
@@ -99,12 +111,12 @@ pub struct Pipeline {
 impl Pipeline {
     /// A pipeline whose passes `expand` lists, as in `--pass-pipeline`.
     pub fn new(name: &'static str, summary: &'static str, expand: fn(&Options<'_>) -> String) -> Self {
-        Self { name, summary, options: Vec::new(), expand }
+        Self { name: checked_name(name), summary, options: Vec::new(), expand }
     }
 
     /// Declares an option, with the value that it has when it is not given.
     pub fn option(mut self, name: &'static str, fallback: &'static str, help: &'static str) -> Self {
-        self.options.push(Declared { name, fallback, help });
+        declare(&mut self.options, name, fallback, help);
         self
     }
 
@@ -156,8 +168,14 @@ fn table<T>(
 
 #[unsafe(no_mangle)]
 extern "C" fn skewerRustRunPass(pass: &Pass, root: ffi::MlirOperation, values: Slice<ffi::MlirStringRef>) -> bool {
+    let op = Op::wrap(root);
+    // Its operands and results would lead the pass to ops that other threads may hold.
+    if op.operand_count() + op.result_count() > 0 && mlir!(skewerIsThreaded(op.context().raw)) {
+        let _ = op.error(format!("has operands or results, so '{}' needs --mlir-disable-threading", pass.name));
+        return false;
+    }
     let run = || (pass.run)(&mut Ir::new(root), &Options::new(&pass.options, values.items()));
-    scope::guard(Op::wrap(root).location(), || format!("pass '{}'", pass.name), run).flatten().is_ok()
+    scope::guard(op.location(), || format!("pass '{}'", pass.name), run).flatten().is_ok()
 }
 
 #[unsafe(no_mangle)]
@@ -166,9 +184,11 @@ extern "C" fn skewerRustExpandPipeline(
     values: Slice<ffi::MlirStringRef>,
     write: extern "C" fn(ffi::MlirStringRef, *mut c_void),
     text: *mut c_void,
-) {
+) -> bool {
     let expand = || (pipeline.expand)(&Options::new(&pipeline.options, values.items()));
-    // There is no context to report to yet, so a panic becomes a pass name that MLIR refuses.
-    let passes = std::panic::catch_unwind(std::panic::AssertUnwindSafe(expand));
-    write(ffi::text(&passes.unwrap_or_else(|_| format!("{}-panicked", pipeline.name))), text);
+    // There is no context to report to yet, so the bridge passes the text on to whoever parses the pipeline.
+    let culprit = || scope::in_plugin(&format!("pipeline '{}'", pipeline.name));
+    let expanded = scope::catch(expand).map_err(|message| format!("{} panicked: {message}", culprit()));
+    write(ffi::text(expanded.as_ref().unwrap_or_else(|message| message)), text);
+    expanded.is_ok()
 }

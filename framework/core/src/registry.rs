@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use crate::dialect::Dialect;
 use crate::pattern::Rules;
 use crate::plugin::{Entry, EntryKind, Loaded};
-use crate::{Pass, Pattern, Pipeline, TypeLowering, ffi};
+use crate::{Pass, Pattern, Pipeline, TypeLowering, ffi, upstream};
 
 /// Collects dialects, patterns, passes and pipelines. A plugin's `register` function fills one in.
 ///
@@ -59,6 +59,13 @@ impl Registry {
         self
     }
 
+    /// Whether a dialect of this name was added or loaded, or is one of MLIR's.
+    pub fn has_dialect(&self, name: &str) -> bool {
+        let mut entries = self.all_entries();
+        entries.any(|entry| entry.kind == EntryKind::Dialect && entry.name == name)
+            || upstream::defines(&Entry::new(EntryKind::Dialect, name, ""))
+    }
+
     /// The reference page, in Markdown, of a dialect that was added or loaded.
     pub fn reference(&self, dialect: &str) -> Option<String> {
         let own = self.dialects.iter().find(|own| own.name == dialect).map(|own| own.reference());
@@ -73,11 +80,13 @@ impl Registry {
         dialects.chain(passes).chain(pipelines).chain(self.rules.entries()).collect()
     }
 
+    fn all_entries(&self) -> impl Iterator<Item = Entry> {
+        self.entries().into_iter().chain(self.plugins.iter().flat_map(|plugin| plugin.entries.clone()))
+    }
+
     pub(crate) fn pass_names(&self) -> Vec<String> {
-        let all = self.entries().into_iter().chain(self.plugins.iter().flat_map(|plugin| plugin.entries.clone()));
-        all.filter(|entry| matches!(entry.kind, EntryKind::Pass | EntryKind::Pipeline))
-            .map(|entry| entry.name)
-            .collect()
+        let passes = self.all_entries().filter(|entry| matches!(entry.kind, EntryKind::Pass | EntryKind::Pipeline));
+        passes.map(|entry| entry.name).collect()
     }
 
     pub(crate) fn install(&self, dialects: ffi::MlirDialectRegistry) {

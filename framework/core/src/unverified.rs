@@ -1,7 +1,7 @@
-//! The ops that a plugin has made or changed, and that MLIR has not verified since.
+//! The ops that MLIR has not verified yet: those that a plugin has made or changed, and all while a verifier runs.
 //!
 //! MLIR's C++ code trusts every op to be well formed, so these are verified before it reads them. Code that is linked
-//! into its host can harm only itself, and is spared the cost.
+//! into its host can harm only itself, so its edits are spared the cost.
 
 use std::cell::RefCell;
 use std::ffi::c_void;
@@ -15,11 +15,25 @@ use crate::{Op, Value};
 thread_local! {
     // Erased ops are freed only when their builder ends, which empties this.
     static OPS: RefCell<FxHashSet<*mut c_void>> = RefCell::default();
+    static VERIFYING: RefCell<Vec<*mut c_void>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Whether this copy of the framework checks at all.
 pub(crate) fn is_tracked() -> bool {
     plugin_name().is_some()
+}
+
+/// Runs the verifier of `op`, which must not unwind.
+pub(crate) fn verifying<R>(op: Op<'_>, verify: impl FnOnce() -> R) -> R {
+    VERIFYING.with_borrow_mut(|ops| ops.push(op.raw.ptr));
+    let verdict = verify();
+    VERIFYING.with_borrow_mut(Vec::pop);
+    verdict
+}
+
+/// Whether [`check`] has anything to do.
+pub(crate) fn any() -> bool {
+    !VERIFYING.with_borrow(Vec::is_empty) || is_tracked() && !OPS.with_borrow(FxHashSet::is_empty)
 }
 
 pub(crate) fn add(op: Op<'_>) {
@@ -45,7 +59,9 @@ pub(crate) fn is_valid(op: Op<'_>) -> bool {
 
 /// Panics if `op` is malformed.
 pub(crate) fn check(op: Op<'_>) {
-    if OPS.with_borrow(|ops| ops.contains(&op.raw.ptr)) && stands_alone(op) && op.is_live() {
+    if VERIFYING.with_borrow(|ops| !ops.is_empty() && !ops.contains(&op.raw.ptr)) {
+        assert!(mlir!(skewerVerifyOp(op.raw, false)), "'{}' is malformed", op.name());
+    } else if OPS.with_borrow(|ops| ops.contains(&op.raw.ptr)) && stands_alone(op) && op.is_live() {
         assert!(is_valid(op), "'{}' is malformed", op.name());
         OPS.with_borrow_mut(|ops| ops.remove(&op.raw.ptr));
     }
@@ -53,7 +69,8 @@ pub(crate) fn check(op: Op<'_>) {
 
 /// Panics if any op is malformed: a folder may look far from its own.
 pub(crate) fn check_all() {
-    if OPS.with_borrow(FxHashSet::is_empty) {
+    assert!(VERIFYING.with_borrow(Vec::is_empty), "a verifier cannot fold");
+    if !any() {
         return;
     }
     let ops: Vec<Op> = take().filter(|&op| stands_alone(op) && op.is_live()).collect();

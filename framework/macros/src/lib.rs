@@ -10,6 +10,8 @@ mod parametric;
 mod pattern;
 mod support;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use proc_macro::TokenStream;
 

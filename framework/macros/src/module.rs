@@ -1,14 +1,16 @@
 //! The module that `#[dialect]` or `#[views]` is put on.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
-use syn::{Item, ItemMod, LitStr};
+use syn::{Ident, Item, ItemMod, LitStr};
 
 use crate::keywords::Keywords;
 use crate::op::Op;
 use crate::parametric::Parametric;
-use crate::support::{doc_of, strings_in, take_attribute};
+use crate::support::{doc_of, is_word_letter, strings_in, take_attribute};
 
 /// Expands the module; `registers` says whether the dialect is defined here, or only viewed.
 pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn::Result<TokenStream> {
@@ -26,6 +28,9 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
         Ok(())
     })
     .parse2(arguments)?;
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !name.chars().all(is_word_letter) {
+        return Err(syn::Error::new_spanned(&module.ident, format!("a dialect's name is one word, not \"{name}\"")));
+    }
     let doc = doc_of(&module.attrs);
     let Some((_, items)) = &mut module.content else {
         return Err(syn::Error::new_spanned(&module, "the module's items must stand here, in braces"));
@@ -50,6 +55,13 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
             }
             _ => {}
         }
+    }
+
+    if registers {
+        let op_names = ops.iter().map(|op| op.names(&name, &enums)).collect::<syn::Result<Vec<_>>>()?;
+        check_names(op_names.into_iter().flatten())?;
+        check_names(types.iter().map(Parametric::name))?;
+        check_names(attributes.iter().map(Parametric::name))?;
     }
 
     let mut generated = quote! {
@@ -84,4 +96,18 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
     }
     items.push(Item::Verbatim(generated));
     Ok(module.into_token_stream())
+}
+
+/// MLIR ends the process on a name that is registered twice.
+fn check_names<'module>(names: impl Iterator<Item = (String, &'module Ident)>) -> syn::Result<()> {
+    let mut seen = HashSet::new();
+    for (name, ident) in names {
+        if name.ends_with('.') || !name.chars().all(|letter| is_word_letter(letter) || letter == '.') {
+            return Err(syn::Error::new_spanned(ident, format!("\"{name}\" is not a name that MLIR can parse")));
+        }
+        if !seen.insert(name.clone()) {
+            return Err(syn::Error::new_spanned(ident, format!("the name \"{name}\" is used twice")));
+        }
+    }
+    Ok(())
 }

@@ -101,6 +101,11 @@ impl Op {
         if let Some(field) = self.fields.iter().find(|field| field.ident == "op") {
             return Err(syn::Error::new_spanned(&field.ident, "the field `op` is added for you: choose another name"));
         }
+        for (index, field) in self.fields.iter().enumerate().filter(|(_, field)| field.role == Role::Attribute) {
+            if self.fields[..index].iter().any(|other| other.role == Role::Attribute && other.name == field.name) {
+                return Err(syn::Error::new_spanned(&field.ident, "another attribute is stored under this name"));
+            }
+        }
         for roles in [&[Role::Output][..], &[Role::Region], &[Role::Block, Role::Successor]] {
             if let Some(second) =
                 self.fields.iter().filter(|field| roles.contains(&field.role) && field.arity != Arity::One).nth(1)
@@ -164,6 +169,10 @@ impl Op {
             variant: Some((&variant.ident, &variant.settings)),
         };
         Ok(family.variants.iter().map(spell).collect())
+    }
+
+    pub fn names(&self, dialect: &str, enums: &[Keywords]) -> syn::Result<Vec<(String, &Ident)>> {
+        Ok(self.spellings(dialect, enums)?.into_iter().map(|spelling| (spelling.name, &self.ident)).collect())
     }
 
     /// The `TypedOp` implementation and the builder function.

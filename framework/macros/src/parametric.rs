@@ -44,6 +44,10 @@ impl Parametric {
         })
     }
 
+    pub fn name(&self) -> (String, &Ident) {
+        (self.name.clone(), &self.ident)
+    }
+
     fn with_lifetime(&self, lifetime: TokenStream) -> TokenStream {
         let ident = &self.ident;
         if self.borrows { quote!(#ident<#lifetime>) } else { quote!(#ident) }

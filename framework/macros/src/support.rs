@@ -68,3 +68,8 @@ pub fn without_lifetimes(ty: &Type) -> Type {
     Elide.visit_type_mut(&mut ty);
     ty
 }
+
+/// Whether MLIR takes `letter` as part of a bare word.
+pub fn is_word_letter(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}

@@ -1,10 +1,10 @@
 //! The mistakes that safe code can make. None may crash the host.
 
 use skewer_framework::prelude::*;
-use skewer_upstream::arith;
+use skewer_upstream::{arith, scf};
 
 /// Ops that go wrong on request.
-#[dialect]
+#[dialect(uses("t"))]
 pub mod fault {
     /// Makes the mistake that `kind` names.
     #[op(syntax = "$kind $input")]
@@ -32,6 +32,18 @@ pub mod fault {
                 "folder-mistypes" => Some(self.op.context().int(8).int_attr(1).into()),
                 _ => None,
             }
+        }
+    }
+
+    /// Asks about the ops in its region before MLIR has verified them.
+    #[op(no_terminator)]
+    pub struct Pry<'ir> {
+        pub body: Region<'ir>,
+    }
+
+    impl Verify for Pry<'_> {
+        fn verify(&self) -> Result<(), String> {
+            if self.body.block().ops().all(Op::is_read_only) { Ok(()) } else { Err("writes".into()) }
         }
     }
 
@@ -81,6 +93,20 @@ fn misbehave<'ir>(b: &mut Builder<'ir>, Make { kind, input, out, op }: Make<'ir>
             b.erase(parent);
             fault::make(b, "", input);
         }
+        "erase-terminator" | "empty-block" | "mistype-yield" | "branch-outside" => {
+            let end = parent.region(0).block().last().expect("the block has a terminator");
+            b.replace(op, &[input]);
+            match kind {
+                "empty-block" => return drop(b.append_block(parent.region(0), &[])),
+                "mistype-yield" => drop(scf::yield_(b.before(end), &[])),
+                "branch-outside" => {
+                    let successors = [parent.block().expect("the region is in a function")];
+                    b.before(end).create(NewOp { name: "t.jump", successors: &successors, ..NewOp::default() });
+                }
+                _ => {}
+            }
+            b.erase(end);
+        }
         "erase-parent" => b.erase(parent),
         "move-into-itself" => b.move_here(parent),
         "malformed" => {
@@ -127,4 +153,6 @@ fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result<(), Failed> {
 pub fn register(registry: &mut Registry) {
     registry.dialect(fault::DIALECT).canonicalizer(go_wrong).canonicalizer(ping).canonicalizer(pong);
     registry.pass(Pass::new("test-faults", "Make mistakes", run));
+    registry.pipeline(Pipeline::new("test-panicking", "Panic", |_| panic!("in the pipeline")));
+    registry.pipeline(Pipeline::new("test-circular", "Contain itself", |_| "test-circular".into()));
 }

@@ -20,6 +20,7 @@ impl<'ir> Builder<'ir> {
             location,
             erased_ops: SmallVec::new(),
             erased_blocks: Vec::new(),
+            opened: Vec::new(),
         }
     }
 
@@ -74,12 +75,7 @@ impl<'ir> Builder<'ir> {
 
     /// Ends a pattern's rewrite. An error finishes the sentence "pattern 'name' ...".
     pub(crate) fn finish_rewrite(&mut self) -> Result<(), String> {
-        let converts = self.driver.is_some_and(Driver::converts);
-        let mut changed: SmallVec<[Op; 4]> = SmallVec::new();
-        if self.tracks {
-            changed
-                .extend(unverified::take().filter(|&op| op.is_live() && (!converts || unverified::stands_alone(op))));
-        }
+        let changed = self.changed_ops()?;
         if !self.free() {
             let erased = self.erased_but_used().map_or("IR".into(), |op| format!("'{}'", op.name()));
             return Err(format!("erased {erased}, which is still in use"));

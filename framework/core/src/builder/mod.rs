@@ -1,5 +1,6 @@
 //! Every change to IR.
 
+mod checks;
 mod lifecycle;
 
 use std::ptr::null_mut;
@@ -92,6 +93,8 @@ pub struct Builder<'ir> {
     location: Location<'ir>,
     erased_ops: SmallVec<[Op<'ir>; 4]>,
     erased_blocks: Vec<Block<'ir>>,
+    /// Blocks that need a terminator, and that a pattern may have left without one.
+    opened: Vec<Block<'ir>>,
 }
 
 impl<'ir> Builder<'ir> {
@@ -133,18 +136,6 @@ impl<'ir> Builder<'ir> {
         let built = build(self);
         (self.position, self.location) = saved;
         built
-    }
-
-    fn place(&self) -> (ffi::MlirBlock, ffi::MlirOperation) {
-        self.check_live(self.position().block());
-        self.position().raw()
-    }
-
-    /// What is put into erased IR would be freed behind a driver's back, and what is taken out of it has no operands.
-    fn check_live(&self, block: Block<'ir>) {
-        if self.tracks && self.has_erased() {
-            assert!(block.parent().is_some_and(Op::is_live), "the block was erased, or an op around it was");
-        }
     }
 
     /// Creates an op; panics if its dialect is not loaded.
@@ -196,6 +187,8 @@ impl<'ir> Builder<'ir> {
             op.regions().len() > 0 && position.block().parent().is_some_and(|owner| op.contains(owner));
         assert!(!holds_position, "an op cannot move into itself");
         let (block, before) = self.place();
+        self.disturb(op);
+        self.touch(op);
         mlir!(skewerMove(self.rewriter, block, before, op.raw));
     }
 
@@ -205,6 +198,7 @@ impl<'ir> Builder<'ir> {
         if self.position == Some(Position::Before(op)) {
             self.position = Some(Position::after(op));
         }
+        self.disturb(op);
         mlir!(skewerUnlink(self.rewriter, op.raw));
         self.erased_ops.push(op);
         scope::set_has_erased(true);
@@ -262,12 +256,6 @@ impl<'ir> Builder<'ir> {
         mlir!(mlirValueSetType(value.raw, ty.raw));
     }
 
-    fn touch(&self, op: Op<'ir>) {
-        if self.tracks {
-            unverified::add(op);
-        }
-    }
-
     fn modified(&mut self, op: Op<'ir>) {
         self.touch(op);
         if !self.owns_rewriter {
@@ -280,6 +268,7 @@ impl<'ir> Builder<'ir> {
         let locations: SmallVec<[ffi::MlirLocation; 4]> = arguments.iter().map(|_| self.location.raw).collect();
         let block = mlir!(mlirBlockCreate(arguments.len() as isize, Slice::of(arguments).data(), locations.as_ptr()));
         mlir!(mlirRegionAppendOwnedBlock(region.raw, block));
+        self.admit(region, Block::wrap(block));
         Block::wrap(block)
     }
 
@@ -296,6 +285,7 @@ impl<'ir> Builder<'ir> {
 
     /// Gives `block` one more argument.
     pub fn add_argument(&mut self, block: Block<'ir>, ty: Type<'ir>) -> Value<'ir> {
+        self.dismiss(block);
         Value::wrap(mlir!(mlirBlockAddArgument(block.raw, ty.raw, self.location.raw)))
     }
 
@@ -314,7 +304,9 @@ impl<'ir> Builder<'ir> {
             "a block cannot move into itself"
         );
         let before = before.map_or(ffi::MlirBlock { ptr: null_mut() }, |next| next.raw);
+        self.dismiss(block);
         mlir!(skewerMoveBlock(self.rewriter, region.raw, before, block.raw));
+        self.admit(region, block);
     }
 
     /// Moves `first` and the ops after it to a new block that follows theirs.
@@ -363,6 +355,7 @@ impl<'ir> Builder<'ir> {
     pub fn erase_block(&mut self, block: Block<'ir>) {
         assert!(block.region().is_some(), "the block was erased already");
         block.ops().for_each(|op| self.erase(op));
+        self.dismiss(block);
         mlir!(mlirBlockDetach(block.raw));
         self.erased_blocks.push(block);
         scope::set_has_erased(true);

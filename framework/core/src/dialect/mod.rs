@@ -1,4 +1,24 @@
 //! What [`dialect`](macro@crate::dialect) and [`views`](macro@crate::views) declarations are made of.
+//!
+//! A syntax that could not be parsed back does not compile. Here, nothing says which integer type `input` has:
+//!
+//! ```compile_fail,E0080
+//! #[skewer_framework::dialect]
+//! mod bits {
+//!     #[op(syntax = "$input")]
+//!     pub struct Check<'ir> { pub input: Operand<'ir, Int> }
+//! }
+//! ```
+//!
+//! And here, MLIR would take the `:` for part of the attribute:
+//!
+//! ```compile_fail,E0080
+//! #[skewer_framework::dialect]
+//! mod bits {
+//!     #[op(syntax = "$value `:` type($out)")]
+//!     pub struct Literal<'ir> { pub value: Attr<'ir>, pub out: Output<'ir> }
+//! }
+//! ```
 
 mod attr_value;
 pub mod constraints;

@@ -6,7 +6,7 @@ use super::definition::{Arity, Dialect, Field, FieldKind, OpDefinition, Parametr
 use super::fields::{Reader, is_segmented};
 use super::verify::{FOLDER_FAILED, verify_op, verify_parameters};
 use crate::ffi::{self, Slice, mlir};
-use crate::{Attr, Block, Builder, Constants, Folded, Location, NewOp, Op, Position, Type, scope};
+use crate::{Attr, Block, Builder, Constants, Folded, Location, NewOp, Op, Position, Type, scope, unverified};
 
 #[repr(C)]
 struct OpTable {
@@ -83,9 +83,8 @@ impl OpDefinition {
 #[unsafe(no_mangle)]
 extern "C" fn skewerRustVerify(definition: &OpDefinition, op: ffi::MlirOperation) -> bool {
     let op = Op::wrap(op);
-    scope::guard_hook(op, "verifier", || verify_op(definition, op).map_err(|message| op.error(message)))
-        .flatten()
-        .is_ok()
+    let verify = || verify_op(definition, op).map_err(|message| op.error(message));
+    unverified::verifying(op, || scope::guard_hook(op, "verifier", verify)).flatten().is_ok()
 }
 
 #[unsafe(no_mangle)]

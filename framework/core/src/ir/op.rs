@@ -207,7 +207,7 @@ impl<'ir> Op<'ir> {
 
     fn ask(self, property: Property) -> bool {
         self.assert_live();
-        if unverified::is_tracked() {
+        if unverified::any() {
             self.walk(&mut unverified::check);
         }
         mlir!(skewerOpHas(self.raw, property))

@@ -64,7 +64,7 @@ impl<'ir> Value<'ir> {
 
     /// The value's constant, if a constant op of any dialect defines it.
     pub fn constant(self) -> Option<Attr<'ir>> {
-        if unverified::is_tracked() {
+        if unverified::any() {
             unverified::check(self.defining_op()?);
         }
         Attr::maybe(mlir!(skewerConstantOf(self.raw)))

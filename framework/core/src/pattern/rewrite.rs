@@ -117,7 +117,6 @@ impl<'ir> Builder<'ir> {
 }
 
 impl Driver {
-    /// Half-way through a conversion, regions and their terminators need not agree yet.
     pub(crate) fn converts(self) -> bool {
         self.lower.is_some()
     }

@@ -2,6 +2,7 @@
 
 use super::Element;
 use crate::field::{Field, Role};
+use crate::support::is_word_letter;
 
 const MARKS: &[&str] = &[",", ":", "=", "(", ")", "[", "]", "<", ">", "->", "+", "-", "*", "?", "|", "..."];
 
@@ -120,8 +121,4 @@ impl<'text> Reader<'text> {
             _ => Err("an optional group needs one `^`, after the field that decides whether it is written".into()),
         }
     }
-}
-
-fn is_word_letter(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_'
 }

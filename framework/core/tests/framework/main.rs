@@ -1,0 +1,4 @@
+//! The framework as a host links it. What plugins do is tested in `lit-tests/framework`.
+
+mod input;
+mod numbers;

@@ -1,0 +1,37 @@
+# The framework: its installed sources, its generated pages, and the tests that need more than lit.
+
+SOURCES := $(STAGE)/lib/skewer/src
+OPT := $(STAGE)/bin/skewer-opt
+# Writes the reference page of each of our dialects into the folder $(1).
+write-dialect-docs = rm -rf $(1) && mkdir -p $(1) && \
+    for dialect in $$($(OPT) --list-plugins | awk '$$1 == "dialect" { print $$2 }'); do \
+        $(OPT) --dialect-reference=$$dialect > $(1)/$$dialect.md || exit; \
+    done
+
+STAGES += stage-sources
+TESTS += test-stock-opt test-dialect-docs test-tutorial
+BENCHES += bench-patterns
+.PHONY: stage-sources dialect-docs test-stock-opt test-dialect-docs test-tutorial bench-patterns
+
+# What a crate from `skewer new` is built against.
+stage-sources:
+	rm -rf $(SOURCES) && mkdir -p $(SOURCES)/framework
+	cp -Rp Cargo.toml Cargo.lock dialects $(SOURCES)
+	cp -Rp $(filter-out %/scaffold %/testing,$(wildcard framework/*)) $(SOURCES)/framework
+
+dialect-docs:
+	$(call write-dialect-docs,docs/dialects)
+
+test-dialect-docs:
+	$(call write-dialect-docs,target/dialect-docs)
+	diff -ru docs/dialects target/dialect-docs || { echo "the pages are stale: run 'make build dialect-docs'"; exit 1; }
+
+test-stock-opt:
+	$(LLVM_PREFIX)/bin/lit --succinct --verbose --param llvm=$(LLVM_PREFIX) --param built=$(BUILT) --param opt=stock \
+	    $$(grep -rl 'RUN:.*skewer-opt' lit-tests --exclude-dir=Inputs)
+
+test-tutorial:
+	python3 framework/scaffold/tests/tutorial.py $(STAGE)
+
+bench-patterns:
+	python3 benchmarks/patterns/compare.py $(OPT) $(BUILT)/libskewer_testing.so
