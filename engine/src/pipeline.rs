@@ -50,12 +50,12 @@ pub(crate) fn lower(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -
     let mut signatures = Signatures::default();
     let settings = &Settings { remarks: true, ..settings.clone() };
     let stages = skewer_pipelines::optimize(settings).into_iter().chain(skewer_pipelines::lower(settings));
-    for (index, stage) in stages.enumerate() {
+    for stage in stages {
         report.time(stage.name, || ir.run_pipeline(&stage.to_string()))?;
         if cfg!(debug_assertions) {
             ir.verify()?;
         }
-        if index == 0 {
+        if stage.name == "skewer-prepare" {
             ir.read(|module| signatures.add_from(module));
         }
     }

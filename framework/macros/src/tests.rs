@@ -48,21 +48,135 @@ fn a_wrong_syntax_says_what_is_wrong() {
 #[test]
 fn a_wrong_op_says_what_is_wrong() {
     for (items, expected) in [
-        (quote!(#[op(poor)] struct A<'ir> {}), "`poor` is not one of: name, syntax, same_type, pure"),
-        (quote!(#[op] struct A {}), "an op takes one lifetime, `'ir`"),
-        (quote!(#[op] struct A<'ir>(Operand<'ir>);), "an op has named fields"),
-        (quote!(#[op] struct A<'ir> { op: u32 }), "the field `op` is added for you"),
-        (quote!(#[op] struct A<'ir> { a: Outputs<'ir>, b: Outputs<'ir> }), "only one field of this kind may vary"),
-        (quote!(#[op] struct A<'ir> { #[like(b)] a: Output<'ir> }), "the op has no other field `b`"),
-        (quote!(#[op] struct A<'ir> { a: u32, #[name = "a"] b: u32 }), "another attribute is stored under this name"),
-        (quote!(#[op(symbol)] struct A<'ir> {}), "a `symbol` op needs a field `sym_name: &'ir str`"),
-        (quote!(#[op(function)] struct A<'ir> { sym_name: &'ir str }), "`function_type: Type<'ir>` and one `Region`"),
-        (quote!(#[op(call)] struct A<'ir> { callee: u32 }), "a `call` op needs a field `callee: Symbol<'ir>`"),
-        (quote!(#[op(constant)] struct A<'ir> { out: Output<'ir> }), "one attribute, one `Output`"),
-        (quote!(#[op] struct A<'ir> {} #[op(name = "a")] struct B<'ir> {}), "the name \"demo.a\" is used twice"),
-        (quote!(#[op(name = "a b")] struct A<'ir> {}), "is not a name that MLIR can parse"),
-        (quote!(#[type_def] struct A<'ir> { a: Operand<'ir> }), "a parameter is a compile-time value"),
-        (quote!(#[keywords] enum A { B(u32) }), "a keyword has no fields"),
+        (
+            quote!(
+                #[op(poor)]
+                struct A<'ir> {}
+            ),
+            "`poor` is not one of: name, syntax, same_type, pure",
+        ),
+        (
+            quote!(
+                #[op]
+                struct A {}
+            ),
+            "an op takes one lifetime, `'ir`",
+        ),
+        (
+            quote!(
+                #[op]
+                struct A<'ir>(Operand<'ir>);
+            ),
+            "an op has named fields",
+        ),
+        (
+            quote!(
+                #[op]
+                struct A<'ir> {
+                    op: u32,
+                }
+            ),
+            "the field `op` is added for you",
+        ),
+        (
+            quote!(
+                #[op]
+                struct A<'ir> {
+                    a: Outputs<'ir>,
+                    b: Outputs<'ir>,
+                }
+            ),
+            "only one field of this kind may vary",
+        ),
+        (
+            quote!(
+                #[op]
+                struct A<'ir> {
+                    #[like(b)]
+                    a: Output<'ir>,
+                }
+            ),
+            "the op has no other field `b`",
+        ),
+        (
+            quote!(
+                #[op]
+                struct A<'ir> {
+                    a: u32,
+                    #[name = "a"]
+                    b: u32,
+                }
+            ),
+            "another attribute is stored under this name",
+        ),
+        (
+            quote!(
+                #[op(symbol)]
+                struct A<'ir> {}
+            ),
+            "a `symbol` op needs a field `sym_name: &'ir str`",
+        ),
+        (
+            quote!(
+                #[op(function)]
+                struct A<'ir> {
+                    sym_name: &'ir str,
+                }
+            ),
+            "`function_type: Type<'ir>` and one `Region`",
+        ),
+        (
+            quote!(
+                #[op(call)]
+                struct A<'ir> {
+                    callee: u32,
+                }
+            ),
+            "a `call` op needs a field `callee: Symbol<'ir>`",
+        ),
+        (
+            quote!(
+                #[op(constant)]
+                struct A<'ir> {
+                    out: Output<'ir>,
+                }
+            ),
+            "one attribute, one `Output`",
+        ),
+        (
+            quote!(
+                #[op]
+                struct A<'ir> {}
+                #[op(name = "a")]
+                struct B<'ir> {}
+            ),
+            "the name \"demo.a\" is used twice",
+        ),
+        (
+            quote!(
+                #[op(name = "a b")]
+                struct A<'ir> {}
+            ),
+            "is not a name that MLIR can parse",
+        ),
+        (
+            quote!(
+                #[type_def]
+                struct A<'ir> {
+                    a: Operand<'ir>,
+                }
+            ),
+            "a parameter is a compile-time value",
+        ),
+        (
+            quote!(
+                #[keywords]
+                enum A {
+                    B(u32),
+                }
+            ),
+            "a keyword has no fields",
+        ),
     ] {
         assert_refused(dialect(items), expected);
     }
@@ -70,6 +184,22 @@ fn a_wrong_op_says_what_is_wrong() {
 
 #[test]
 fn a_wrong_pattern_says_what_is_wrong() {
-    assert_refused(crate::pattern::expand(quote!(), quote!(fn none() {})), "a pattern takes the op that it matches");
-    assert_refused(crate::pattern::expand(quote!(cost = 1), quote!(fn one(op: Op) {})), "expected `benefit = 2`");
+    assert_refused(
+        crate::pattern::expand(
+            quote!(),
+            quote!(
+                fn none() {}
+            ),
+        ),
+        "a pattern takes the op that it matches",
+    );
+    assert_refused(
+        crate::pattern::expand(
+            quote!(cost = 1),
+            quote!(
+                fn one(op: Op) {}
+            ),
+        ),
+        "expected `benefit = 2`",
+    );
 }

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use skewer_framework::{LLVM_PREFIX, Registry};
+use skewer_framework::{LLVM_PREFIX, Registry, plugin};
 
 /// The build files, in which `@WORD@` stands for a name or a folder.
 const TEMPLATES: &[(&str, &str)] = &[
@@ -46,15 +46,16 @@ pub enum Error {
 }
 
 /// Writes a plugin crate into the new folder `folder`, and names it and its dialect after that folder.
-///
-/// `host` holds the dialects that the plugin will be loaded beside.
-pub fn new_plugin(folder: &Path, host: &Registry) -> Result<(), Error> {
+pub fn new_plugin(folder: &Path) -> Result<(), Error> {
     let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
     let is_allowed = |letter: char| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '_');
     if !name.starts_with(|first: char| first.is_ascii_lowercase()) || !name.chars().all(is_allowed) {
         return Err(Error::BadName(name.into()));
     }
     let dialect = name.replace('-', "_");
+    let mut host = Registry::default();
+    // A plugin that does not load takes no name.
+    plugin::installed().unwrap_or_default().iter().for_each(|path| drop(host.load_plugin(path)));
     if host.has_dialect(&dialect) {
         return Err(Error::Taken(dialect));
     }

@@ -97,7 +97,7 @@ fn misbehave<'ir>(b: &mut Builder<'ir>, Make { kind, input, out, op }: Make<'ir>
             let end = parent.region(0).block().last().expect("the block has a terminator");
             b.replace(op, &[input]);
             match kind {
-                "empty-block" => return drop(b.append_block(parent.region(0), &[])),
+                "empty-block" => return b.build_block(parent.region(0), &[], |_, _| ()),
                 "mistype-yield" => drop(scf::yield_(b.before(end), &[])),
                 "branch-outside" => {
                     let successors = [parent.block().expect("the region is in a function")];

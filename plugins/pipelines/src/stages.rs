@@ -20,8 +20,8 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
     // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
     let extract = Stage::new("poly-extract").with("ignore-cost", ignore_cost).with("remarks", remarks).with("disable", check_bounds);
     at_level(settings, [
-        (Level::O0, Stage::new("skewer-prepare")),
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
+        (Level::O0, Stage::new("skewer-prepare")),
         (Level::O0, Stage::new("skewer-check-omp")),
         (Level::O2, Stage::new("skewer-expand-simd")),
         (Level::O2, extract),
@@ -42,6 +42,7 @@ pub fn lower(settings: &Settings) -> Vec<Stage> {
         .with("fast-math", fast_math)
         .with("check-bounds", check_bounds);
     at_level(settings, [
+        (Level::O0, Stage::new("skewer-convert")),
         (Level::O0, Stage::new("skewer-lower-omp")),
         (Level::O0, to_ssa),
     ])

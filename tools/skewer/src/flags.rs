@@ -35,7 +35,7 @@ pub struct CompileFlags {
     /// Compile a function for one value of an argument.
     #[arg(long, value_name = "FUNC:ARG=VALUE", value_parser = specialization)]
     specialize: Vec<[String; 3]>,
-    /// Load a plugin, for its dialects and their lowerings.
+    /// Load a plugin, for its dialects and their lowerings, beside those installed or in SKEWER_PLUGIN_PATH.
     #[arg(long, value_name = "SO")]
     load_plugin: Vec<PathBuf>,
     /// Say what was done to each loop nest, or why nothing was.
@@ -64,8 +64,9 @@ impl CompileFlags {
         for [function, argument, value] in &self.specialize {
             compiler = compiler.specialize(function, argument, value);
         }
-        for plugin in &self.load_plugin {
-            // SAFETY: the user asked for it to be loaded.
+        let found = skewer_framework::plugin::third_party().map_err(|error| Failure::General(error.to_string()))?;
+        for plugin in found.iter().chain(&self.load_plugin) {
+            // SAFETY: the user named or installed it, for it to be loaded.
             compiler = unsafe { compiler.plugin(plugin) };
         }
         Ok(compiler)

@@ -21,6 +21,11 @@ enum Command {
     Build(build::Arguments),
     /// Use the polyhedral engine alone, in isl's notation.
     Poly(poly::Arguments),
+    /// Write a plugin crate with a dialect, its patterns, its lowering and tests.
+    New {
+        /// The folder to make, after which the crate and its dialect are named.
+        name: std::path::PathBuf,
+    },
 }
 
 /// Why a command failed.
@@ -49,6 +54,9 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Build(arguments) => build::build(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Poly(arguments) => poly::poly(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::New { name } => skewer_scaffold::new_plugin(&name)
+            .map(|()| ExitCode::SUCCESS)
+            .map_err(|error| Failure::General(error.to_string())),
     };
     outcome.unwrap_or_else(|failure| {
         files::tell(failure);

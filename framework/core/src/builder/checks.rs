@@ -62,7 +62,9 @@ impl<'ir> Builder<'ir> {
         if self.driver.is_some_and(Driver::converts) {
             return Ok(live.filter(|&op| unverified::stands_alone(op)).collect());
         }
-        let is_open = |block: &Block<'ir>| block.parent().is_some_and(Op::is_live) && !block.last().is_some_and(Op::is_terminator);
+        let is_open = |block: &Block<'ir>| {
+            block.parent().is_some_and(Op::is_live) && !block.last().is_some_and(Op::is_terminator)
+        };
         if self.opened.iter().any(is_open) {
             return Err("left a block with no terminator".into());
         }
@@ -71,7 +73,8 @@ impl<'ir> Builder<'ir> {
         let parents: SmallVec<[Op; 2]> = changed.iter().filter(ends_region).filter_map(|op| op.parent()).collect();
         // A return checks itself against its function, which may be far too large to verify after each rewrite.
         changed.extend(parents.into_iter().filter(|parent| !parent.is_isolated()));
-        let leaves_region = |op: &Op<'ir>| op.successors().any(|block| block.region() != op.block().and_then(Block::region));
+        let leaves_region =
+            |op: &Op<'ir>| op.successors().any(|block| block.region() != op.block().and_then(Block::region));
         if changed.iter().any(leaves_region) { Err("made a branch that leaves its region".into()) } else { Ok(changed) }
     }
 }

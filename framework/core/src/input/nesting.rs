@@ -7,7 +7,7 @@ use super::MAX_BYTES;
 /// How deeply brackets of any kind may nest, counting those that aliases stand for.
 pub const MAX_NESTING: usize = 256;
 /// How many operators one affine expression may have.
-pub const MAX_OPERATORS: usize = 2048;
+pub const MAX_OPERATORS: usize = 1024;
 
 /// What an alias stands for.
 #[derive(Clone, Copy, Default)]

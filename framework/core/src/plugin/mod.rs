@@ -7,7 +7,7 @@ mod load;
 mod search;
 
 pub use load::PluginError;
-pub use search::{installed, on_search_path};
+pub use search::{installed, on_search_path, third_party};
 
 pub(crate) use interface::{Entry, EntryKind};
 pub(crate) use load::Loaded;

@@ -26,7 +26,18 @@ pub fn installed() -> Result<Vec<PathBuf>, PluginError> {
     if folder.is_dir() {
         return libraries_in(&folder, |_| true);
     }
-    libraries_in(programs, |name| name.starts_with("libskewer_") && name.ends_with("_plugin.so"))
+    libraries_in(programs, is_skewers)
+}
+
+/// The plugins that are installed or on the search path, but for Skewer's own: for a host that has those linked in.
+pub fn third_party() -> Result<Vec<PathBuf>, PluginError> {
+    let mut found = [installed()?, on_search_path()?].concat();
+    found.retain(|path| !is_skewers(&path.file_name().unwrap_or_default().to_string_lossy()));
+    Ok(found)
+}
+
+fn is_skewers(file_name: &str) -> bool {
+    file_name.starts_with("libskewer_") && file_name.ends_with("_plugin.so")
 }
 
 fn libraries_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, PluginError> {

@@ -66,7 +66,7 @@ fn all_that_is_past_them_is_refused() {
         assert_refused(with_attribute(&open.repeat(100_000)), too_deep);
     }
     for step in ["d0 + ", "-", "d0 mod "] {
-        assert_refused(with_attribute(&format!("affine_map<(d0) -> ({}", step.repeat(100_000))), "2048 operators");
+        assert_refused(with_attribute(&format!("affine_map<(d0) -> ({}", step.repeat(100_000))), "1024 operators");
     }
     let aliases = |count: usize, body: &str| -> String {
         let define = |index: usize| format!("#a{} = [{}]\n", index + 1, body.replace('@', &format!("#a{index}")));
