@@ -192,7 +192,24 @@ impl<'ir> Op<'ir> {
 
     /// Whether the op may run where the program would not have run it.
     pub fn is_pure(self) -> bool {
-        self.is_effectless() && self.ask(Property::Speculatable)
+        let mut may_trap = false;
+        self.walk(&mut |op| may_trap |= op.may_divide_by_zero());
+        !may_trap && self.is_effectless() && self.ask(Property::Speculatable)
+    }
+
+    /// Upstream calls several ops speculatable that divide by an operand, such as `arith.remsi` and `affine.apply`.
+    fn may_divide_by_zero(self) -> bool {
+        let mnemonic = self.name().rsplit('.').next().unwrap_or_default();
+        if self.dialect() == "affine" {
+            let divides =
+                |map: crate::AffineMap<'ir>| map.results().any(|result| !mlir!(mlirAffineExprIsPureAffine(result.raw)));
+            return mnemonic == "delinearize_index"
+                || self.attr("map").and_then(Attr::as_affine_map).is_some_and(divides);
+        }
+        let divides = ["div", "rem", "ipowi"].iter().any(|word| mnemonic.contains(word));
+        let is_safe =
+            |divisor: Value<'ir>| divisor.constant().and_then(Attr::as_int).is_some_and(|divisor| divisor > 0);
+        divides && self.operands().nth(1).is_some_and(|divisor| divisor.ty().element().is_int() && !is_safe(divisor))
     }
 
     /// Whether the op is known to do no more to memory than read it.

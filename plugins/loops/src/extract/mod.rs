@@ -2,8 +2,10 @@
 
 mod cells;
 mod draft;
+mod privatize;
 mod scan;
 mod split;
+mod unroll;
 mod values;
 mod write;
 
@@ -52,6 +54,7 @@ impl Extractor {
                 }
                 continue;
             }
+            unroll::short_reductions(op, b);
             hoist_invariants(op, b, &mut run);
             match scan::scan(&[op]) {
                 Ok(draft) if self.ignore_cost || draft.instances() >= FEWEST_INSTANCES => run.add_loop(op, draft, b),

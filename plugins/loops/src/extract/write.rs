@@ -8,7 +8,7 @@ use skewer_upstream::{arith, memref};
 
 use super::cells::{self, Home};
 use super::draft::{Action, Draft};
-use super::split;
+use super::{privatize, split};
 use crate::linear::Linear;
 use crate::model::{Schedule, original_order};
 use crate::{affine_map, constraints, memory};
@@ -25,8 +25,15 @@ pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) {
 
     let mut inside = FxHashSet::default();
     ops.iter().for_each(|op| op.walk(&mut |op| _ = inside.insert(op)));
-    let mut writer =
-        Writer { draft: &draft, inside, homes: Vec::new(), depth: 0, copies: FxHashMap::default(), block: None };
+    let mut writer = Writer {
+        draft: &draft,
+        inside,
+        homes: Vec::new(),
+        depth: 0,
+        copies: FxHashMap::default(),
+        block: None,
+        ranges: Vec::new(),
+    };
     let order = b.build_block(nest.statements, &[], |b, _| writer.statements(b));
     Schedule::plain(original_order(&order)).write(nest.schedule, b);
 
@@ -41,6 +48,7 @@ pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) {
         }
         poly::yield_(b, &draft.results.iter().map(|(value, _)| *value).collect::<Values>());
     });
+    privatize::privatize(&nest, &writer.ranges, b);
 }
 
 struct Writer<'draft, 'ir> {
@@ -48,6 +56,7 @@ struct Writer<'draft, 'ir> {
     inside: FxHashSet<Op<'ir>>,
     /// The array and subscripts of each cell.
     homes: Vec<(Value<'ir>, Vec<Linear>)>,
+    ranges: privatize::Ranges,
     /// Of the statement being written: its number of loops, its copies of values, and its block.
     depth: usize,
     copies: FxHashMap<Value<'ir>, Value<'ir>>,
@@ -91,6 +100,7 @@ impl<'ir> Writer<'_, 'ir> {
                     b.erase(op.op);
                 } else {
                     order.push((space, position.clone()));
+                    self.ranges.push(statement.scope.ranges.clone());
                 }
             }
         }

@@ -41,14 +41,14 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
     let is_plain = profile.statement.is_plain();
     let lanes = if is_plain { (machine.vector_bytes / profile.widest_bytes).max(1) } else { 1 };
     let Some(&best) = free.iter().rev().min_by_key(|motion| profile.awkwardness(motion)) else {
-        return if profile.motions.len() >= 2 && reductions.is_empty() && is_plain {
+        return if profile.motions.len() >= 2 && reductions.is_empty() && is_plain && profile.is_permutable {
             Inner::Diagonals
         } else {
             Inner::AsScheduled
         };
     };
     let far = best.count(Stride::Far);
-    if is_plain && !reductions.is_empty() {
+    if is_plain && !reductions.is_empty() && profile.may_sink_reductions {
         if let Some(registers) = contraction(profile, &free, &reductions, lanes, machine) {
             return Inner::Registers(registers);
         }
@@ -120,7 +120,7 @@ fn contraction(
     let shapes = (2..=8).flat_map(|rows| (1..=4).map(move |vectors| (rows, vectors)));
     let (rows, vectors) = shapes.filter(fits).min_by(|one, other| time(one).total_cmp(&time(other)))?;
     let steps = (machine.l1_bytes / 2 / (vectors * lanes * profile.widest_bytes * vector_reads))
-        .clamp(32, 2048 / profile.widest_bytes);
+        .clamp(32, 2048 / profile.widest_bytes.max(4));
     let ((reductions, inner_steps), depth) = innermost_reductions(reductions, steps);
     let row_bytes = depth * inner_steps * profile.widest_bytes * scalar_reads.max(1);
     Some(Registers {

@@ -120,12 +120,23 @@ impl<'a, 'ir> Planner<'a, 'ir> {
                 .map(|member| Axis::of(member, group, self.model))
                 .collect::<Option<Vec<Axis>>>()
             {
-                Some(axes) if has_band(child) => self.outer_band(&axes, child, group, edges, threads),
-                Some(axes) => self.innermost_band(&axes, group, edges, threads),
+                Some(axes) if !has_band(child) => self.innermost_band(&axes, axes.len(), group, edges, threads),
+                Some(axes) => match self.perfect_tail(child, group).filter(|_| band.members[0].coincident) {
+                    Some(tail) => self.innermost_band(&[&axes[..], &tail].concat(), axes.len(), group, edges, threads),
+                    None => self.outer_band(&axes, child, group, edges, threads),
+                },
                 None => Ok(node.clone()),
             },
             _ => Ok(node.clone()),
         }
+    }
+
+    /// The members of the bands from `node` down, if nothing but bands lies between them.
+    fn perfect_tail(&self, node: &Node, group: &[usize]) -> Option<Vec<Axis>> {
+        let Node::Band(band, child) = node else { return (!has_band(node)).then(Vec::new) };
+        let axes =
+            band.members.iter().map(|member| Axis::of(member, group, self.model)).collect::<Option<Vec<Axis>>>()?;
+        Some([axes, self.perfect_tail(child, group)?].concat())
     }
 
     /// The most work that one pass over the loops of `statement` below the outer members can be.
@@ -146,9 +157,12 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         *group.iter().rev().max_by_key(|&&index| self.work(index, GUESSED_EXTENT)).expect("a group has a statement")
     }
 
-    fn profile(&self, group: &[usize], axes: &[Axis], edges: &[Edge]) -> Result<Profile<'a, 'ir>> {
+    fn profile(&self, group: &[usize], axes: &[Axis], movable: &[bool], edges: &[Edge]) -> Result<Profile<'a, 'ir>> {
         let main = self.main_statement(group);
-        Profile::of((main, &self.extents[main]), (&self.outer, axes), edges, self.model, self.budget)
+        let mut profile =
+            Profile::of((main, &self.extents[main]), (&self.outer, axes), edges, self.model, self.budget)?;
+        profile.restrict(movable);
+        Ok(profile)
     }
 
     /// Which members no dependence moves along, the least work for threads, and a report that says what is in the way.
@@ -166,7 +180,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         let is_parallel: Vec<bool> = carried.iter().map(Option::is_none).collect();
         let threshold = match (self.settings.ignore_cost, is_parallel.contains(&true)) {
             (true, _) => 0,
-            (false, true) => PARALLEL_THRESHOLD,
+            (false, true) => PARALLEL_THRESHOLD * self.settings.machine.vector_bytes as u64 / 8,
             (false, false) => WAVEFRONT_THRESHOLD,
         };
         let main = self.main_statement(group);
@@ -219,10 +233,22 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         })
     }
 
-    fn innermost_band(&mut self, axes: &[Axis], group: &[usize], edges: &[Edge], threads: bool) -> Result<Node> {
+    /// The first `permutable` of `axes` may be permuted and tiled. If there are more, those that carry dependences keep
+    /// their order, and only the parallel ones move.
+    fn innermost_band(
+        &mut self,
+        axes: &[Axis],
+        permutable: usize,
+        group: &[usize],
+        edges: &[Edge],
+        threads: bool,
+    ) -> Result<Node> {
         let Settings { machine, ignore_cost, .. } = self.settings;
-        let (is_parallel, threshold, mut report) = self.survey(axes, group, edges, threads)?;
-        let profile = self.profile(group, axes, edges)?;
+        let (mut is_parallel, threshold, mut report) = self.survey(&axes[..permutable], group, edges, threads)?;
+        is_parallel.resize(axes.len(), false);
+        let movable: Vec<bool> =
+            is_parallel.iter().map(|&is_parallel| is_parallel || permutable == axes.len()).collect();
+        let profile = self.profile(group, axes, &movable, edges)?;
         let inner = inner::choose(&profile, &machine);
         let order = inner.order(axes.len());
         let band = tiles::Band {
@@ -232,7 +258,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             uses_threads: threshold.is_some(),
             ignore_cost,
         };
-        let cuts = band.cuts(&inner, &machine, self.model);
+        let cuts = band.cuts(&inner, permutable, &machine, self.model);
         report.note_inner(&inner, &profile);
         cuts.iter().for_each(|cuts| report.note_cuts(cuts, axes, self.model));
         self.reports.push(report);
@@ -242,7 +268,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             let steps = if part.contains(&main) {
                 inner.steps(axes, profile.statement.depth())
             } else {
-                let profile = planner.profile(part, axes, &edges)?;
+                let profile = planner.profile(part, axes, &movable, &edges)?;
                 inner::choose(&profile, &machine).steps(axes, profile.statement.depth())
             };
             planner.scan(part, &edges, &steps)

@@ -56,6 +56,9 @@ pub struct Profile<'model, 'ir> {
     pub motions: Vec<Motion>,
     /// The size of the widest value, which decides how many lanes a vector has.
     pub widest_bytes: i64,
+    /// Whether the members that accumulate may move past the others that carry dependences.
+    pub may_sink_reductions: bool,
+    pub is_permutable: bool,
 }
 
 impl<'model, 'ir> Profile<'model, 'ir> {
@@ -86,7 +89,16 @@ impl<'model, 'ir> Profile<'model, 'ir> {
         let widths =
             statement.body.ops().flat_map(|op| op.results().chain(op.operands())).filter_map(|value| value.ty().bits());
         let widest_bytes = i64::from(widths.max().unwrap_or(8).max(8).next_power_of_two() / 8);
-        Ok(Self { statement, accesses, motions, widest_bytes })
+        Ok(Self { statement, accesses, motions, widest_bytes, may_sink_reductions: true, is_permutable: true })
+    }
+
+    /// Lets only the `movable` members change their order.
+    pub fn restrict(&mut self, movable: &[bool]) {
+        self.motions.iter_mut().for_each(|motion| motion.is_free &= movable[motion.axis]);
+        let accumulates =
+            |axis: usize| self.motions.iter().any(|motion| motion.axis == axis && self.accumulates(motion));
+        self.may_sink_reductions = (0..movable.len()).all(|axis| movable[axis] || accumulates(axis));
+        self.is_permutable = !movable.contains(&false);
     }
 
     /// Whether the statement updates one element again and again along `motion`.

@@ -32,7 +32,8 @@ pub struct Band<'a, 'ir> {
 }
 
 impl Band<'_, '_> {
-    pub fn cuts(&self, inner: &Inner, machine: &Machine, model: &Model<'_>) -> Option<Cuts> {
+    /// Only the first `permutable` members are cut.
+    pub fn cuts(&self, inner: &Inner, permutable: usize, machine: &Machine, model: &Model<'_>) -> Option<Cuts> {
         let is_sequential = !self.is_parallel.contains(&true);
         let mut sizes = vec![0; self.order.len()];
         match inner {
@@ -49,6 +50,7 @@ impl Band<'_, '_> {
             Inner::Diagonals => sizes[self.order[self.order.len() - 2]] = 16,
             _ => {}
         }
+        sizes[permutable..].fill(0);
         let mut leading: Vec<usize> = Vec::new();
         let tiling = if !self.uses_threads {
             Tiling::Serial
