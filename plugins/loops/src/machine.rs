@@ -7,17 +7,27 @@ use skewer_upstream::{arith, math, scf};
 pub struct Machine {
     pub vector_bytes: i64,
     pub registers: i64,
-    /// Whether the back end moves loads next to their uses. If not, all that a loop body loads is live at once.
-    pub schedules_loads: bool,
+
     pub l1_bytes: i64,
     pub l2_bytes: i64,
 }
 
 impl Machine {
+    pub fn declare_vectors(pass: Pass) -> Pass {
+        pass.option("vector-bits", "128", "The width of the vectors to use").option(
+            "fast-math",
+            "false",
+            "Treat every float op as if it had all fast-math flags",
+        )
+    }
+
+    pub fn vector_bytes(options: &Options<'_>, ir: &Ir<'_>) -> Result<i64, Failed> {
+        Ok(1 << (options.get::<u32>("vector-bits", ir)?.clamp(64, 512) / 8).ilog2())
+    }
+
     pub fn declare_options(pass: Pass) -> Pass {
-        pass.option("vector-bits", "128", "The width of the vectors to use")
+        Self::declare_vectors(pass)
             .option("vector-registers", "16", "How many vector registers there are")
-            .option("schedules-loads", "false", "Whether the back end moves loads next to their uses")
             .option("l1-bytes", "32768", "The size of a core's first-level data cache")
             .option("l2-bytes", "524288", "The size of a core's second-level cache")
     }
@@ -27,9 +37,9 @@ impl Machine {
             options.get::<u32>(name, ir).map(|number| i64::from(number.clamp(least, most)))
         };
         Ok(Self {
-            vector_bytes: 1 << (number("vector-bits", 64, 512)? / 8).ilog2(),
+            vector_bytes: Self::vector_bytes(options, ir)?,
             registers: number("vector-registers", 8, 32)?,
-            schedules_loads: options.flag("schedules-loads", ir)?,
+
             l1_bytes: number("l1-bytes", 1 << 13, 1 << 17)?,
             l2_bytes: number("l2-bytes", 1 << 17, 1 << 21)?,
         })

@@ -30,7 +30,9 @@ pub fn register(registry: &mut Registry) {
     let schedule = schedule.option("threads", "true", "Whether loops may run on threads");
     registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(&["poly"]));
     let generate = Pass::new("poly-generate", "Check the schedule of each poly.nest, and write its loops", generate);
-    registry.pass(budget(remarks(generate)).uses(&["arith", "func", "memref", "omp", "scf", "vector"]));
+    registry.pass(
+        Machine::declare_vectors(budget(remarks(generate))).uses(&["arith", "func", "memref", "omp", "scf", "vector"]),
+    );
 }
 
 fn extract(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
@@ -77,19 +79,25 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         machine: Machine::read(options, ir)?,
         threads: options.flag("threads", ir)?,
         ignore_cost: options.flag("ignore-cost", ir)?,
+        fast_math: options.flag("fast-math", ir)?,
     };
     ir.edit(|root, b| {
         for nest in root.find_all::<Nest>() {
-            let model = Model::read(nest.clone())?;
+            let mut model = Model::read(nest.clone())?;
             if !is_automatic(&model, &Schedule::read(nest.schedule)?) {
                 continue;
             }
             let budget = Budget::new(limit);
             let settings = Settings { threads: settings.threads && !is_in_parallel_region(nest.op), ..settings };
-            match model
-                .dependences(&budget)
-                .and_then(|dependences| plan::plan(&model, &dependences.all(), settings, &budget))
-            {
+            let plan = |model: &Model<'_>| plan::plan(model, &model.dependences(&budget)?.all(), settings, &budget);
+            let mut planned = plan(&model);
+            let wants_mirror =
+                planned.as_ref().ok().and_then(|(_, reports)| reports.iter().find_map(Report::wants_mirror));
+            if wants_mirror.is_some_and(|statement| plan::mirror(&model, statement, b.before(nest.op))) {
+                model = Model::read(nest.clone())?;
+                planned = plan(&model);
+            }
+            match planned {
                 Ok((schedule, reports)) => {
                     reports.iter().filter(|_| remarks).for_each(|report| report.remark(&model));
                     if !settings.ignore_cost && !reports.iter().any(Report::did_something) {
@@ -109,6 +117,10 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
 
 fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     let (remarks, limit) = (options.flag("remarks", ir)?, options.get::<u64>("budget", ir)?);
+    let settings = generate::Settings {
+        vector_bytes: Machine::vector_bytes(options, ir)?,
+        fast_math: options.flag("fast-math", ir)?,
+    };
     ir.edit(|root, b| {
         let nests = root.find_all::<Nest>();
         for nest in &nests {
@@ -120,7 +132,7 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
                 .and_then(|dependences| schedule.violation(&model, &dependences.all(), &budget));
             match violation.and_then(|violation| {
                 violation.map_or_else(
-                    || generate::generate(&model, &schedule, &budget, b).map(|()| None),
+                    || generate::generate(&model, &schedule, settings, &budget, b).map(|()| None),
                     |broken| Ok(Some(broken)),
                 )
             }) {

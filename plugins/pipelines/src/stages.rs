@@ -3,18 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Backend, Target};
+use crate::Target;
 
 /// From any input to optimised loops in `scf`, `omp` and `vector`.
 #[rustfmt::skip]
 pub fn optimize(settings: &Settings) -> Vec<Stage> {
     let Settings { target, ignore_cost, check_bounds, remarks, .. } = settings;
-    let schedule = Stage::new("poly-schedule")
+    let vectors = |name| Stage::new(name).with("vector-bits", target.vector_bits()).with("fast-math", settings.fast_math);
+    let schedule = vectors("poly-schedule")
         .with("ignore-cost", ignore_cost)
         .with("remarks", remarks)
-        .with("vector-bits", target.vector_bits())
         .with("vector-registers", target.vector_registers())
-        .with("schedules-loads", target.backend() == Backend::Llvm)
+        
         .with("l1-bytes", target.l1_bytes())
         .with("l2-bytes", target.l2_bytes());
     // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
@@ -26,7 +26,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         (Level::O2, Stage::new("skewer-expand-simd")),
         (Level::O2, extract),
         (Level::O2, schedule),
-        (Level::O0, Stage::new("poly-generate").with("remarks", remarks)),
+        (Level::O0, vectors("poly-generate").with("remarks", remarks)),
         (Level::O2, Stage::new("skewer-parallel-to-omp").with("ignore-cost", settings.ignore_cost).with("remarks", remarks)),
         (Level::O1, Stage::new("skewer-simplify-omp")),
     ])

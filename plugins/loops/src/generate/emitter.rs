@@ -14,6 +14,7 @@ use crate::model::Model;
 pub struct Emitter<'a, 'ir> {
     pub b: &'a mut Builder<'ir>,
     pub model: &'a Model<'ir>,
+    pub settings: super::Settings,
     pub budget: &'a Budget,
     /// What stands for each of the model's arrays.
     pub arrays: Vec<Value<'ir>>,
@@ -35,7 +36,7 @@ pub struct Emitter<'a, 'ir> {
 }
 
 impl<'a, 'ir> Emitter<'a, 'ir> {
-    pub fn new(b: &'a mut Builder<'ir>, model: &'a Model<'ir>, budget: &'a Budget) -> Self {
+    pub fn new(b: &'a mut Builder<'ir>, model: &'a Model<'ir>, settings: super::Settings, budget: &'a Budget) -> Self {
         let parameters = model
             .nest
             .parameters
@@ -48,6 +49,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             start: zero.defining_op().expect("a constant is an op"),
             b,
             model,
+            settings,
             budget,
             arrays: model.arrays.clone(),
             facts: Vec::new(),

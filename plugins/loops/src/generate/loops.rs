@@ -95,7 +95,13 @@ impl Emitter<'_, '_> {
         };
         let held: Vec<(Place, bool)> =
             touched.iter().filter(|entry| !entry.0.mentions(&[var]) && is_alone(entry)).cloned().collect();
-        self.innermost(Counted { var, low, high, step: 1 }, &held, &instances);
+        let targets: Vec<&Place> =
+            touched.iter().filter(|(_, is_written)| *is_written).map(|(place, _)| place).collect();
+        let is_held = |target: &&Place| held.iter().any(|(place, _)| place == *target);
+        let rest = (calls.len() == 1 && targets.iter().all(is_held))
+            .then(|| self.reduce(the_loop, calls[0], &targets))
+            .flatten();
+        self.innermost(Counted { var, low: rest.unwrap_or(low), high, step: 1 }, &held, &instances);
     }
 
     fn innermost(&mut self, counted: Counted, held: &[(Place, bool)], instances: &[Lanes]) {

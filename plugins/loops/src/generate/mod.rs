@@ -7,11 +7,13 @@ mod instance;
 mod kernel;
 mod loops;
 mod pack;
+mod reduction;
 mod registers;
 mod tiles;
 mod window;
 
 use emitter::Emitter;
+pub use reduction::Reduction;
 use skewer_framework::{Builder, Op, Position, Type, Value, Values};
 use skewer_poly as poly;
 use skewer_polyhedral::{Budget, Error, Result};
@@ -21,6 +23,14 @@ pub use tiles::{MAX_THREADS, declare_thread_count};
 use crate::affine_map;
 use crate::linear::Linear;
 use crate::model::{Model, Schedule};
+
+/// What the loops need to know beyond their schedule.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub vector_bytes: i64,
+    /// Whether every float op may be regrouped, whatever its flags.
+    pub fast_math: bool,
+}
 
 /// Puts the nest's original in its place.
 pub fn keep_original<'ir>(nest: &poly::Nest<'ir>, b: &mut Builder<'ir>) {
@@ -38,7 +48,13 @@ fn inline_original<'ir>(nest: &poly::Nest<'ir>, b: &mut Builder<'ir>) -> Values<
 }
 
 /// Replaces the nest with the loops of `schedule`. On an error the IR is as it was.
-pub fn generate<'ir>(model: &Model<'ir>, schedule: &Schedule, budget: &Budget, b: &mut Builder<'ir>) -> Result<()> {
+pub fn generate<'ir>(
+    model: &Model<'ir>,
+    schedule: &Schedule,
+    settings: Settings,
+    budget: &Budget,
+    b: &mut Builder<'ir>,
+) -> Result<()> {
     let nest = &model.nest;
     let code = code::generate(model, schedule, budget)?;
     let extents = |temporary: poly::Temporary<'ir>| Some((temporary.array, affine_map::read_all(temporary.extents)?));
@@ -46,7 +62,7 @@ pub fn generate<'ir>(model: &Model<'ir>, schedule: &Schedule, budget: &Budget, b
         nest.statements.block().ops().filter_map(Op::cast).map(extents).collect::<Option<Vec<(Value, Vec<Linear>)>>>();
     let temporaries = temporaries.ok_or_else(|| Error::invalid("the extents of a temporary are not quasi-affine"))?;
 
-    let mut emitter = Emitter::new(b.before(nest.op), model, budget);
+    let mut emitter = Emitter::new(b.before(nest.op), model, settings, budget);
     let assumptions = emitter.assumptions(&temporaries);
     let transformed = |emitter: &mut Emitter<'_, 'ir>| {
         let buffers: Values = temporaries.iter().map(|(array, extents)| allocate(emitter, *array, extents)).collect();

@@ -48,15 +48,40 @@ pub fn confine(block: &[Code], windows: &[Window]) -> Vec<Code> {
     guarded(block, needs.owed)
 }
 
+impl Needs {
+    /// What holds wherever one of `parts` runs.
+    fn shared(parts: &[&Needs]) -> Needs {
+        let Some(first) = parts.first() else { return Needs::default() };
+        let owed: Vec<Linear> =
+            first.owed.iter().filter(|owed| parts.iter().all(|part| part.owed.contains(owed))).cloned().collect();
+        let loosest = |constraint: &Linear| {
+            let twin = |part: &&Needs| {
+                part.owed.iter().chain(&part.implied).filter(|other| other.terms() == constraint.terms()).min().cloned()
+            };
+            parts.iter().map(twin).collect::<Option<Vec<Linear>>>()?.into_iter().max()
+        };
+        Needs {
+            implied: first
+                .owed
+                .iter()
+                .chain(&first.implied)
+                .filter(|one| !owed.contains(one))
+                .filter_map(loosest)
+                .collect(),
+            owed,
+        }
+    }
+
+    /// `code`, under a test of what it owes beyond `shared`.
+    fn settle(self, code: Vec<Code>, shared: &Needs) -> Vec<Code> {
+        guarded(code, self.owed.into_iter().filter(|constraint| !shared.owed.contains(constraint)).collect())
+    }
+}
+
 fn confine_block(block: &[Code], windows: &[Window]) -> (Vec<Code>, Needs) {
     let parts: Vec<(Code, Needs)> = block.iter().map(|code| confine_code(code, windows)).collect();
-    let common = |of: fn(&Needs) -> &Vec<Linear>| -> Vec<Linear> {
-        let first = parts.first().into_iter().flat_map(|(_, needs)| of(needs));
-        first.filter(|constraint| parts.iter().all(|(_, needs)| of(needs).contains(constraint))).cloned().collect()
-    };
-    let shared = Needs { owed: common(|needs| &needs.owed), implied: common(|needs| &needs.implied) };
-    let own = |needs: Needs| needs.owed.into_iter().filter(|constraint| !shared.owed.contains(constraint)).collect();
-    (parts.into_iter().flat_map(|(code, needs)| guarded(vec![code], own(needs))).collect(), shared)
+    let shared = Needs::shared(&parts.iter().map(|(_, needs)| needs).collect::<Vec<&Needs>>());
+    (parts.into_iter().flat_map(|(code, needs)| needs.settle(vec![code], &shared)).collect(), shared)
 }
 
 fn confine_code(code: &Code, windows: &[Window]) -> (Code, Needs) {
@@ -73,10 +98,12 @@ fn confine_code(code: &Code, windows: &[Window]) -> (Code, Needs) {
             let (then, needs) = confine_block(then, windows);
             (Code::If { test: test.clone(), then, otherwise: Vec::new() }, needs)
         }
-        Code::If { test, then, otherwise } => (
-            Code::If { test: test.clone(), then: confine(then, windows), otherwise: confine(otherwise, windows) },
-            Needs::default(),
-        ),
+        Code::If { test, then, otherwise } => {
+            let (then, otherwise) = (confine_block(then, windows), confine_block(otherwise, windows));
+            let shared = Needs::shared(&[&then.1, &otherwise.1]);
+            let [then, otherwise] = [then, otherwise].map(|(block, needs)| needs.settle(block, &shared));
+            (Code::If { test: test.clone(), then, otherwise }, shared)
+        }
         Code::Loop(the_loop) => {
             let var = the_loop.var;
             let (body, mut needs) = confine_block(&the_loop.body, windows);

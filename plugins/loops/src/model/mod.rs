@@ -55,6 +55,13 @@ impl<'ir> Statement<'ir> {
         self.accesses.iter().find(|access| access.op == op)
     }
 
+    /// The size of the widest value, which decides how many lanes a vector has.
+    pub fn widest_bytes(&self) -> i64 {
+        let widths =
+            self.body.ops().flat_map(|op| op.results().chain(op.operands())).filter_map(|value| value.ty().bits());
+        i64::from(widths.max().unwrap_or(8).max(8).next_power_of_two() / 8)
+    }
+
     /// Whether the body is straight-line code over scalars with affine subscripts, which can run lane by lane.
     pub fn is_plain(&self) -> bool {
         let has_lanes = |op: Op<'_>| matches!(op.dialect(), "arith" | "math" | "poly");

@@ -103,10 +103,9 @@ fn contraction(
     let (vector_reads, scalar_reads) = (profile.shared_reads(along, across), profile.shared_reads(across, along));
     let sums = profile.accesses.iter().filter(|access| access.writes).count() as i64;
     let other_reads = profile.accesses.len() as i64 - sums - vector_reads - scalar_reads;
-    let spare = 1 + i64::from(profile.arithmetic() > 3);
+    let spare = i64::from(profile.arithmetic() > 3) + i64::from(profile.arithmetic() > 2 || machine.registers < 32);
     let fits = |&(rows, vectors): &(i64, i64)| {
-        let live_scalars = if machine.schedules_loads { scalar_reads } else { rows * scalar_reads };
-        rows * vectors * sums + vectors * vector_reads + live_scalars + spare <= machine.registers
+        rows * vectors * sums + vectors * vector_reads + scalar_reads + spare <= machine.registers
     };
     let time = |&(rows, vectors): &(i64, i64)| {
         let loads = (rows * scalar_reads + vectors * vector_reads + rows * vectors * other_reads) as f64;

@@ -2,6 +2,7 @@
 
 mod axis;
 mod inner;
+mod mirror;
 mod points;
 mod profile;
 mod report;
@@ -9,13 +10,16 @@ mod tiles;
 
 pub use axis::Stride;
 use axis::{Axis, Edge};
+use inner::Inner;
+pub use mirror::mirror;
 use profile::{GUESSED_EXTENT, Profile};
 pub use report::Report;
 use skewer_poly::Tiling;
 use skewer_polyhedral::scheduler::{Constraints, Merge, Options, Shape};
-use skewer_polyhedral::{Band, Branch, Budget, Node, Result, UnionMap};
+use skewer_polyhedral::{Band, Branch, Budget, Member, Node, Result, UnionMap};
 use tiles::Cuts;
 
+use crate::generate::Reduction;
 use crate::machine::Machine;
 use crate::model::{Annotation, Model, Schedule, Tile};
 
@@ -29,6 +33,7 @@ pub struct Settings {
     pub machine: Machine,
     pub threads: bool,
     pub ignore_cost: bool,
+    pub fast_math: bool,
 }
 
 struct Planner<'a, 'ir> {
@@ -68,7 +73,9 @@ pub fn plan(
     let options = |shape: Shape| Options { shape, allow_merge: Some(&is_shallow), ..Options::default() };
     let mut tree = constraints.schedule(&options(Shape::DeepestBand), budget)?;
     if has_shallow_wavefront(&tree.root) {
-        tree = constraints.schedule(&options(Shape::OuterCoincidence), budget)?;
+        // Parallel loops that only skewing reveals walk along diagonals, which tiles by wavefronts avoid.
+        let cut = constraints.schedule(&options(Shape::OuterCoincidence), budget)?;
+        tree = if is_skewed(&cut.root, model) { tree } else { cut };
     }
     let all: Vec<usize> = (0..model.statements.len()).collect();
     planner.schedule.root = planner.node(&tree.root, &all, &Edge::all(dependences, model), settings.threads)?;
@@ -77,6 +84,14 @@ pub fn plan(
 
 fn has_band(node: &Node) -> bool {
     matches!(node, Node::Band(..)) || node.children().any(has_band)
+}
+
+fn is_skewed(node: &Node, model: &Model<'_>) -> bool {
+    let mixes = |row: Vec<i64>| row[1 + model.parameters.len()..].iter().filter(|&&factor| factor != 0).count() > 1;
+    let is_skew =
+        |member: &Member| model.statements.iter().filter_map(|statement| member.row(statement.space())).any(mixes);
+    matches!(node, Node::Band(band, _) if band.members.iter().any(is_skew))
+        || node.children().any(|child| is_skewed(child, model))
 }
 
 /// Whether a band with no parallel member has loops below it, which could go innermost if the band were cut.
@@ -260,6 +275,10 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         };
         let cuts = band.cuts(&inner, permutable, &machine, self.model);
         report.note_inner(&inner, &profile);
+        let is_reduction = Reduction::of(profile.statement, self.settings.fast_math).is_some();
+        let innermost =
+            profile.motions.last().filter(|motion| matches!(inner, Inner::AsScheduled) && profile.accumulates(motion));
+        report.note_serial_sum(innermost, is_reduction && profile.statement.is_plain());
         cuts.iter().for_each(|cuts| report.note_cuts(cuts, axes, self.model));
         self.reports.push(report);
 

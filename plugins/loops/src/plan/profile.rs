@@ -86,9 +86,7 @@ impl<'model, 'ir> Profile<'model, 'ir> {
             let strides = accesses.iter().map(|access| stride(access, &direction, model)).collect();
             motions.push(Motion { axis: place, dim, extent: extents[dim], is_free, strides });
         }
-        let widths =
-            statement.body.ops().flat_map(|op| op.results().chain(op.operands())).filter_map(|value| value.ty().bits());
-        let widest_bytes = i64::from(widths.max().unwrap_or(8).max(8).next_power_of_two() / 8);
+        let widest_bytes = statement.widest_bytes();
         Ok(Self { statement, accesses, motions, widest_bytes, may_sink_reductions: true, is_permutable: true })
     }
 

@@ -3,11 +3,14 @@
 use skewer_framework::{Location, Op};
 use skewer_poly::Tiling;
 
-use super::axis::Axis;
+use super::axis::{Axis, Stride};
 use super::inner::Inner;
-use super::profile::Profile;
+use super::profile::{Motion, Profile};
 use super::tiles::Cuts;
 use crate::model::{Access, Model};
+
+/// A shorter column stays in the cache and its translation buffer.
+const LONG_COLUMN: i64 = 64;
 
 pub struct Report {
     /// The group's main statement.
@@ -17,11 +20,13 @@ pub struct Report {
     is_serial: bool,
     /// The source and sink of a dependence that the outermost loop carries, if no loop is parallel.
     obstacle: Option<(usize, usize)>,
+    /// Whether the innermost loop must stay there, and jumps through memory.
+    is_pinned_to_columns: bool,
 }
 
 impl Report {
     pub(super) fn new(statement: usize, may_use_threads: bool, obstacle: Option<(usize, usize)>) -> Self {
-        Self { statement, deeds: Vec::new(), is_serial: may_use_threads, obstacle }
+        Self { statement, deeds: Vec::new(), is_serial: may_use_threads, obstacle, is_pinned_to_columns: false }
     }
 
     pub fn did_something(&self) -> bool {
@@ -45,6 +50,20 @@ impl Report {
             self.deeds.push(format!("vectorised along loop {innermost}"));
         } else if innermost != profile.statement.depth() && matches!(inner, Inner::Sweep { .. }) {
             self.deeds.push(format!("loop {innermost} moved innermost"));
+        }
+    }
+
+    /// The statement, if a transposed copy would serve it.
+    pub fn wants_mirror(&self) -> Option<usize> {
+        self.is_pinned_to_columns.then_some(self.statement)
+    }
+
+    /// Notes that `innermost`, if any, accumulates and cannot move.
+    pub(super) fn note_serial_sum(&mut self, innermost: Option<&Motion>, may_regroup: bool) {
+        let Some(motion) = innermost else { return };
+        self.is_pinned_to_columns = motion.count(Stride::Far) > 0 && motion.length() >= LONG_COLUMN;
+        if may_regroup && motion.count(Stride::Far) == 0 {
+            self.deeds.push(format!("reduction vectorised along loop {}", motion.dim + 1));
         }
     }
 

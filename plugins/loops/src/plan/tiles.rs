@@ -60,6 +60,9 @@ impl Band<'_, '_> {
             leading = (0..sizes.len()).collect();
             leading.sort_by_key(free_first);
             leading.truncate(2);
+            for &axis in &leading {
+                sizes[axis] = if sizes[axis] > 0 { sizes[axis] } else { self.limited(axis, WAVEFRONT_SIDE, 1) };
+            }
             Tiling::Wavefront
         } else {
             let mut shares = 1;

@@ -1,0 +1,5 @@
+TESTS += demo
+.PHONY: demo
+
+demo: compile stage-programs
+	@examples/demo/run $(STAGE)/bin/skewer
