@@ -51,7 +51,8 @@ impl<'ir> DataClauses<'ir> {
             ($view:ident: $($clause:ident),*) => {{ $(read!(@$clause $view);)* }};
             (@allocate $view:ident) => { clauses.allocates = !$view.allocate_vars.is_empty() };
             (@in_reduction $view:ident) => {
-                clauses.task_reductions = items(&$view.in_reduction_vars, $view.in_reduction_syms, $view.in_reduction_byref)
+                clauses.task_reductions =
+                    items(&$view.in_reduction_vars, $view.in_reduction_syms, $view.in_reduction_byref)
             };
             (@private $view:ident) => {
                 clauses.privates = items(&$view.private_vars, $view.private_syms, Flags::default());
@@ -79,7 +80,8 @@ impl<'ir> DataClauses<'ir> {
             omp::Taskloop as view => read!(view: allocate, in_reduction, private, reduction),
             omp::Taskgroup as view => {
                 read!(view: allocate);
-                clauses.task_reductions = items(&view.task_reduction_vars, view.task_reduction_syms, view.task_reduction_byref);
+                clauses.task_reductions =
+                    items(&view.task_reduction_vars, view.task_reduction_syms, view.task_reduction_byref);
             },
             else => {},
         });

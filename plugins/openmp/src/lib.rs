@@ -1,7 +1,8 @@
 //! Simplifies OpenMP regions, and lowers them to calls of the GOMP runtime.
 //!
 //! `scan` builds the tree of constructs, and `nesting` and `support` check it. `outline` then lowers the constructs,
-//! outermost first, and leaves a `gomp` op where a region became a function. `launch` turns those into records and calls.
+//! outermost first, and leaves a `gomp` op where a region became a function. `launch` turns those into records
+//! and calls.
 
 #![forbid(unsafe_code)]
 

@@ -128,8 +128,8 @@ impl<'ir> ParallelLoop<'ir> {
         let (bounds, initial) = match_op!(op {
             scf::Parallel as it => ([it.lower, it.upper, it.step], it.initial),
             scf::Forall as it => {
-                let bounds = [mixed(&it.static_lower, it.lower), mixed(&it.static_upper, it.upper), mixed(&it.static_step, it.step)];
-                (bounds, Values::new())
+                let (lower, upper) = (mixed(&it.static_lower, it.lower), mixed(&it.static_upper, it.upper));
+                ([lower, upper, mixed(&it.static_step, it.step)], Values::new())
             },
             else => return Err(op.error("could not be turned into an scf.parallel")),
         });
@@ -179,8 +179,8 @@ impl<'ir> ParallelLoop<'ir> {
         }))
     }
 
-    /// Reduces consecutive parts of the loop in parallel, and then combines those in order. A part starts from its first
-    /// iteration's value, so a combiner needs no identity, and need not commute.
+    /// Reduces consecutive parts of the loop in parallel, and then combines those in order. A part starts from its
+    /// first iteration's value, so a combiner needs no identity, and need not commute.
     fn reduce(
         &self,
         e: &Emitter<'_, 'ir>,

@@ -90,7 +90,11 @@ impl<'ir> Tree<'ir> {
 
     fn visit_children(&mut self, op: Op<'ir>, outer: Option<usize>) -> Result {
         let children = op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
-        children.fold(Ok(()), |outcome, child| self.visit(child, outer).and(outcome))
+        let mut outcome = Ok(());
+        for child in children {
+            outcome = self.visit(child, outer).and(outcome);
+        }
+        outcome
     }
 
     fn visit(&mut self, op: Op<'ir>, outer: Option<usize>) -> Result {

@@ -1,4 +1,4 @@
-//! The atomic constructs. A value that fits a machine word uses the processor's atomics, and any other the runtime's lock.
+//! The atomic constructs. A machine word uses the processor's atomics, and any other value the runtime's lock.
 
 use skewer_framework::{Op, Region, Type, Value, Values, match_op};
 use skewer_omp::omp::{self, MemoryOrder};
@@ -162,11 +162,14 @@ pub fn lower<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>) -> Result {
         omp::AtomicRead as read => {
             e.store(Atomic::new(e, read.source, read.element_type, read.memory_order)?.read()?, read.target)
         },
-        omp::AtomicWrite as write => Atomic::new(e, write.target, write.value.ty(), write.memory_order)?.write(write.value),
+        omp::AtomicWrite as write => {
+            Atomic::new(e, write.target, write.value.ty(), write.memory_order)?.write(write.value)
+        },
         omp::AtomicUpdate as update => change(e, op, update.memory_order).map(drop),
         omp::AtomicCapture as capture => {
             let halves: Vec<Op<'ir>> = capture.body.block().ops().take(2).collect();
-            let reads = halves.iter().enumerate().find_map(|(place, half)| Some((place, half.cast::<omp::AtomicRead>()?)));
+            let reads =
+                halves.iter().enumerate().find_map(|(place, half)| Some((place, half.cast::<omp::AtomicRead>()?)));
             let (place, read) = reads.ok_or_else(|| op.error("must hold an 'omp.atomic.read'"))?;
             e.store(change(e, halves[1 - place], capture.memory_order)?[place], read.target)
         },
@@ -183,7 +186,8 @@ fn change<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>, order: Option<MemoryOrder>) ->
         },
         omp::AtomicUpdate as update => {
             let atomic = Atomic::new(e, update.target, update.body.block().argument(0).ty(), order)?;
-            let new = |old: Value<'ir>| e.inline(update.body, &[old]).pop().ok_or_else(|| op.error("must yield a value"));
+            let new =
+                |old: Value<'ir>| e.inline(update.body, &[old]).pop().ok_or_else(|| op.error("must yield a value"));
             atomic.update(simple_update(update.body), new)
         },
         else => Err(op.error("cannot be half of a capture")),
