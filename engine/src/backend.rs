@@ -14,14 +14,20 @@ pub enum Emit {
     Assembly,
     /// Cranelift's IR, as text.
     Clif,
+    /// LLVM's IR after its passes, as text.
+    Llvm,
     /// The `ssa` dialect that the back end would be given, as text.
     Ssa,
 }
 
 pub(crate) fn generate(module: Op<'_>, settings: &Settings, emit: Emit) -> Result<Vec<u8>, Failed> {
     let Settings { target, level, .. } = settings;
+    let optimize = *level > Level::O0;
+    let llvm = |output: skewer_llvm::Output| {
+        let (triple, cpu, source_lines) = (target.triple(), target.cpu(), settings.source_lines);
+        skewer_llvm::compile(module, &skewer_llvm::Options { triple, cpu, optimize, source_lines }, output)
+    };
     let cranelift = |output: skewer_cranelift::Output| {
-        let optimize = *level > Level::O0;
         let options = skewer_cranelift::Options { triple: target.triple(), cpu: target.cpu(), optimize };
         skewer_cranelift::compile(module, &options, output)
     };
@@ -33,6 +39,8 @@ pub(crate) fn generate(module: Op<'_>, settings: &Settings, emit: Emit) -> Resul
             let listing = crate::disassemble::listing(&cranelift(skewer_cranelift::Output::Object)?, target.triple());
             listing.map(String::into_bytes).ok_or_else(|| module.location().error("LLVM cannot disassemble the code"))
         }
-        (Backend::Llvm, _) => Err(module.location().error("this build of Skewer has no LLVM back end")),
+        (_, Emit::Llvm) => llvm(skewer_llvm::Output::Ir),
+        (Backend::Llvm, Emit::Object) => llvm(skewer_llvm::Output::Object),
+        (Backend::Llvm, Emit::Assembly) => llvm(skewer_llvm::Output::Assembly),
     }
 }

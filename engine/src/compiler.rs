@@ -80,6 +80,12 @@ impl Compiler {
         self
     }
 
+    /// Has the LLVM back end put source lines into objects, for debuggers and profilers.
+    pub fn source_lines(mut self, on: bool) -> Self {
+        self.settings.source_lines = on;
+        self
+    }
+
     /// Compiles `function` for one value of an argument, given by its position. Calls must then pass that value.
     pub fn specialize(mut self, function: &str, argument: impl Display, value: impl Display) -> Self {
         self.settings.specialize.push(format!("{function}:{argument}={value}"));

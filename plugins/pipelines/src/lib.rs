@@ -48,6 +48,7 @@ fn settings(options: &Options<'_>) -> Result<Settings, Box<dyn std::error::Error
         remarks: flag("remarks")?,
         check_bounds: flag("check-bounds")?,
         specialize: options.text("specialize").split(',').filter(|text| !text.is_empty()).map(String::from).collect(),
+        source_lines: false,
     })
 }
 

@@ -93,6 +93,8 @@ pub struct Settings {
     pub remarks: bool,
     /// Whether a memref access that is out of range traps.
     pub check_bounds: bool,
+    /// Whether the LLVM back end records the source line of each instruction.
+    pub source_lines: bool,
     /// Arguments to make constant, each as `FUNC:ARG=VALUE`.
     pub specialize: Vec<String>,
 }

@@ -16,6 +16,8 @@ enum Kind {
     Asm,
     /// Cranelift's IR.
     Clif,
+    /// LLVM's IR.
+    Llvm,
     /// The ssa dialect that the back end is given.
     Ssa,
 }
@@ -42,6 +44,7 @@ pub fn build(arguments: &Arguments) -> Result<(), Failure> {
         Kind::Obj => Emit::Object,
         Kind::Asm => Emit::Assembly,
         Kind::Clif => Emit::Clif,
+        Kind::Llvm => Emit::Llvm,
         Kind::Ssa => Emit::Ssa,
     };
     let (bytes, report) = compiler.emit(input.source(), emit)?;

@@ -32,6 +32,9 @@ pub struct CompileFlags {
     /// Stop with an error on a memref access that is out of range.
     #[arg(long)]
     check_bounds: bool,
+    /// Put source lines into the objects of the LLVM back end.
+    #[arg(short = 'g')]
+    source_lines: bool,
     /// Compile a function for one value of an argument.
     #[arg(long, value_name = "FUNC:ARG=VALUE", value_parser = specialization)]
     specialize: Vec<[String; 3]>,
@@ -60,6 +63,7 @@ impl CompileFlags {
             .level(self.level)
             .fast_math(self.fast_math)
             .ignore_cost(self.ignore_cost)
+            .source_lines(self.source_lines)
             .check_bounds(self.check_bounds);
         for [function, argument, value] in &self.specialize {
             compiler = compiler.specialize(function, argument, value);
