@@ -10,7 +10,8 @@ impl Display for Program {
         while self.parameters.iter().any(|name| is_numbered(name, &prefix)) || calls_numbered(&self.body, &prefix) {
             prefix.push('_');
         }
-        Printer { out, program: self, prefix: &prefix, indent: 0 }.block(&self.body)
+        let counter_type = if any_node(&self.body, &has_wide_bounds) { "long" } else { "int" };
+        Printer { out, program: self, prefix: &prefix, counter_type, indent: 0 }.block(&self.body)
     }
 }
 
@@ -18,12 +19,40 @@ fn is_numbered(name: &str, prefix: &str) -> bool {
     name.strip_prefix(prefix).is_some_and(|rest| rest.parse::<usize>().is_ok())
 }
 
-fn calls_numbered(block: &[Node], prefix: &str) -> bool {
-    block.iter().any(|node| match node {
-        Node::For(For { body, .. }) | Node::Mark { body, .. } => calls_numbered(body, prefix),
-        Node::If { then, otherwise, .. } => calls_numbered(then, prefix) || calls_numbered(otherwise, prefix),
-        Node::Call { statement, .. } => is_numbered(statement, prefix),
+fn any_node(block: &[Node], test: &dyn Fn(&Node) -> bool) -> bool {
+    block.iter().any(|node| {
+        test(node)
+            || match node {
+                Node::For(For { body, .. }) | Node::Mark { body, .. } => any_node(body, test),
+                Node::If { then, otherwise, .. } => any_node(then, test) || any_node(otherwise, test),
+                Node::Call { .. } => false,
+            }
     })
+}
+
+fn calls_numbered(block: &[Node], prefix: &str) -> bool {
+    any_node(block, &|node| matches!(node, Node::Call { statement, .. } if is_numbered(statement, prefix)))
+}
+
+/// Whether `node` is a loop with a constant that leaves no room in an `int`.
+fn has_wide_bounds(node: &Node) -> bool {
+    fn is_wide(value: i64) -> bool {
+        value.unsigned_abs() >= 1 << 30
+    }
+    fn has_wide_constant(expr: &Expr) -> bool {
+        match expr {
+            Expr::Constant(value) => is_wide(*value),
+            Expr::Sum { terms, constant } => {
+                is_wide(*constant) || terms.iter().any(|(factor, term)| is_wide(*factor) || has_wide_constant(term))
+            }
+            Expr::Divide(_, operand, _) => has_wide_constant(operand),
+            Expr::Remainder(_, modulus) => is_wide(*modulus),
+            Expr::Min(operands) | Expr::Max(operands) => operands.iter().any(has_wide_constant),
+            Expr::Parameter(_) | Expr::Iterator(_) | Expr::Select(..) => false,
+        }
+    }
+    let Node::For(For { lower, upper, stride, .. }) = node else { return false };
+    is_wide(*stride) || lower.iter().chain(upper).any(has_wide_constant)
 }
 
 /// Where an expression stands, from the loosest binding place to the tightest.
@@ -40,6 +69,7 @@ struct Printer<'a, 'f> {
     program: &'a Program,
     /// Starts the name of each iterator, and of nothing else.
     prefix: &'a str,
+    counter_type: &'a str,
     indent: usize,
 }
 
@@ -125,7 +155,7 @@ impl Printer<'_, '_> {
 
     fn for_loop(&mut self, the_loop: &For) -> fmt::Result {
         let (prefix, depth) = (self.prefix, the_loop.depth);
-        write!(self.out, "for (int {prefix}{depth} = ")?;
+        write!(self.out, "for ({} {prefix}{depth} = ", self.counter_type)?;
         self.extreme("max", &the_loop.lower, Place::Alone)?;
         if the_loop.upper.is_empty() {
             self.out.write_str("; 1")?;

@@ -9,6 +9,8 @@ mod facts;
 mod linear;
 mod symbols;
 mod tableau;
+#[cfg(test)]
+mod tests;
 
 pub(super) use constraint::{Kind, Row};
 pub(super) use facts::Facts;

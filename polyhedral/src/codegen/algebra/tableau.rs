@@ -12,7 +12,9 @@ const OBJECTIVE: Owner = 0;
 
 /// Each row starts with its denominator and its constant.
 const HEADER: usize = 2;
-const MAX_CUTS: usize = 6;
+/// A row with a smaller denominator is not worth the divisions that would bring it into lowest terms.
+const LAZY_DENOMINATOR: i64 = 1 << 8;
+const MAX_CUTS: usize = 3;
 const MAX_PIVOTS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,29 +63,37 @@ pub(super) fn gcd(a: i64, b: i64) -> i64 {
     i64::try_from(a).unwrap_or(1)
 }
 
-/// `target = scale * target + factor * source` past the denominator, in lowest terms. False on overflow.
+/// `target = scale * target + factor * source` past the denominator, and cancels. False on overflow.
 fn combine(target: &mut [i64], scale: i64, factor: i64, source: &[i64]) -> bool {
     let (denominator, mut overflow) = target[0].overflowing_mul(scale);
+    let mut bits = denominator;
     target[0] = denominator;
     for (cell, &other) in target[1..].iter_mut().zip(&source[1..]) {
-        let ((left, first), (right, second)) = (cell.overflowing_mul(scale), other.overflowing_mul(factor));
-        let (sum, third) = left.overflowing_add(right);
-        overflow |= first | second | third | (sum == i64::MIN);
-        *cell = sum;
+        let exact = *cell as i128 * scale as i128 + other as i128 * factor as i128;
+        *cell = exact as i64;
+        overflow |= exact.wrapping_add(i64::MAX as i128) as u128 >= u64::MAX as u128;
+        bits |= *cell;
     }
-    if overflow {
-        return false;
+    if overflow || denominator == 1 {
+        return !overflow;
     }
-    let mut common = denominator;
+    // Tile sizes make most denominators powers of two, which need no division.
+    if bits & 1 == 0 {
+        target.iter_mut().for_each(|cell| *cell >>= bits.trailing_zeros());
+    }
+    let mut common = target[0] >> target[0].trailing_zeros();
+    if target[0] < LAZY_DENOMINATOR {
+        return true;
+    }
     for &cell in &target[1..] {
         if common == 1 {
             return true;
         }
-        if cell != 0 {
-            common = gcd(cell, common);
-        }
+        common = gcd(cell, common);
     }
-    target.iter_mut().filter(|cell| **cell != 0).for_each(|cell| *cell /= common);
+    if common > 1 {
+        target.iter_mut().filter(|cell| **cell != 0).for_each(|cell| *cell /= common);
+    }
     true
 }
 

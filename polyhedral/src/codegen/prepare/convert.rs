@@ -85,7 +85,7 @@ impl Converter<'_> {
     }
 }
 
-/// Settles what [`crate::codegen::algebra::Facts`] could not, before an error is reported.
+/// Settles what [`crate::codegen::algebra::Facts`] could not, where "don't know" will not do.
 pub(crate) fn is_exactly_empty(rows: &[Row], symbols: &Symbols) -> Result<bool> {
     export(rows, Vec::new(), symbols).is_empty(symbols.budget)
 }

@@ -194,3 +194,23 @@ fn without_floors(clauses: &[Clause], level: usize, symbols: &Symbols) -> Result
     }
     Ok(rows)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Budget, Int};
+
+    #[test]
+    fn parallel_rows_merge_or_contradict() {
+        let budget = Budget::default();
+        let symbols = Symbols::new(&budget);
+        let n =
+            |sign: i64, constant: i64| Linear::from(Var::Parameter(0)).times(&sign.into()).plus(&Int::new(constant));
+        let pooled = |rows: [Row; 2]| Pool::of(rows.into(), &symbols).map(Pool::into_rows);
+        let (at_least_one, is_one) = (symbols.non_negative(n(1, -1)), symbols.zero(n(1, -1)));
+        assert_eq!(pooled([symbols.non_negative(n(1, 0)), at_least_one.clone()]), Some(vec![at_least_one.clone()]));
+        assert_eq!(pooled([at_least_one.clone(), symbols.non_negative(n(-1, 1))]), Some(vec![is_one.clone()]));
+        assert_eq!(pooled([at_least_one, symbols.zero(n(1, 1))]), None);
+        assert_eq!(pooled([is_one, symbols.zero(n(1, 1))]), None);
+    }
+}

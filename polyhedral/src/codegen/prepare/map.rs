@@ -1,7 +1,7 @@
 //! Reads a schedule map and its options.
 
 use super::convert::{counters, hidden};
-use super::{Converter, Dimension, Draft, Plan, Prepared, Region, hidden::solve, levels::project};
+use super::{Converter, Dimension, Draft, Plan, Prepared, Region, check_depth, hidden::solve, levels::project};
 use crate::codegen::algebra::{Facts, Linear, Row};
 use crate::{BasicMap, Error, Int, LoopType, Map, Result, Tuple, UnionMap};
 
@@ -19,6 +19,7 @@ pub(crate) fn from_map(
         let (Some(statement), Some(time)) = (&map.space().domain, &map.space().range) else {
             return Err(Error::invalid("the schedule should map statement instances to times"));
         };
+        check_depth(time.len())?;
         let position = times.iter().position(|known| *known == time).unwrap_or_else(|| {
             times.push(time);
             times.len() - 1

@@ -12,7 +12,17 @@ pub(super) use map::from_map;
 pub(super) use tree::from_tree;
 
 use super::algebra::{Facts, Quotient, Row, Symbols};
-use crate::{LoopType, Name, Result, Tuple};
+use crate::{Error, LoopType, Name, Result, Tuple};
+
+/// The generator recurses once for each dimension, and has to stay within a thread's stack.
+const MAX_DEPTH: usize = 128;
+
+fn check_depth(depth: usize) -> Result<()> {
+    if depth > MAX_DEPTH {
+        return Err(Error::invalid(format!("the loops would have more than {MAX_DEPTH} dimensions")));
+    }
+    Ok(())
+}
 
 /// A schedule tree without its sets.
 #[derive(Default)]
@@ -83,6 +93,7 @@ impl Draft {
     fn finish(self, depth: usize, context: &Facts, symbols: &Symbols) -> Result<Option<Piece>> {
         let rows = self.schedule.into_iter().chain(self.domain).collect();
         let Some(solved) = hidden::solve(rows, self.statement.len(), depth, context, symbols)? else { return Ok(None) };
+        check_depth(solved.depth)?;
         let levels = levels::project(solved.rows, solved.depth, context, symbols)?;
         Ok(levels.map(|levels| Piece {
             statement: self.statement,

@@ -2,9 +2,9 @@
 
 use super::convert::{counters, hidden};
 use super::{Context, Converter, Dimension, Draft, Isolated, Piece, Plan, Prepared};
-use super::{common_rows, hidden::solve, is_exactly_empty, levels::project};
+use super::{check_depth, common_rows, hidden::solve, is_exactly_empty, levels::project};
 use crate::codegen::algebra::{Facts, Linear, Row, Var};
-use crate::{Band, Branch, Error, Member, Node, Result, ScheduleTree, Tuple, UnionMap, UnionSet};
+use crate::{Band, Branch, Error, Member, Node, Result, ScheduleTree, Set, Space, Tuple, UnionMap, UnionSet};
 
 /// Context nodes directly under the root are added to `context`.
 pub(crate) fn from_tree<'s>(
@@ -34,10 +34,6 @@ struct Reader<'r, 's> {
     context: &'r Facts<'s>,
     pieces: Vec<Piece>,
     path: Vec<usize>,
-}
-
-fn describe(statement: &Tuple) -> &str {
-    statement.name().unwrap_or("the unnamed statement")
 }
 
 impl Reader<'_, '_> {
@@ -103,6 +99,7 @@ impl Reader<'_, '_> {
     }
 
     fn band(&mut self, band: &Band, child: &Node, mut drafts: Vec<Draft>, depth: usize) -> Result<Plan> {
+        check_depth(depth + band.members.len())?;
         for (position, member) in band.members.iter().enumerate() {
             let mut scheduled = Vec::with_capacity(drafts.len());
             for draft in drafts {
@@ -147,8 +144,9 @@ impl Reader<'_, '_> {
         }
         for rest in unscheduled {
             if !is_exactly_empty(&[self.context.known(), &rest.domain].concat(), symbols)? {
-                let (name, depth) = (describe(&draft.statement), depth + 1);
-                return Err(Error::invalid(format!("band member {depth} does not schedule every instance of {name}")));
+                let name = draft.statement.name().unwrap_or("S");
+                let message = format!("the band member at depth {depth} does not schedule every instance of {name}");
+                return Err(Error::invalid(message));
             }
         }
         Ok(())
@@ -190,7 +188,7 @@ impl Reader<'_, '_> {
         let (converter, budget) = (self.converter, self.converter.symbols.budget);
         let mut reached = converter.outer_values(&[], depth)?;
         if depth > 0 {
-            reached = crate::Set::empty(reached.space().clone());
+            reached = Set::empty(reached.space().clone());
             for draft in drafts {
                 reached = reached.union(&converter.outer_values(&draft.rows().cloned().collect::<Vec<_>>(), depth)?)?;
             }
@@ -200,7 +198,7 @@ impl Reader<'_, '_> {
             let Some(statement) = map.space().range.clone().filter(|_| map.space().n_in() == depth) else {
                 return Err(Error::invalid(format!("the extension should map {depth} schedule dimensions")));
             };
-            let space = crate::Space::map(map.space().params.clone(), Tuple::anonymous(depth), statement.clone());
+            let space = Space::map(map.space().params.clone(), Tuple::anonymous(depth), statement.clone());
             let map = map.with_space(space).intersect_domain(&reached, budget)?;
             for domain in converter.disjoint_parts(&map, counters(depth).chain(hidden(statement.len())))? {
                 added.push(Draft { statement: statement.clone(), path: Vec::new(), schedule: Vec::new(), domain });

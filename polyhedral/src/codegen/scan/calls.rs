@@ -4,7 +4,7 @@ use super::guards::under;
 use super::{Guarded, Item, Items, Scanner, Scope, classes};
 use crate::codegen::algebra::{Quotient, Row};
 use crate::codegen::ast::{Block, Expr, Node};
-use crate::codegen::prepare::Dimension;
+use crate::codegen::prepare::{Dimension, is_exactly_empty};
 use crate::{LoopType, Result};
 
 impl<'s> Scanner<'s> {
@@ -18,6 +18,7 @@ impl<'s> Scanner<'s> {
                     || left.is_twin_of(right, depth, depth + 1)
                     || (is_complete(left) && self.arguments(left) == self.arguments(right)))
         };
+        let start = out.len();
         for class in classes(items, share_code) {
             if is_complete(&class[0]) {
                 self.guarded(class, scope, out, |scanner, items, scope| {
@@ -28,6 +29,9 @@ impl<'s> Scanner<'s> {
                 self.dimension(&Dimension { loop_type, ..Dimension::default() }, class, scope, out)?;
             }
         }
+        // Nothing here is ordered, so equal guards can come together and share a test.
+        let entries = classes(out.drain(start..), |left, right| left.guard == right.guard);
+        out.extend(entries.into_iter().flatten());
         Ok(())
     }
 
@@ -48,7 +52,11 @@ impl<'s> Scanner<'s> {
         while let Some((arguments, mut covered)) = variants.pop() {
             let mut arguments = self.argument_exprs(&arguments, scope)?;
             // Variants that never run together share the call, and select its arguments.
-            while let Some((own, items)) = variants.pop_if(|(_, items)| never_together(items, &covered, scope)) {
+            while let Some((own, items)) = variants.pop() {
+                if !self.never_together(&items, &covered, scope)? {
+                    variants.push((own, items));
+                    break;
+                }
                 let own = self.argument_exprs(&own, scope)?;
                 arguments = match self.any_of(guards(&items), scope.facts)? {
                     None => own,
@@ -73,8 +81,14 @@ impl<'s> Scanner<'s> {
     fn argument_exprs(&self, arguments: &[Quotient], scope: Scope<'_, 's>) -> Result<Vec<Expr>> {
         arguments.iter().map(|argument| self.builder(scope.facts).quotient(argument)).collect()
     }
-}
 
-fn never_together(left: &[&Item], right: &[&Item], scope: Scope) -> bool {
-    left.iter().all(|own| right.iter().all(|other| scope.facts.with(own.rows().chain(other.rows())).is_empty()))
+    fn never_together(&self, left: &[&Item], right: &[&Item], scope: Scope) -> Result<bool> {
+        for (own, other) in left.iter().flat_map(|own| right.iter().map(move |other| (own, other))) {
+            let both = scope.facts.with(own.rows().chain(other.rows()));
+            if !both.is_empty() && !is_exactly_empty(both.known(), self.symbols)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
 }

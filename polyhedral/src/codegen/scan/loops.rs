@@ -12,6 +12,9 @@ use crate::codegen::lattice::Lattice;
 use crate::codegen::prepare::{Dimension, is_exactly_empty};
 use crate::{Error, Int, Result};
 
+/// A shared loop may run this far past an item's bound before a tighter, dearer bound is worth having.
+const TOLERATED_SLACK: i64 = 3;
+
 impl<'s> Scanner<'s> {
     pub(super) fn one_loop(
         &mut self,
@@ -61,7 +64,7 @@ impl<'s> Scanner<'s> {
         bounds
     }
 
-    /// Says that the counter lies at least `steps` strides past the lower `bound`.
+    /// `bound`, moved up by `steps` strides.
     pub(super) fn past(&self, bound: &Row, steps: &Int, lattice: &Lattice, depth: usize) -> Linear {
         let slope = bound.expr.coefficient(Var::counter(depth)).cloned().unwrap_or_default();
         bound.expr.clone().plus(&-(slope * &lattice.stride * steps))
@@ -139,6 +142,8 @@ impl<'s> Scanner<'s> {
         }
         items.iter_mut().for_each(|item| item.pending.retain(|clause| !bounds.contains(&clause.row)));
         let (mut inner, mut entries) = (Rc::new(inner), Vec::new());
+        // The items' own facts have gathered redundant rows, which make every query slower.
+        items.iter_mut().for_each(|item| item.facts = inner.clone());
         self.descend(&dimension.child, items, value, Scope { facts: &inner, ..scope }, &mut entries)?;
         // Inner dimensions with a single value can leave guards that belong to this loop, or outside it.
         let guard = take_shared(&mut entries, |row| row.level <= depth);
@@ -205,7 +210,9 @@ impl<'s> Scanner<'s> {
             let mut own = item.bounds(depth, symbols);
             own.retain(on_side);
             if is_bounded {
-                own = facts.gist(own);
+                let facts = facts.with(item.rows().filter(|row| row.level <= depth));
+                let outwards = Int::new(if is_lower { -TOLERATED_SLACK } else { TOLERATED_SLACK });
+                own.retain(|bound| !facts.excludes(&self.past(bound, &outwards, &Lattice::all(), depth).negated()));
             }
             let own_limits = own.iter().map(|bound| symbols.limit(bound, depth));
             if !own.is_empty() {

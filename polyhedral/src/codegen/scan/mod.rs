@@ -132,7 +132,7 @@ impl<'s> Scanner<'s> {
                 self.unroll(dimension, group, scope, out)?;
                 continue;
             }
-            for mut component in self.components(&dimension.child, group, scope) {
+            for mut component in self.components(&dimension.child, group, scope)? {
                 self.shift_together(&mut component, scope);
                 if scope.loop_type == LoopType::Separate {
                     self.separate(dimension, component, scope, out)?;

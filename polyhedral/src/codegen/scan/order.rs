@@ -3,18 +3,19 @@
 use super::{Item, Items, Scanner, Scope};
 use crate::codegen::algebra::{Facts, Linear, Row, Var};
 use crate::codegen::prepare::{Piece, Plan};
-use crate::{Int, LoopType};
+use crate::{Int, LoopType, Result};
 
 /// Whether some instance of the first of two items may come after one of the second, and the other way round.
 type Follows = (bool, bool);
 
 impl<'s> Scanner<'s> {
     /// The strongly connected components of "may come after", in order. `child` settles ties.
-    pub(super) fn components(&self, child: &Plan, items: Items<'s>, scope: Scope<'_, 's>) -> Vec<Items<'s>> {
+    pub(super) fn components(&self, child: &Plan, items: Items<'s>, scope: Scope<'_, 's>) -> Result<Vec<Items<'s>>> {
         let count = items.len();
         if count < 2 {
-            return vec![items];
+            return Ok(vec![items]);
         }
+        self.symbols.budget.spend((count * count) as u64)?;
         // Kept transitively closed, so that pairs which are already connected need no test.
         let mut after = vec![vec![false; count]; count];
         (0..count).for_each(|index| after[index][index] = true);
@@ -22,11 +23,12 @@ impl<'s> Scanner<'s> {
             for (first, second) in (0..count - distance).map(|first| (first, first + distance)) {
                 if !(after[first][second] && after[second][first]) {
                     let (forward, backward) = self.follows(&items[first], &items[second], child, scope);
-                    connect(&mut after, first, second, forward);
-                    connect(&mut after, second, first, backward);
+                    let work =
+                        connect(&mut after, first, second, forward) + connect(&mut after, second, first, backward);
+                    self.symbols.worked(work);
+                    self.symbols.pay()?;
                 }
             }
-            self.symbols.worked(count);
         }
         let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
         let mut components = Vec::new();
@@ -37,7 +39,7 @@ impl<'s> Scanner<'s> {
             let members = (0..count).filter(|&other| after[next][other] && after[other][next]);
             components.push(members.filter_map(|member| items[member].take()).collect());
         }
-        components
+        Ok(components)
     }
 
     fn follows(&self, first: &Item<'s>, second: &Item<'s>, child: &Plan, scope: Scope<'_, 's>) -> Follows {
@@ -99,11 +101,16 @@ impl<'s> Scanner<'s> {
     }
 }
 
-fn connect(after: &mut [Vec<bool>], later: usize, earlier: usize, follows: bool) {
-    if follows && !after[later][earlier] {
-        let reached = after[earlier].clone();
-        for row in after.iter_mut().filter(|row| row[later]) {
-            row.iter_mut().zip(&reached).for_each(|(own, theirs)| *own |= theirs);
-        }
+/// Adds one pair to a transitive relation if `follows`, and returns the work that took.
+fn connect(after: &mut [Vec<bool>], later: usize, earlier: usize, follows: bool) -> usize {
+    if !follows || after[later][earlier] {
+        return 0;
     }
+    let reached = after[earlier].clone();
+    let mut work = 0;
+    for row in after.iter_mut().filter(|row| row[later]) {
+        row.iter_mut().zip(&reached).for_each(|(own, theirs)| *own |= theirs);
+        work += 1 + reached.len() / 256;
+    }
+    work
 }

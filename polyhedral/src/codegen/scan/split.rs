@@ -54,13 +54,13 @@ impl<'s> Scanner<'s> {
         // A bound that the inner loops ensure anyway needs no guard, and so no cut.
         let required = || items.iter().flat_map(|item| &item.pending).filter(|clause| clause.is_required());
         let needs_guard = |bound: &Row| required().any(|clause| clause.row.plainly_implies(bound));
-        let Some(sides) = self.halve(&items, scope.depth, needs_guard) else {
+        let Some(sides) = self.halve(&items, scope.depth, needs_guard)? else {
             return self.unswitch(dimension, items, MAX_UNSWITCHED_GUARDS, scope, out);
         };
         for side in sides {
             // Ties between shifted items are not the schedule's ties.
             let is_shifted = side.iter().any(|item| !item.shift.is_zero());
-            for group in if is_shifted { vec![side] } else { self.components(&dimension.child, side, scope) } {
+            for group in if is_shifted { vec![side] } else { self.components(&dimension.child, side, scope)? } {
                 self.separate(dimension, group, scope, out)?;
             }
         }
@@ -95,15 +95,13 @@ impl<'s> Scanner<'s> {
         items: &[Item<'s>],
         depth: usize,
         worth_cutting: impl Fn(&Row) -> bool,
-    ) -> Option<[Items<'s>; 2]> {
+    ) -> Result<Option<[Items<'s>; 2]>> {
         if items.len() < 2 {
-            return None;
+            return Ok(None);
         }
         let mut best: Option<(usize, Row)> = None;
-        for bound in self.distinct_bounds(items, depth) {
-            if !worth_cutting(&bound) {
-                continue;
-            }
+        for bound in self.distinct_bounds(items, depth).into_iter().filter(worth_cutting) {
+            self.symbols.pay()?;
             let (limit, mut outside) = (best.as_ref().map_or(usize::MAX, |best| best.0), false);
             let beyond = items.iter().filter(|item| !item.facts.implies(&bound)).inspect(|_| outside = true);
             let straddling = beyond.filter(|item| !item.facts.contradicts(&bound)).take(limit).count();
@@ -111,15 +109,15 @@ impl<'s> Scanner<'s> {
                 best = Some((straddling, bound));
             }
         }
-        let (_, bound) = best?;
+        let Some((_, bound)) = best else { return Ok(None) };
         let (inside, outside) = self.cut_along(items.to_vec(), &bound);
         if inside.is_empty() || outside.is_empty() {
             // Only now did the bound turn out to decide every item. Saying so ensures progress.
             let side = if inside.is_empty() { self.symbols.negate(&bound).remove(0) } else { bound };
             let side = std::slice::from_ref(&side);
-            return Some([items.iter().filter_map(|item| item.restricted(side)).collect(), Vec::new()]);
+            return Ok(Some([items.iter().filter_map(|item| item.restricted(side)).collect(), Vec::new()]));
         }
-        Some(if self.symbols.is_lower_bound(&bound, depth) { [outside, inside] } else { [inside, outside] })
+        Ok(Some(if self.symbols.is_lower_bound(&bound, depth) { [outside, inside] } else { [inside, outside] }))
     }
 
     /// Takes guards that do not depend on the counter out of an innermost loop.

@@ -1,10 +1,10 @@
 //! Finds a stride for a group, shifts statements so that they share one, and scales it away where that helps.
 
 use super::{Item, Scanner, Scope};
-use crate::Int;
 use crate::codegen::algebra::{Linear, Quotient, Row, Var};
 use crate::codegen::lattice::Lattice;
 use crate::codegen::prepare::Clause;
+use crate::{Int, LoopType};
 
 impl<'s> Scanner<'s> {
     /// An item's lattice, with stride zero if it has one value. Its congruences are restated as that lattice, so that
@@ -69,8 +69,14 @@ impl<'s> Scanner<'s> {
             lower.map(|bound| self.symbols.limit(bound, depth).constant).max()
         };
         let base = &offsets[(0..items.len()).min_by_key(start).unwrap_or(0)].constant;
-        for (item, offset) in items.iter_mut().zip(&offsets) {
-            item.shift = (&offset.constant - base).mod_floor(&stride);
+        let shifts: Vec<Int> = offsets.iter().map(|offset| (&offset.constant - base).mod_floor(&stride)).collect();
+        let shifted = || items.iter().map(|item| &item.piece.statement).zip(&shifts);
+        let splits_statement = || shifted().any(|own| shifted().any(|other| own.0 == other.0 && own.1 != other.1));
+        if scope.loop_type == LoopType::Atomic && splits_statement() {
+            return;
+        }
+        for (item, shift) in items.iter_mut().zip(shifts) {
+            item.shift = shift;
             if !item.shift.is_zero() {
                 let value = Linear::from(Var::counter(depth)).plus(&item.shift);
                 self.change_counter(item, &value.into(), scope);

@@ -7,6 +7,8 @@ use crate::codegen::prepare::Dimension;
 use crate::{Error, Int, Result};
 
 const MAX_COPIES: i64 = 1 << 16;
+/// Makes the budget bound the memory of nested unrolling too.
+const PRICE_OF_A_COPY: u64 = 100;
 
 impl<'s> Scanner<'s> {
     pub(super) fn unroll(
@@ -16,7 +18,7 @@ impl<'s> Scanner<'s> {
         scope: Scope<'_, 's>,
         out: &mut Vec<Guarded>,
     ) -> Result<()> {
-        for component in self.components(&dimension.child, items, scope) {
+        for component in self.components(&dimension.child, items, scope)? {
             self.unroll_component(dimension, component, scope, out)?;
         }
         Ok(())
@@ -40,7 +42,7 @@ impl<'s> Scanner<'s> {
         let counted = starts.iter().filter_map(|start| Some((self.copies(&items, start, &lattice, depth)?, start)));
         let fewest = counted.min_by(|left, right| left.0.cmp(&right.0));
         let Some((copies, start)) = fewest.clone().filter(|(copies, _)| *copies <= MAX_COPIES) else {
-            return match self.halve(&items, depth, |_| true) {
+            return match self.halve(&items, depth, |_| true)? {
                 Some(sides) => sides.into_iter().try_for_each(|side| self.unroll(dimension, side, scope, out)),
                 None => self.refuse_to_unroll(&items, fewest.map(|(copies, _)| copies), depth),
             };
@@ -50,7 +52,7 @@ impl<'s> Scanner<'s> {
             let here = self.symbols.zero(Linear::from(Var::counter(depth)).minus(&value.numerator));
             let present = items.iter().filter(|item| !item.facts.contradicts(&here)).cloned().collect();
             self.bind(dimension, present, value.clone(), scope, out)?;
-            self.symbols.pay()?;
+            self.symbols.budget.spend(PRICE_OF_A_COPY)?;
             value = value.plus(&lattice.stride);
         }
         Ok(())

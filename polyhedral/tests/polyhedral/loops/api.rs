@@ -131,8 +131,11 @@ child:
 }
 
 #[test]
-fn parallel_equalities_that_contradict_leave_nothing() {
-    let tree = r#"{ domain: "[n] -> { S[i, j] : i = n + 1 and j = n - 1 and 0 <= i <= 5 }",
-        child: { filter: "[n] -> { S[i, j] : i + j = 2 }", child: { filter: "{ S[i, j] : i - 2j = 4 }" } } }"#;
-    assert_eq!([calls(tree, -1), calls(tree, 1)], ["", ""]);
+fn the_deepest_nest_fits_a_thread_and_a_deeper_one_is_refused() {
+    let nest = |depth: usize| {
+        let names = (0..depth).map(|at| format!("i{at}")).collect::<Vec<_>>().join(", ");
+        run(&format!("{{ S[{names}] -> [] : 0 <= {names} <= 1 }}"), &Budget::default())
+    };
+    assert_eq!(nest(128).unwrap().matches("for (").count(), 128);
+    assert_eq!(nest(129), Err(Error::invalid("the loops would have more than 128 dimensions")));
 }

@@ -102,7 +102,7 @@ impl Tree {
     }
 }
 
-fn check(text: &str, samples: &[[i64; 2]], domains: &[Formula], time: impl Fn(usize, &[i64; 4]) -> Vec<i64>) {
+fn check(text: &str, samples: &[[i64; 2]], domains: &[Formula], time: impl Fn(usize, &[i64; 4]) -> Vec<i64>) -> String {
     let budget = Budget::default();
     let program = match Problem::parse(text, &budget).and_then(|problem| problem.generate(&budget)) {
         Ok(program) => program,
@@ -125,6 +125,7 @@ fn check(text: &str, samples: &[[i64; 2]], domains: &[Formula], time: impl Fn(us
         }
         assert!(expected.is_empty(), "{:?} is missing with n = {n}, m = {m}", expected.keys().next());
     }
+    program.to_string()
 }
 
 struct ReportOnPanic<F: Fn()>(F);
@@ -183,5 +184,21 @@ fn maps_with_options() {
         let (context, samples) = CONTEXTS[rng.usize(..CONTEXTS.len())];
         let text = format!("[n, m] -> {{ {maps} }}\n[n, m] -> {{ : {context} }}\n[n, m] -> {{ {options} }}");
         check(&text, &samples, &domains, |at, point| members.iter().map(|terms| terms[at].at(point)).collect());
+    });
+}
+
+#[test]
+fn atomic_calls_each_statement_once_and_unroll_leaves_no_loop() {
+    for_seeds(100, |rng| {
+        let (wild, unroll) = (rng.bool(), rng.u8(..4) == 0);
+        let domains = [Formula::domain(rng, wild), Formula::domain(rng, wild)];
+        let first = member(rng, 2, wild && !unroll);
+        let maps = (0..2).map(|at| format!("S{at}[i, j] -> [{}, i, j] : {}", first[at], domains[at]));
+        let (maps, (context, samples)) = (join(maps, "; "), CONTEXTS[rng.usize(..CONTEXTS.len())]);
+        let option = if unroll { "unroll" } else { "atomic" };
+        let text = format!("[n, m] -> {{ {maps} }} [n, m] -> {{ : {context} }} {{ [a, b, c] -> {option}[x] }}");
+        let code = check(&text, &samples, &domains, |at, point| vec![first[at].at(point), point[2], point[3]]);
+        let limits: &[(&str, usize)] = if unroll { &[("for (", 0)] } else { &[("S0(", 1), ("S1(", 1)] };
+        assert!(limits.iter().all(|(part, most)| code.matches(part).count() <= *most), "{text}\n{code}");
     });
 }
