@@ -13,8 +13,8 @@ pub const REACH: i64 = 9;
 pub struct Term {
     constant: i64,
     coefficients: Vec<(usize, i64)>,
-    /// A multiple of the floor of a quotient.
-    floor: Option<(i64, Box<Term>, i64)>,
+    /// Multiples of floors of quotients.
+    floors: Vec<(i64, Term, i64)>,
 }
 
 impl Term {
@@ -22,7 +22,7 @@ impl Term {
         let dimension: &[i64] = if wild { &[-3, -2, -1, -1, 0, 0, 1, 1, 2, 4] } else { &[-1, 0, 0, 1, 1, 1, 2] };
         let choices: [&[i64]; 4] = [&[0, 0, 0, 0, 1, -1], &[0, 0, 0, 0, 0, 1], dimension, dimension];
         let coefficients = choices.iter().map(|choices| choices[rng.usize(..choices.len())]).enumerate().collect();
-        Term { constant: rng.i64(-2..=2), coefficients, floor: None }
+        Term { constant: rng.i64(-2..=2), coefficients, floors: Vec::new() }
     }
 
     pub fn random(rng: &mut Rng, wild: bool) -> Term {
@@ -30,18 +30,23 @@ impl Term {
         match rng.u8(..if wild { 8 } else { 16 }) {
             0 => term.tile(1, divisor),
             1 => term.tile(divisor, divisor),
-            2 => Term { floor: term.clone().tile(-divisor, divisor).floor, ..term },
-            3 => Term { floor: Term::affine(rng, wild).tile(rng.i64(-2..=2), divisor).floor, ..term },
+            2 => Term { floors: term.clone().tile(-divisor, divisor).floors, ..term },
+            3 => Term { floors: Term::affine(rng, wild).tile(rng.i64(-2..=2), divisor).floors, ..term },
             _ => term,
         }
     }
 
     pub fn constant(constant: i64) -> Term {
-        Term { constant, coefficients: Vec::new(), floor: None }
+        Term { constant, coefficients: Vec::new(), floors: Vec::new() }
     }
 
     pub fn tile(self, factor: i64, size: i64) -> Term {
-        Term { floor: Some((factor, Box::new(self), size)), ..Term::constant(0) }
+        Term { floors: vec![(factor, self, size)], ..Term::constant(0) }
+    }
+
+    /// The sum of two tile numbers.
+    pub fn wavefront(&self, other: &Term) -> Term {
+        Term { floors: [&self.floors[..], &other.floors].concat(), ..Term::constant(0) }
     }
 
     /// `factor * self + offset`, for an affine term.
@@ -51,7 +56,7 @@ impl Term {
     }
 
     pub fn at(&self, point: &[i64; 4]) -> i64 {
-        let floor = self.floor.iter().map(|(factor, term, divisor)| factor * term.at(point).div_euclid(*divisor));
+        let floor = self.floors.iter().map(|(factor, term, divisor)| factor * term.at(point).div_euclid(*divisor));
         self.constant + self.coefficients.iter().map(|(var, factor)| factor * point[*var]).chain(floor).sum::<i64>()
     }
 }
@@ -63,7 +68,7 @@ impl Display for Term {
         for &(var, factor) in self.coefficients.iter().filter(|(_, factor)| *factor != 0) {
             write!(out, " {} {}{}", sign(factor), factor.abs(), NAMES[var])?;
         }
-        let mut floors = self.floor.iter();
+        let mut floors = self.floors.iter();
         floors.try_for_each(|(by, term, size)| write!(out, " {} {}*floor(({term})/{size})", sign(*by), by.abs()))
     }
 }
@@ -92,7 +97,7 @@ impl Formula {
 
     /// A box, some of whose sides depend on the parameters, less a few corners.
     pub fn domain(rng: &mut Rng, wild: bool) -> Formula {
-        let side = |constant, coefficients| Formula::NonNegative(Term { constant, coefficients, floor: None });
+        let side = |constant, coefficients| Formula::NonNegative(Term { constant, coefficients, floors: Vec::new() });
         let mut parts = Vec::new();
         for var in [2, 3] {
             parts.push(side(rng.i64(-1..=2), vec![(var, 1)]));

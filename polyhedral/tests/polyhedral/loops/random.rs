@@ -138,27 +138,31 @@ impl<F: Fn()> Drop for ReportOnPanic<F> {
     }
 }
 
-fn check_tree(rng: &mut Rng, wild: bool) {
+fn check_random_tree(rng: &mut Rng, wild: bool) {
     let count = rng.usize(1..=if wild { 2 } else { 4 });
     let domains: Vec<Formula> = (0..count).map(|_| Formula::domain(rng, wild)).collect();
     let tree = Tree::random(rng, count, 0, 3, wild);
     let (context, samples) = CONTEXTS[rng.usize(..CONTEXTS.len())];
+    check_tree(&tree, &domains, context, &samples);
+}
+
+fn check_tree(tree: &Tree, domains: &[Formula], context: &str, samples: &[[i64; 2]]) {
     let domain = join(domains.iter().enumerate().map(|(at, domain)| format!("S{at}[i, j] : {domain}")), "; ");
     let text = format!(
         "{{ domain: \"[n, m] -> {{ {domain} }}\",\nchild: {{ context: \"[n, m] -> {{ [] : {context} }}\"{} }} }}",
         tree.yaml()
     );
-    check(&text, &samples, &domains, |statement, point| tree.time(statement, point));
+    check(&text, samples, domains, |statement, point| tree.time(statement, point));
 }
 
 #[test]
 fn trees_with_several_statements() {
-    for_seeds(200, |rng| check_tree(rng, false));
+    for_seeds(200, |rng| check_random_tree(rng, false));
 }
 
 #[test]
 fn trees_with_strides_floors_and_unions() {
-    for_seeds(200, |rng| check_tree(rng, true));
+    for_seeds(200, |rng| check_random_tree(rng, true));
 }
 
 #[test]
@@ -200,5 +204,29 @@ fn atomic_calls_each_statement_once_and_unroll_leaves_no_loop() {
         let code = check(&text, &samples, &domains, |at, point| vec![first[at].at(point), point[2], point[3]]);
         let limits: &[(&str, usize)] = if unroll { &[("for (", 0)] } else { &[("S0(", 1), ("S1(", 1)] };
         assert!(limits.iter().all(|(part, most)| code.matches(part).count() <= *most), "{text}\n{code}");
+    });
+}
+
+/// What a loop optimiser asks for: skewed and shifted statements fused in tiles, in wavefronts, with no context.
+#[test]
+fn tiled_bands() {
+    for_seeds(150, |rng| {
+        let count = rng.usize(1..=3);
+        let domains: Vec<Formula> = (0..count).map(|_| Formula::domain(rng, false)).collect();
+        let shifted = |rng: &mut Rng| {
+            let shared = Term::affine(rng, false);
+            (0..count).map(|_| shared.clone().spread(1, rng.i64(0..=2))).collect::<Vec<Term>>()
+        };
+        let (points, size) = (vec![shifted(rng), shifted(rng)], rng.i64(2..=5));
+        let mut tiles: Vec<Vec<Term>> =
+            points.iter().map(|terms| terms.iter().map(|term| term.clone().tile(1, size)).collect()).collect();
+        if rng.bool() {
+            tiles[0] = tiles[0].iter().zip(&tiles[1]).map(|(first, second)| first.wavefront(second)).collect();
+        }
+        let isolate = if rng.bool() { format!("isolate[[] -> [t0, t1]] : {}", region(rng, 2)) } else { String::new() };
+        let sides = (0..count).map(|_| Term::constant(rng.i64(-1..=0))).collect();
+        let body = Tree::Sequence(sides, Box::new([Tree::Leaf, Tree::Leaf]));
+        let tree = Tree::Band(tiles, isolate, Box::new(Tree::Band(points, "separate[x]".into(), Box::new(body))));
+        check_tree(&tree, &domains, "0 = 0", &CONTEXTS[0].1);
     });
 }
