@@ -3,7 +3,7 @@
 HARNESS = python3 -m benchmarks.harness
 
 BENCHES += bench-kernels
-TESTS += test-harness
+TESTS += test-harness test-kernels
 
 .PHONY: bench-kernels test-kernels test-harness
 bench-kernels:

@@ -167,11 +167,31 @@ impl Compiler {
         })
     }
 
+    /// Shows what the loop optimiser makes of each nest in `source`.
+    pub fn explain<'source>(&self, source: impl Into<Source<'source>>) -> Result<(crate::Explanation, Report)> {
+        self.with_module(source.into(), |ir, report| {
+            pipeline::schedule(ir, &self.settings, report)?;
+            ir.read(skewer_loops::explain)
+        })
+    }
+
     /// Parses and lowers `source`, and has `finish` take it from `ssa`.
     fn run<R>(
         &self,
         source: Source<'_>,
         finish: impl FnOnce(Op<'_>, Signatures, &mut Report) -> std::result::Result<R, Failed>,
+    ) -> Result<(R, Report)> {
+        self.with_module(source, |ir, report| {
+            let signatures = pipeline::lower(ir, &self.settings, report)?;
+            ir.read(|module| finish(module, signatures, report))
+        })
+    }
+
+    /// Parses `source`, runs `work` on it, and gathers the diagnostics.
+    fn with_module<R>(
+        &self,
+        source: Source<'_>,
+        work: impl FnOnce(&mut Ir<'_>, &mut Report) -> std::result::Result<R, Failed>,
     ) -> Result<(R, Report)> {
         let mut report = Report::default();
         let host = report.time("start", || Lease::take(&self.plugins, source.bytes.len()))?;
@@ -182,8 +202,7 @@ impl Compiler {
             let mut ir = Ir::of(&mut module);
             self.export_entry_points(&mut ir)?;
             request_c_interfaces(&mut ir)?;
-            let signatures = pipeline::lower(&mut ir, &self.settings, &mut report)?;
-            ir.read(|module| finish(module, signatures, &mut report))
+            work(&mut ir, &mut report)
         });
         report.diagnostics = host.take_diagnostics();
         match outcome {

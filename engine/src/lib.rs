@@ -24,4 +24,5 @@ pub use pipeline::Report;
 pub use resolve::OpenMp;
 pub use signature::{MemRefType, Signature, ValueType};
 pub use skewer_framework::{Diagnostic, Severity, SourcePosition, melior};
+pub use skewer_loops::Explanation;
 pub use skewer_pipelines::{Backend, Level, Target, TargetError};

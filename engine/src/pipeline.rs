@@ -45,6 +45,13 @@ impl Report {
     }
 }
 
+/// Runs the pipeline up to where each loop nest has its schedule.
+pub(crate) fn schedule(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -> Result<(), Failed> {
+    let stages = skewer_pipelines::optimize(&Settings { remarks: true, ..settings.clone() });
+    let mut early = stages.iter().take_while(|stage| stage.name != "poly-generate");
+    early.try_for_each(|stage| report.time(stage.name, || ir.run_pipeline(&stage.to_string())))
+}
+
 /// Takes a module to `ssa`, and gives the types that its functions had once their tensors were buffers.
 pub(crate) fn lower(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -> Result<Signatures, Failed> {
     let mut signatures = Signatures::default();

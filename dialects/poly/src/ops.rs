@@ -50,7 +50,7 @@ pub mod poly {
     }
 
     /// Reads an element.
-    #[op(reads, syntax = "$array $subscripts `:` type($array)")]
+    #[op(reads, syntax = "$array `at` $subscripts `:` type($array)")]
     pub struct Load<'ir> {
         pub array: Operand<'ir, MemRef>,
         pub subscripts: AffineMap<'ir>,
@@ -59,7 +59,7 @@ pub mod poly {
     }
 
     /// Writes an element.
-    #[op(writes, syntax = "$value `,` $array $subscripts `:` type($array)")]
+    #[op(writes, syntax = "$value `,` $array `at` $subscripts `:` type($array)")]
     pub struct Store<'ir> {
         #[like(array, Type::element)]
         pub value: Operand<'ir>,

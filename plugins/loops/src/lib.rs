@@ -7,6 +7,7 @@
 
 mod affine_map;
 mod constraints;
+mod explain;
 mod extract;
 mod generate;
 mod linear;
@@ -16,6 +17,7 @@ mod model;
 mod passes;
 mod plan;
 
+pub use explain::{Explanation, explain};
 pub use passes::register;
 use skewer_framework::{Builder, NewOp, Op, Type, Value};
 

@@ -40,10 +40,7 @@ fn extract(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         return Ok(());
     }
     let extractor = Extractor { remarks: options.flag("remarks", ir)?, ignore_cost: options.flag("ignore-cost", ir)? };
-    ir.edit(|root, b| {
-        extractor.visit(root, b);
-        Ok(())
-    })
+    ir.edit(|root, b| extractor.visit(root, b))
 }
 
 /// Whether threads that the program asked for already run `op`.
@@ -101,7 +98,8 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
                 Ok((schedule, reports)) => {
                     reports.iter().filter(|_| remarks).for_each(|report| report.remark(&model));
                     if !settings.ignore_cost && !reports.iter().any(Report::did_something) {
-                        generate::keep_original(&nest, b);
+                        // A nest that stays automatic gets its original back from `poly-generate`.
+                        Schedule::plain(model.original().root).write(nest.schedule, b.before(nest.op));
                         continue;
                     }
                     schedule.write(nest.schedule, b.before(nest.op));
@@ -125,6 +123,10 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         let nests = root.find_all::<Nest>();
         for nest in &nests {
             let (model, schedule) = (Model::read(nest.clone())?, Schedule::read(nest.schedule)?);
+            if is_automatic(&model, &schedule) {
+                generate::keep_original(nest, b);
+                continue;
+            }
             let spent = nest.op.attr(SPENT).and_then(|spent| spent.as_unsigned()).unwrap_or(0);
             let budget = Budget::new(limit.saturating_sub(spent));
             let violation = model
@@ -138,7 +140,7 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
             }) {
                 Ok(None) => {}
                 Ok(Some(violation)) => return Err(nest.op.location().error(format!("illegal schedule: {violation}"))),
-                Err(error) if spent == 0 && !nest.automatic && !matches!(error, Error::OutOfBudget) => {
+                Err(error) if spent == 0 && !matches!(error, Error::OutOfBudget) => {
                     return Err(nest.op.location().error(format!("bad schedule: {error}")));
                 }
                 Err(error) => give_up(nest, &error, remarks, b),

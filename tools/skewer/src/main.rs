@@ -1,6 +1,7 @@
 //! The `skewer` command: arguments and printing.
 
 mod build;
+mod explain;
 mod fault;
 mod files;
 mod flags;
@@ -19,6 +20,8 @@ enum Command {
     Run(run::Arguments),
     /// Compile a program to a file.
     Build(build::Arguments),
+    /// Show each loop nest's dependences, schedule and generated loops.
+    Explain(explain::Arguments),
     /// Use the polyhedral engine alone, in isl's notation.
     Poly(poly::Arguments),
     /// Write a plugin crate with a dialect, its patterns, its lowering and tests.
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse_from(flags::with_two_dashes(std::env::args_os())) {
         Command::Run(arguments) => run::run(&arguments),
         Command::Build(arguments) => build::build(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Explain(arguments) => explain::explain(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Poly(arguments) => poly::poly(&arguments).map(|()| ExitCode::SUCCESS),
         Command::New { name } => skewer_scaffold::new_plugin(&name)
             .map(|()| ExitCode::SUCCESS)

@@ -18,6 +18,8 @@ pub struct Draft<'ir> {
     pub subscripts: FxHashMap<Op<'ir>, Vec<Linear>>,
     /// The values that are used after the nest, each with the cell that holds it at the end.
     pub results: Vec<(Value<'ir>, usize)>,
+    /// The loops that have directives.
+    pub steered: Vec<super::directives::Steered<'ir>>,
 }
 
 /// The loops and conditions around a place in the nest.

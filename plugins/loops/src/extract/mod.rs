@@ -1,6 +1,7 @@
 //! `poly-extract`: finds the loop nests that the model can describe, and wraps each in a `poly.nest`.
 
 mod cells;
+mod directives;
 mod draft;
 mod privatize;
 mod scan;
@@ -10,7 +11,7 @@ mod values;
 mod write;
 
 use rustc_hash::FxHashSet;
-use skewer_framework::{Block, Builder, Op, Position, Value};
+use skewer_framework::{Block, Builder, Failed, Op, Position, Value};
 use skewer_upstream::{affine, memref, scf};
 
 use crate::memory;
@@ -38,29 +39,37 @@ fn is_loop(op: Op<'_>) -> bool {
 }
 
 impl Extractor {
-    pub fn visit<'ir>(&self, op: Op<'ir>, b: &mut Builder<'ir>) {
-        if !op.is::<skewer_poly::Nest>() {
-            op.regions().flat_map(|region| region.blocks()).for_each(|block| self.visit_block(block, b));
-        }
+    pub fn visit<'ir>(&self, op: Op<'ir>, b: &mut Builder<'ir>) -> Result<(), Failed> {
+        let regions = op.regions().filter(|_| !op.is::<skewer_poly::Nest>());
+        regions.flat_map(|region| region.blocks()).try_for_each(|block| self.visit_block(block, b))
     }
 
-    fn visit_block<'ir>(&self, block: Block<'ir>, b: &mut Builder<'ir>) {
+    fn visit_block<'ir>(&self, block: Block<'ir>, b: &mut Builder<'ir>) -> Result<(), Failed> {
         let mut run = Run::default();
         for op in block.ops().collect::<Vec<Op>>() {
             if !is_loop(op) {
                 if !run.absorb(op, b) {
-                    run.finish(b);
-                    self.visit(op, b);
+                    run.finish(b)?;
+                    self.visit(op, b)?;
                 }
                 continue;
             }
             unroll::short_reductions(op, b);
             hoist_invariants(op, b, &mut run);
             match scan::scan(&[op]) {
-                Ok(draft) if self.ignore_cost || draft.instances() >= FEWEST_INSTANCES => run.add_loop(op, draft, b),
+                Ok(draft)
+                    if self.ignore_cost
+                        || run.is_steered()
+                        || !draft.steered.is_empty()
+                        || draft.instances() >= FEWEST_INSTANCES =>
+                {
+                    run.add_loop(op, draft, b)?
+                }
                 outcome => {
-                    run.finish(b);
-                    if self.remarks {
+                    run.finish(b)?;
+                    if let (Err(refusal), Some(_)) = (&outcome, op.attr(directives::ATTRIBUTE)) {
+                        op.location().warning(format!("the directives are ignored, and the loop {}", explain(refusal)));
+                    } else if self.remarks {
                         op.location().remark(
                             outcome
                                 .as_ref()
@@ -68,12 +77,12 @@ impl Extractor {
                         );
                     }
                     if outcome.is_err() {
-                        self.visit(op, b);
+                        self.visit(op, b)?;
                     }
                 }
             }
         }
-        run.finish(b);
+        run.finish(b)
     }
 }
 
@@ -111,23 +120,35 @@ impl<'ir> Run<'ir> {
         fits
     }
 
-    fn add_loop(&mut self, op: Op<'ir>, draft: Draft<'ir>, b: &mut Builder<'ir>) {
+    fn add_loop(&mut self, op: Op<'ir>, draft: Draft<'ir>, b: &mut Builder<'ir>) -> Result<(), Failed> {
         let statements: usize = self.loops.iter().map(|(_, draft)| draft.statements.len()).sum();
-        if statements + draft.statements.len() > MOST_STATEMENTS
+        // A nest is either steered or automatic, so only a loop that asks to fuse takes in the next one.
+        let must_fuse = self
+            .loops
+            .last()
+            .and_then(|(op, _)| op.attr(directives::ATTRIBUTE)?.as_str())
+            .is_some_and(|text| text.contains("fuse"));
+        let stands_alone = !draft.steered.is_empty() || self.loops.iter().any(|(_, draft)| !draft.steered.is_empty());
+        if (!must_fuse && (stands_alone || statements + draft.statements.len() > MOST_STATEMENTS))
             || draft.parameters.iter().any(|&value| self.defines(value))
         {
-            self.finish(b);
+            self.finish(b)?;
             // Finishing replaces the values that the earlier loops gave, which this draft may name.
-            let Ok(draft) = scan::scan(&[op]) else { return };
+            let Ok(draft) = scan::scan(&[op]) else { return Ok(()) };
             self.loops.push((op, draft));
         } else {
             self.loops.push((op, draft));
         }
         self.ops.push(op);
         self.members.insert(op);
+        Ok(())
     }
 
-    fn finish(&mut self, b: &mut Builder<'ir>) {
+    fn is_steered(&self) -> bool {
+        self.loops.last().is_some_and(|(op, _)| op.attr(directives::ATTRIBUTE).is_some())
+    }
+
+    fn finish(&mut self, b: &mut Builder<'ir>) -> Result<(), Failed> {
         let Self { mut ops, mut loops, .. } = std::mem::take(self);
         while ops.last().is_some_and(|&op| !is_loop(op)) {
             ops.pop();
@@ -135,13 +156,9 @@ impl<'ir> Run<'ir> {
         let whole = if loops.len() > 1 { scan::scan(&ops).ok() } else { loops.pop().map(|(_, draft)| draft) };
         match whole {
             Some(draft) => write::write(&ops, draft, b),
-            None => {
-                for (op, _) in loops {
-                    if let Ok(draft) = scan::scan(&[op]) {
-                        write::write(&[op], draft, b);
-                    }
-                }
-            }
+            None => loops
+                .into_iter()
+                .try_for_each(|(op, _)| scan::scan(&[op]).map_or(Ok(()), |draft| write::write(&[op], draft, b))),
         }
     }
 }

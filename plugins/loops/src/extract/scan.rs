@@ -188,6 +188,7 @@ impl<'ir> Scanner<'ir> {
         scope.ranges.push(range_of(&limits, outer));
         scope.domain.iter_mut().for_each(|part| part.extend_from_slice(&limits));
         scope.position.push(*place);
+        self.draft.steered.extend(op.attr(super::directives::ATTRIBUTE).map(|_| (op, scope.position.clone())));
         *place += 1;
 
         self.functions.known.insert(body.argument(0), counter);

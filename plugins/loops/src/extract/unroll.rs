@@ -16,7 +16,7 @@ pub fn short_reductions<'ir>(nest: Op<'ir>, b: &mut Builder<'ir>) {
     for op in loops.into_iter().rev() {
         let body: Vec<Op> = op.region(0).block().ops().collect();
         let Some(counters) = counters(op).filter(|counters| counters.len() * body.len() <= MOST_OPS) else { continue };
-        if body.iter().all(|op| op.regions().len() == 0) {
+        if body.iter().all(|op| op.regions().len() == 0) && op.attr(super::directives::ATTRIBUTE).is_none() {
             unroll(op, &body, &counters, b);
         }
     }

@@ -1,27 +1,27 @@
 //! Writes a draft as a `poly.nest`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_framework::{AffineMap, Block, Builder, Op, Position, Type, TypeKind, Value, Values};
+use skewer_framework::{AffineMap, Block, Builder, Failed, Op, Position, Type, TypeKind, Value, Values};
 use skewer_poly as poly;
 use skewer_polyhedral::{Set, Space, Tuple};
 use skewer_upstream::{arith, memref};
 
 use super::cells::{self, Home};
 use super::draft::{Action, Draft};
-use super::{privatize, split};
+use super::{directives, privatize, split};
 use crate::linear::Linear;
-use crate::model::{Schedule, original_order};
+use crate::model::{Model, Schedule, original_order};
 use crate::{affine_map, constraints, memory};
 
 /// Puts a nest in the place of `ops`, which become its original.
-pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) {
+pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) -> Result<(), Failed> {
     let index = b.before(ops[0]).context().index();
     let as_index = |&value: &Value<'ir>| {
         if value.ty() == index { value } else { arith::cast(b, arith::CastOp::IndexCast, value, index) }
     };
     let parameters: Values = draft.parameters.iter().map(as_index).collect();
     let types: Vec<Type> = draft.results.iter().map(|(value, _)| value.ty()).collect();
-    let nest = poly::nest(b, &parameters, true, &types);
+    let nest = poly::nest(b, &parameters, draft.steered.is_empty(), &types);
 
     let mut inside = FxHashSet::default();
     ops.iter().for_each(|op| op.walk(&mut |op| _ = inside.insert(op)));
@@ -49,6 +49,10 @@ pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) {
         poly::yield_(b, &draft.results.iter().map(|(value, _)| *value).collect::<Values>());
     });
     privatize::privatize(&nest, &writer.ranges, b);
+    if !draft.steered.is_empty() {
+        directives::schedule(&Model::read(nest.clone())?, &draft.steered)?.write(nest.schedule, b);
+    }
+    Ok(())
 }
 
 struct Writer<'draft, 'ir> {

@@ -13,7 +13,7 @@ use crate::model::{Annotation, Model, Schedule};
 /// How large a generated bound may get, so that tile arithmetic on it cannot overflow.
 const LARGEST_VALUE: f64 = (1u64 << 50) as f64;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Code {
     Loop(Loop),
     If { test: Test, then: Vec<Code>, otherwise: Vec<Code> },
@@ -22,7 +22,7 @@ pub enum Code {
 }
 
 /// Counts by one from the greatest of `lower` to the least of `upper`, inclusive.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Loop {
     pub var: Var,
     pub lower: Vec<Linear>,
@@ -32,13 +32,14 @@ pub struct Loop {
     pub body: Vec<Code>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub statement: usize,
     pub coordinates: Vec<Linear>,
 }
 
 /// See [`skewer_poly::Tile`].
+#[derive(Debug)]
 pub struct Tile {
     pub tiling: Tiling,
     pub members: Vec<Function>,
@@ -48,8 +49,8 @@ pub struct Tile {
 }
 
 /// An affine function of the coordinates, for each statement that has one.
-#[derive(Clone)]
-pub struct Function(Vec<Option<Linear>>);
+#[derive(Clone, Debug)]
+pub struct Function(pub Vec<Option<Linear>>);
 
 impl Function {
     pub fn at(&self, call: &Call) -> Linear {

@@ -9,6 +9,8 @@ mod loops;
 mod pack;
 mod reduction;
 mod registers;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod window;
 

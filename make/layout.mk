@@ -1,0 +1,5 @@
+TESTS += test-layout
+.PHONY: test-layout
+
+test-layout:
+	python3 tests/layout.py
