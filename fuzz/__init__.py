@@ -1,0 +1,1 @@
+"""Differential fuzzing of Skewer: see docs/testing.md."""

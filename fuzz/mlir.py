@@ -1,0 +1,202 @@
+"""Writes kernels as one MLIR program, which prints each kernel's seed and then checksums of all that it may change."""
+
+import re
+from collections.abc import Sequence
+
+from .layout import Layout, Placement
+from .mlir_body import Body, memref_type
+from .program import BYTES, Kernel, Record, is_float, statements
+
+# By name, so that a program holds only those that it needs.
+HELPERS = {
+    "zero": "memref.global @zero : memref<index> = dense<0>",
+    "opaque": """\
+func.func private @opaque(%value: index) -> index attributes {no_inline} {
+  %cell = memref.get_global @zero : memref<index>
+  %zero = memref.load %cell[] : memref<index>
+  %sum = arith.addi %value, %zero : index
+  return %sum : index
+}""",
+    "recorded": "memref.global @recorded : memref<i64> = dense<0>",
+    "record": """\
+func.func private @record(%value: i64) {
+  %cell = memref.get_global @recorded : memref<i64>
+  %old = memref.load %cell[] : memref<i64>
+  %new = func.call @mix(%old, %value) : (i64, i64) -> i64
+  memref.store %new, %cell[] : memref<i64>
+  return
+}""",
+    "mix": """\
+func.func private @mix(%hash: i64, %value: i64) -> i64 {
+  %factor = arith.constant 6364136223846793005 : i64
+  %half = arith.constant 29 : i64
+  %sum = arith.addi %hash, %value : i64
+  %product = arith.muli %sum, %factor : i64
+  %high = arith.shrui %product, %half : i64
+  %mixed = arith.xori %product, %high : i64
+  return %mixed : i64
+}""",
+}
+
+
+def typed_helpers(type: str) -> dict[str, str]:
+    bits = f"i{8 * BYTES[type]}"
+    if is_float(type):
+        spread = 1000
+        make = f"""%whole = arith.sitofp %small : i64 to {type}
+    %scale = arith.constant 0.001 : {type}
+    %value = arith.mulf %whole, %scale : {type}"""
+        # A NaN's sign and payload are not promised.
+        read = f"""%nan = arith.cmpf uno, %value, %value : {type}
+  %mark = arith.constant 77.0 : {type}
+  %plain = arith.select %nan, %mark, %value : {type}
+  %bits = arith.bitcast %plain : {type} to {bits}"""
+    else:
+        spread = 12
+        make = f"%value = arith.{'bitcast' if type == 'i64' else 'trunci'} %small : i64 to {type}"
+        read = f"%bits = arith.bitcast %value : {type} to {type}"
+    return {
+        f"twice_{type}": f"""\
+func.func private @twice_{type}(%value: {type}) -> {type} {{
+  %sum = arith.add{type[0]} %value, %value : {type}
+  return %sum : {type}
+}}""",
+        f"bits_{type}": f"""\
+func.func private @bits_{type}(%value: {type}) -> i64 {{
+  {read}
+  %wide = arith.{"bitcast" if bits == "i64" else "extui"} %bits : {bits} to i64
+  return %wide : i64
+}}""",
+        f"fill_{type}": f"""\
+func.func private @fill_{type}(%pool: memref<?xi8>, %length: index) attributes {{no_inline}} {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %spread = arith.constant {spread} : i64
+  %seed = arith.index_cast %length : index to i64
+  %all = memref.view %pool[%c0][%length] : memref<?xi8> to memref<?x{type}>
+  scf.for %i = %c0 to %length step %c1 iter_args(%state = %seed) -> i64 {{
+    %next = func.call @mix(%state, %seed) : (i64, i64) -> i64
+    %small = arith.remsi %next, %spread : i64
+    {make}
+    memref.store %value, %all[%i] : memref<?x{type}>
+    scf.yield %next : i64
+  }}
+  return
+}}""",
+        f"print_{type}": f"""\
+func.func private @print_{type}(%pool: memref<?xi8>, %length: index) attributes {{no_inline}} {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %seed = arith.constant 1 : i64
+  %all = memref.view %pool[%c0][%length] : memref<?xi8> to memref<?x{type}>
+  %checksum = scf.for %i = %c0 to %length step %c1 iter_args(%hash = %seed) -> i64 {{
+    %value = memref.load %all[%i] : memref<?x{type}>
+    %bits = func.call @bits_{type}(%value) : ({type}) -> i64
+    %next = func.call @mix(%hash, %bits) : (i64, i64) -> i64
+    scf.yield %next : i64
+  }}
+  vector.print %checksum : i64
+  memref.dealloc %pool : memref<?xi8>
+  return
+}}""",
+    }
+
+
+for _type in BYTES:
+    HELPERS.update(typed_helpers(_type))
+
+
+def opaque(body: Body, number: int) -> str:
+    return body.emit(f"func.call @opaque({body.constant(number, 'index')}) : (index) -> index")
+
+
+def view(body: Body, place: Placement, name: str) -> None:
+    flat, type = f"memref<?x{place.array.type}>", memref_type(place)
+    start, span = body.constant(place.start * BYTES[place.array.type], "index"), body.constant(place.span, "index")
+    elements = body.emit(f"memref.view %pool_{place.pool}[{start}][{span}] : memref<?xi8> to {flat}")
+    is_static, is_dense = "?" not in type, "strided" not in type
+    sizes = [str(size) if is_static else opaque(body, size) for size in place.sizes]
+    strides = [str(stride) if is_static else opaque(body, stride) for stride in place.strides]
+    if is_dense and strides:
+        strides[-1] = "1"
+    offset = place.offset if is_static or is_dense else opaque(body, place.offset)
+    shape = f"offset: [{offset}], sizes: [{', '.join(sizes)}], strides: [{', '.join(strides)}]"
+    body.line(f"{name} = memref.reinterpret_cast {elements} to {shape} : {flat} to {type}")
+
+
+def function(header: str, body: Body) -> str:
+    return "\n".join([f"func.func {header} {{", *body.constants.values(), *body.lines, "  return", "}"])
+
+
+def kernel_function(kernel: Kernel, layout: Layout, signature: dict[str, str], serial: bool) -> str:
+    body = Body(kernel, layout, serial)
+    for parameter in kernel.parameters:
+        value = body.constant(parameter.value, kernel.index_type) if parameter.known else f"%{parameter.name}"
+        body.scope[parameter.name] = value, kernel.index_type
+        if kernel.index_type == "index":
+            body.affine[parameter.name] = "s"
+    copies = []
+    for name, place in layout.places.items():
+        if kernel.makes_views:
+            view(body, place, f"%{given_name(place)}")
+        if place.array.storage == "local":
+            type = memref_type(place)
+            body.line(f"%{name} = memref.alloc() : {type}")
+            body.line(f"memref.copy %{given_name(place)}, %{name} : {type} to {type}")
+            copies += [f"memref.copy %{name}, %{given_name(place)} : {type} to {type}", f"memref.dealloc %{name} : {type}"]
+    parameters = set(body.scope)
+    body.block(kernel.body)
+    for line in copies:
+        body.line(line)
+    for name, (value, type) in body.scope.items():
+        if name not in parameters:
+            body.line(f"vector.print {body.emit(f'func.call @bits_{type}({value}) : ({type}) -> i64')} : i64")
+    arguments = ", ".join(f"{name}: {type}" for name, type in signature.items())
+    return function(f"@kernel{kernel.seed}({arguments})", body)
+
+
+def given_name(place: Placement) -> str:
+    return f"given_{place.array.name}" if place.array.storage == "local" else place.array.name
+
+
+def functions(kernel: Kernel, serial: bool) -> str:
+    """The kernel, and a function that sets up its arguments, calls it and prints the checksums."""
+    layout = Layout(kernel)
+    body = Body(kernel, layout, serial)
+    body.line(f"vector.print {body.constant(kernel.seed, 'i64')} : i64")
+    signature, passed, checks = {}, {}, []
+    for parameter in kernel.parameters:
+        if not parameter.known:
+            passed[f"%{parameter.name}"] = body.convert(opaque(body, parameter.value), "index", kernel.index_type)
+            signature[f"%{parameter.name}"] = kernel.index_type
+    for name, length in layout.pools.items():
+        type = layout.places[name].array.type
+        body.line(f"%pool_{name} = memref.alloc({body.constant(length * BYTES[type], 'index')}) : memref<?xi8>")
+        arguments = f"(%pool_{name}, {body.constant(length, 'index')}) : (memref<?xi8>, index) -> ()"
+        body.line(f"func.call @fill_{type}{arguments}")
+        checks.append(f"func.call @print_{type}{arguments}")
+    if kernel.makes_views:
+        signature.update({f"%pool_{name}": "memref<?xi8>" for name in layout.pools})
+    else:
+        for place in layout.places.values():
+            view(body, place, f"%{given_name(place)}")
+            signature[f"%{given_name(place)}"] = memref_type(place)
+    values = ", ".join(passed.get(name, name) for name in signature)
+    body.line(f"func.call @kernel{kernel.seed}({values}) : ({', '.join(signature.values())}) -> ()")
+    for check in checks:
+        body.line(check)
+    if any(isinstance(statement, Record) for statement in statements(kernel.body)):
+        cell = body.emit("memref.get_global @recorded : memref<i64>")
+        body.line(f"vector.print {body.emit(f'memref.load {cell}[] : memref<i64>')} : i64")
+        body.line(f"memref.store {body.constant(0, 'i64')}, {cell}[] : memref<i64>")
+    return kernel_function(kernel, layout, signature, serial) + "\n" + function(f"@run{kernel.seed}()", body)
+
+
+def program(kernels: Sequence[Kernel], serial: bool = False) -> str:
+    """With `serial`, parallel loops are written as plain ones."""
+    calls = "".join(f"  func.call @run{kernel.seed}() : () -> ()\n" for kernel in kernels)
+    text = "\n".join([*(functions(kernel, serial) for kernel in kernels), f"func.func @main() {{\n{calls}  return\n}}"])
+    missing = dict(HELPERS)
+    while needed := sorted(missing.keys() & set(re.findall(r"@(\w+)", text))):
+        text += "".join("\n" + missing.pop(name) for name in needed)
+    return text + "\n"
