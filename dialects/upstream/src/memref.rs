@@ -58,6 +58,19 @@ mod ops {
         pub indices: Operands<'ir>,
     }
 
+    /// Hints that an element will be needed. `locality` goes from 0, use once, to 3, keep close.
+    #[op]
+    pub struct Prefetch<'ir> {
+        pub memref: Operand<'ir>,
+        pub indices: Operands<'ir>,
+        #[name = "isWrite"]
+        pub is_write: Attr<'ir>,
+        #[name = "localityHint"]
+        pub locality: I32,
+        #[name = "isDataCache"]
+        pub is_data: Attr<'ir>,
+    }
+
     /// Copies every element.
     #[op(name = "copy")]
     pub struct CopyAll<'ir> {

@@ -148,8 +148,9 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         }
         if !nests.is_empty() {
             let calls = root.find_all::<func::Call>().into_iter().filter(|call| call.callee.0 == generate::MAX_THREADS);
-            let modules: Vec<Op> =
+            let mut modules: Vec<Op> =
                 calls.filter_map(|call| call.op.ancestors().find(|op| op.dialect() == "builtin")).collect();
+            modules.dedup();
             modules.into_iter().for_each(|module| generate::declare_thread_count(module, b));
         }
         Ok(())

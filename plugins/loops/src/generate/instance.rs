@@ -1,6 +1,7 @@
 //! Writes statement instances, one at a time or a vector of them at once.
 
 use rustc_hash::FxHashMap;
+use skewer_framework::dialect::I32;
 use skewer_framework::{Op, Position, Type, TypeKind, Value, Values};
 use skewer_poly as poly;
 use skewer_upstream::{arith, memref, vector};
@@ -79,6 +80,12 @@ pub struct Registers<'ir> {
     broadcasts: FxHashMap<Value<'ir>, Value<'ir>>,
 }
 
+impl Registers<'_> {
+    pub fn loaded(&self) -> impl Iterator<Item = &Place> {
+        self.copies.iter().map(|(place, _)| place)
+    }
+}
+
 impl<'ir> Emitter<'_, 'ir> {
     pub fn place(&self, access: &Access<'ir>, lanes: &Lanes) -> Option<Place> {
         let mut subscripts = lanes.each(access.subscripts.as_ref()?);
@@ -112,6 +119,17 @@ impl<'ir> Emitter<'_, 'ir> {
                 vector::from_elements(self.b, &elements, ty())
             }
         }
+    }
+
+    /// Hints that `place` will be needed once `var` has grown by `ahead`. It may lie outside its array.
+    pub fn prefetch(&mut self, place: &Place, var: Var, ahead: i64) {
+        let later: Vec<Linear> = place.subscripts[place.subscripts.len() - 1]
+            .iter()
+            .map(|subscript| subscript.with(var, &(Linear::from(var) + ahead)))
+            .collect();
+        let (indices, context) = (self.indices(&later), self.b.context());
+        let [no, yes] = [0, 1].map(|bit| context.int(1).int_attr(bit));
+        memref::prefetch(self.b, self.arrays[place.array], &indices, no, I32(3), yes);
     }
 
     pub fn load_element(&mut self, array: Value<'ir>, subscripts: &[Linear]) -> Value<'ir> {

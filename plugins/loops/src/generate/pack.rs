@@ -266,7 +266,16 @@ impl<'ir> Emitter<'_, 'ir> {
                     step: 1,
                 };
                 this.holding(&[&[depth], &kernel.inner[..]].concat(), &[], &mut |this, registers| {
-                    this.fill_step(kernel, side, &start, registers)
+                    {
+                        this.fill_step(kernel, side, &start, registers);
+                        // Each step reads from another row, and the next panel reads on from there.
+                        let copied = registers
+                            .loaded()
+                            .filter(|place| side.member == 0 && place.stride == Stride::Forward)
+                            .last()
+                            .cloned();
+                        copied.iter().for_each(|place| this.prefetch(place, corner[0], strip.size));
+                    }
                 });
             });
             start

@@ -128,6 +128,12 @@ impl<'ir> Emitter<'_, 'ir> {
         let instances = kernel.instances();
         let all: Vec<Lanes> = instances.iter().map(|(.., lanes)| lanes.clone()).collect();
         let held = self.fixed_places(&all, &kernel.loop_vars());
+        // The first step of the next box would wait for its sums.
+        if let [_, rows] = tiles.corner[..] {
+            held.iter()
+                .filter(|(_, is_written)| *is_written)
+                .for_each(|(place, _)| self.prefetch(place, rows, tiles.tile.sizes[1]));
+        }
         self.holding(&[&[depth], &kernel.inner[..]].concat(), &held, &mut |this, registers| {
             let mut loaded = Default::default();
             for (call, offsets, lanes) in &instances {

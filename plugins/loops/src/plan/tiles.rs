@@ -114,14 +114,15 @@ impl Band<'_, '_> {
         largest.saturating_mul(self.profile.bytes_per_point(model)) <= machine.l2_bytes / 2
     }
 
-    /// The packed rows fill half of the second-level cache, and each packed panel of columns passes over all of them.
+    /// Each packed panel of columns passes over all the packed rows. Those are read in order, so they may spill out of
+    /// the second-level cache; and the more there are, the rarer the packing of columns, which waits for memory.
     fn size_contraction(&self, sizes: &mut [i64], registers: &Registers, machine: &Machine) {
         let [(along, width), (across, rows)] = registers.strips[..] else { return };
         let is_wavefront = !self.is_parallel.contains(&true) && self.uses_threads;
         let (columns, block) = if is_wavefront {
             (WAVEFRONT_SIDE, WAVEFRONT_SIDE)
         } else {
-            (2048, machine.l2_bytes / 2 / registers.row_bytes)
+            (2048, 2 * machine.l2_bytes / registers.row_bytes)
         };
         sizes.fill(1);
         registers.reductions.iter().for_each(|&axis| sizes[axis] = 0);
