@@ -90,7 +90,9 @@ impl<'ir> Emitter<'_, 'ir> {
         for the_loop in box_loops {
             let (member, shift) = (0..corner.len()).find_map(|member| Some((member, shift(member, the_loop.var)?)))?;
             let size = tile.sizes[member];
-            let is_wide = size % the_loop.lanes == 0 && strips.len() + 1 == corner.len();
+            let is_wide = size % the_loop.lanes == 0
+                && strips.len() + 1 == corner.len()
+                && self.writes_move(&calls, the_loop.var);
             strips.push(Strip {
                 member,
                 var: the_loop.var,

@@ -6,7 +6,7 @@ use super::code::{Call, Code, Loop};
 use super::emitter::Emitter;
 use super::instance::{Counted, Lanes, Place, Registers};
 use crate::constraints;
-use crate::linear::{Linear, Test};
+use crate::linear::{Linear, Test, Var};
 use crate::plan::Stride;
 
 /// Vector loops are unrolled until their body costs about this much, to pay for the counter and the branch.
@@ -41,13 +41,24 @@ impl Emitter<'_, '_> {
         let (low, high) = the_loop.range();
         let is_plain = |calls: &Vec<&Call>| calls.iter().all(|call| self.model.statements[call.statement].is_plain());
         match the_loop.calls().filter(is_plain) {
-            Some(calls) if the_loop.lanes > 1 => self.vector_loop(the_loop, &calls),
+            Some(calls) if the_loop.lanes > 1 && self.writes_move(&calls, the_loop.var) => {
+                self.vector_loop(the_loop, &calls)
+            }
             Some(calls) => self.scalar_loop(the_loop, &calls),
             None => self.repeat(the_loop.var, (&low, &high), 1, |this| {
                 this.facts.extend(the_loop.constraints());
                 this.block(&the_loop.body);
             }),
         }
+    }
+
+    /// Whether `var` moves every store of `calls`. If not, an independent loop over it has at most one iteration.
+    pub fn writes_move(&self, calls: &[&Call], var: Var) -> bool {
+        calls.iter().all(|call| {
+            let pair = Lanes::of(call, &[(var, var.into())], 2);
+            let mut writes = self.model.statements[call.statement].accesses.iter().filter(|access| access.writes);
+            writes.all(|write| self.place(write, &pair).is_some_and(|place| place.stride != Stride::Still))
+        })
     }
 
     /// Wide steps while they fit, then narrower ones, then single iterations.

@@ -75,11 +75,15 @@ impl<'ir> Emitter<'_, 'ir> {
         let lanes = self.settings.vector_bytes / statement.widest_bytes();
         let reduction = Reduction::of(statement, self.settings.fast_math).filter(|_| lanes > 1 && !self.is_cold)?;
         let chain = |chain: i64| Lanes::of(call, &[(var, Linear::from(var) + chain * lanes)], lanes);
-        if statement
-            .accesses
-            .iter()
-            .any(|access| self.place(access, &chain(0)).is_none_or(|place| place.stride == Stride::Far))
-        {
+        // The term must not see the running value, under whichever subscripts.
+        let sees_target = |op: &Op<'ir>| {
+            statement
+                .access(*op)
+                .and_then(|read| self.place(read, &Lanes::of(call, &[], 1)))
+                .is_some_and(|place| targets.contains(&&place))
+        };
+        let gathers = |access| self.place(access, &chain(0)).is_none_or(|place| place.stride == Stride::Far);
+        if reduction.ops.iter().any(sees_target) || statement.accesses.iter().any(gathers) {
             return None;
         }
         let element = self.place(statement.accesses.iter().find(|access| access.writes)?, &Lanes::of(call, &[], 1))?;
