@@ -25,7 +25,7 @@ setup-tests:
 	@make/install-packages make/packages/*.txt
 
 compile: setup
-	cargo build --workspace --profile $(PROFILE)
+	cargo build --workspace --profile $(PROFILE) $(CARGO_TARGETS)
 
 build: compile $(STAGES)
 
@@ -33,6 +33,8 @@ install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)"
 	cp -R -P --remove-destination $(STAGE)/. "$(DESTDIR)$(PREFIX)"
 
+# Built together with the tests, the dependencies get their final features at once, and compile only once.
+test: CARGO_TARGETS := --all-targets
 test: setup-tests build test-rust test-lit $(TESTS)
 
 test-rust:
@@ -45,7 +47,7 @@ bench: setup-tests build $(BENCHES)
 
 lint: setup
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets -- -D warnings
+	cargo clippy --workspace --all-targets --profile $(PROFILE) -- -D warnings
 	test -x target/python/bin/mypy || { python3 -m venv target/python && target/python/bin/pip install --quiet ruff mypy; }
 	target/python/bin/ruff check .
 	target/python/bin/ruff format --check .
