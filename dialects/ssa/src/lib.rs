@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod inline;
+mod integers;
 mod ops;
 mod verify;
 
