@@ -17,6 +17,7 @@ const PLUGINS: &[fn(&mut Registry)] = &[
     skewer_convert::register,
     skewer_lower::register,
     skewer_openmp::register,
+    skewer_sccp::register,
     skewer_pipelines::register,
 ];
 

@@ -19,17 +19,24 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         .with("l2-bytes", target.l2_bytes());
     // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
     let extract = Stage::new("poly-extract").with("ignore-cost", ignore_cost).with("remarks", remarks).with("disable", check_bounds);
-    at_level(settings, [
+    let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
+    let mut stages = at_level(settings, [
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
         (Level::O0, Stage::new("skewer-prepare")),
         (Level::O0, Stage::new("skewer-check-omp")),
+        (Level::O0, specialize),
+        (Level::O1, Stage::new("skewer-inline")),
+        (Level::O1, Stage::new("skewer-sccp").with("libm", target.is_host())),
         (Level::O2, Stage::new("skewer-expand-simd")),
         (Level::O2, extract),
         (Level::O2, schedule),
         (Level::O0, vectors("poly-generate").with("remarks", remarks)),
+        (Level::O2, Stage::new("skewer-ranges")),
         (Level::O2, Stage::new("skewer-parallel-to-omp").with("ignore-cost", settings.ignore_cost).with("remarks", remarks)),
         (Level::O1, Stage::new("skewer-simplify-omp")),
-    ])
+    ]);
+    stages.retain(|stage| stage.name != "skewer-specialize" || !settings.specialize.is_empty());
+    stages
 }
 
 /// From buffers and loops to `ssa`.

@@ -17,9 +17,11 @@ pub fn is_feasible(instruction: &Instruction<'_>, successor: usize, input: impl 
             0 => lower.min < upper.max,
             _ => lower.max >= upper.min,
         }),
-        &Kind::Repeat(counting) if successor == 0 => bounds(counting, width, input).is_none_or(|[lower, upper, step]| {
-            step.min <= 0 || i128::from(lower.min) + i128::from(step.min) < upper.max.into()
-        }),
+        &Kind::Repeat(counting) if successor == 0 => {
+            bounds(counting, width, input).is_none_or(|[lower, upper, step]| {
+                step.min <= 0 || i128::from(lower.min) + i128::from(step.min) < upper.max.into()
+            })
+        }
         _ => true,
     }
 }

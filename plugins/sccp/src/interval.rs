@@ -108,7 +108,9 @@ impl Interval {
             IntOp::UMax if is_natural && rhs.min >= 0 => corners(i128::max),
             IntOp::SDiv if divides => corners(|left, right| left / right),
             IntOp::UDiv if divides && is_natural => corners(|left, right| left / right),
-            IntOp::SRem if divides => Some(Self { min: self.min.clamp(1 - rhs.max, 0), max: self.max.clamp(0, rhs.max - 1) }),
+            IntOp::SRem if divides => {
+                Some(Self { min: self.min.clamp(1 - rhs.max, 0), max: self.max.clamp(0, rhs.max - 1) })
+            }
             IntOp::URem if divides => up_to(if is_natural { self.max.min(rhs.max - 1) } else { rhs.max - 1 }),
             IntOp::Shl if shifts => corners(|left, right| left << right),
             IntOp::AShr if shifts => corners(|left, right| left >> right),
@@ -183,7 +185,9 @@ impl Interval {
             let value = Self::of_expression(expression, set.dimension_count(), input);
             Self::of_truth(value.compare(predicate, 64, Self::point(0)))
         };
-        set.constraints().map(holds).fold(Self::point(-1), |all, one| all.combine(Arithmetic::Machine(IntOp::And), 1, one))
+        set.constraints()
+            .map(holds)
+            .fold(Self::point(-1), |all, one| all.combine(Arithmetic::Machine(IntOp::And), 1, one))
     }
 
     fn of_expression(expression: AffineExpr<'_>, dimensions: usize, input: &impl Fn(usize) -> Self) -> Self {

@@ -7,11 +7,13 @@
 
 mod constants;
 mod control;
+mod inline;
 mod interval;
 mod materialize;
 mod program;
 mod ranges;
 mod rewrite;
+mod specialize;
 mod symbols;
 
 use skewer_dataflow::{Solution, solve, solve_densely};
@@ -34,9 +36,25 @@ pub fn register(registry: &mut Registry) {
                 .uses(&["arith"]),
         )
         .pass(
-            Pass::new("skewer-ranges", "Simplify comparisons, bounds and divisions by integer ranges", propagate_ranges)
-                .option("check", "false", "Fail unless every step was monotone")
-                .uses(&["arith"]),
+            Pass::new(
+                "skewer-ranges",
+                "Simplify comparisons, bounds and divisions by integer ranges",
+                propagate_ranges,
+            )
+            .option("check", "false", "Fail unless every step was monotone")
+            .uses(&["arith"]),
+        )
+        .pass(
+            Pass::new("skewer-inline", "Inline small functions, and private ones that are called once", inline).option(
+                "small",
+                "40",
+                "The most ops that a function may have, to be copied into several callers",
+            ),
+        )
+        .pass(
+            Pass::new("skewer-specialize", "Compile functions for given values of their arguments", specialize)
+                .option("arguments", "", "What to make constant, as FUNC:ARG=VALUE with commas between")
+                .uses(&["arith", "cf", "memref"]),
         );
 }
 
@@ -68,6 +86,19 @@ fn propagate_ranges(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
         rewrite(&program, &Ranges(&program), &solution, builder);
         Ok(())
     })
+}
+
+fn inline(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
+    let small = options.get("small", ir)?;
+    ir.edit(|root, builder| {
+        inline::run(root, builder, small);
+        Ok(())
+    })
+}
+
+fn specialize(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
+    let mut requests = options.text("arguments").split(',').filter(|request| !request.is_empty());
+    ir.edit(|root, builder| requests.try_for_each(|request| specialize::apply(root, builder, request)))
 }
 
 fn check_monotone<'ir, Fact: Clone>(root: Op<'ir>, program: &Program<'ir>, solution: &Solution<Fact>) -> Result {

@@ -29,7 +29,11 @@ impl<'ir> Pool<'ir> {
     }
 
     pub fn erase_unused(self, builder: &mut Builder<'ir>) {
-        self.made.into_iter().filter(|value| !value.is_used()).filter_map(Value::defining_op).for_each(|op| builder.erase(op));
+        self.made
+            .into_iter()
+            .filter(|value| !value.is_used())
+            .filter_map(Value::defining_op)
+            .for_each(|op| builder.erase(op));
     }
 }
 

@@ -38,7 +38,9 @@ pub fn rewrite<'ir, A: Findings<'ir>>(
         }
     }
     rewriter.take_decided_branches();
-    program.joined.iter().for_each(|joined| drop(rewriter.replace_by_constant(joined.name, joined.value, joined.host)));
+    for joined in &program.joined {
+        rewriter.replace_by_constant(joined.name, joined.value, joined.host);
+    }
     // Users come before what they use, so no constant is made for an op that then goes.
     let mut inputs = Vec::new();
     for at in program.graph.instructions().rev() {
@@ -89,12 +91,18 @@ impl<'ir, A: Findings<'ir>> Rewriter<'_, 'ir, A> {
             let operands: Values<'ir> = forwarded.map(|index| op.operand(index)).collect();
             entries.extend(op.block().and_then(Block::region).and_then(Region::entry));
             let name = &format!("{}.br", op.dialect());
-            self.builder.before(op).create(NewOp { name, operands: &operands, successors: &[target], ..NewOp::default() });
+            self.builder.before(op).create(NewOp {
+                name,
+                operands: &operands,
+                successors: &[target],
+                ..NewOp::default()
+            });
             self.builder.erase(op);
         }
         // All are looked for before any goes, as one may hold another's region.
         let mut seen = FxHashSet::default();
-        let stray: Vec<Block<'ir>> = entries.into_iter().filter(|&entry| seen.insert(entry)).flat_map(stray_blocks).collect();
+        let stray: Vec<Block<'ir>> =
+            entries.into_iter().filter(|&entry| seen.insert(entry)).flat_map(stray_blocks).collect();
         let doomed: FxHashSet<Block<'ir>> = stray.iter().copied().collect();
         let is_nested = |block: Block<'ir>| {
             std::iter::successors(block.parent().and_then(Op::block), |outer| outer.parent()?.block())

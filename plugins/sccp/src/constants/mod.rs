@@ -41,7 +41,8 @@ impl<'program, 'ir> Constants<'program, 'ir> {
     }
 
     fn fold(&mut self, at: flow::Instruction, op: Op<'ir>, inputs: &[Fact<'ir>], outputs: &mut Vec<Fact<'ir>>) {
-        let known: SmallVec<[_; 4]> = inputs.iter().zip(op.operands()).map(|(fact, it)| fact.to_attr(it.ty())).collect();
+        let known: SmallVec<[_; 4]> =
+            inputs.iter().zip(op.operands()).map(|(fact, it)| fact.to_attr(it.ty())).collect();
         for (index, folded) in op.fold(&known).into_iter().flatten().enumerate() {
             outputs.push(match folded {
                 Folded::Constant(attr) => self.fact(attr, op, index),
@@ -116,7 +117,8 @@ impl<'ir> Analysis for Constants<'_, 'ir> {
                 return outputs.extend(counter.map(Fact::of_interval));
             }
             (&Kind::Assume(predicate), _) => {
-                return outputs.extend(inputs[0].interval().assume(predicate, inputs[1].interval()).map(Fact::of_interval));
+                return outputs
+                    .extend(inputs[0].interval().assume(predicate, inputs[1].interval()).map(Fact::of_interval));
             }
             _ => match evaluate(instruction, inputs) {
                 Some(Outcome::Known(fact)) => outputs.push(fact),
@@ -148,7 +150,13 @@ impl<'ir> Findings<'ir> for Constants<'_, 'ir> {
         fact.to_attr(ty).map(|attr| (attr, self.authors.get(&attr).copied()))
     }
 
-    fn simplify(&self, at: flow::Instruction, op: Op<'ir>, _: &[Fact<'ir>], _: &mut Builder<'ir>) -> Option<Value<'ir>> {
+    fn simplify(
+        &self,
+        at: flow::Instruction,
+        op: Op<'ir>,
+        _: &[Fact<'ir>],
+        _: &mut Builder<'ir>,
+    ) -> Option<Value<'ir>> {
         Some(op.operand(self.passed_on[at.index()]?.into()))
     }
 }

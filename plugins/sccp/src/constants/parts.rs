@@ -18,7 +18,9 @@ pub fn evaluate<'ir>(part: &PartOp, op: Op<'ir>, inputs: &[Fact<'ir>]) -> Option
                 _ => None,
             }
         }
-        PartOp::InsertLane => Some(vector(ty, with_part(&inputs[0], lane_at(ty, &inputs[2..])?, |_| inputs[1].clone()))),
+        PartOp::InsertLane => {
+            Some(vector(ty, with_part(&inputs[0], lane_at(ty, &inputs[2..])?, |_| inputs[1].clone())))
+        }
         PartOp::FromLanes => Some(vector(ty, inputs.to_vec())),
         PartOp::Shuffle { left, picks } => {
             let sides = [inputs[0].parts(), inputs[1].parts()];

@@ -102,7 +102,8 @@ impl<'ir> Reader<'ir> {
             }
             self.read_edge(op, successor, &nodes[target]);
             if nodes[target].edges_in == 1 {
-                nodes[target].assumed = self.renamed[kept..].iter().map(|&(value, _)| (value, self.name(value))).collect();
+                nodes[target].assumed =
+                    self.renamed[kept..].iter().map(|&(value, _)| (value, self.name(value))).collect();
             }
             self.forget(kept);
         }

@@ -14,7 +14,9 @@ pub enum Class {
     Binary(Arithmetic),
     Compare,
     Select,
-    Resize { signed: bool },
+    Resize {
+        signed: bool,
+    },
     Affine(EvaluateOp),
     Part(Access),
     /// Its folder has nothing to say until an operand is constant.
@@ -56,7 +58,9 @@ pub enum Access {
     /// The operands are the vector and the lane's number.
     ExtractLane,
     /// The operand at `whole` is the vector, the other of the first two is the lane, and the third is its number.
-    InsertLane { whole: usize },
+    InsertLane {
+        whole: usize,
+    },
     FromLanes,
     /// The attribute with this name lists the lanes.
     Shuffle(&'static str),

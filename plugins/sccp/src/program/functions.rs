@@ -104,7 +104,8 @@ impl<'ir> Reader<'ir> {
 
     pub(super) fn read_call(&mut self, op: Op<'ir>) {
         let arguments = self.operands(op);
-        let callee = self.function_named(op, "callee").filter(|&callee| self.functions.list[callee].definition.fits(op));
+        let callee =
+            self.function_named(op, "callee").filter(|&callee| self.functions.list[callee].definition.fits(op));
         let Some(callee) = callee else { return self.note_references(op) };
         self.enter_function(callee, &arguments);
         let results = self.functions.list[callee].results.clone();

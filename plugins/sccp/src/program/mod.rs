@@ -39,7 +39,10 @@ pub enum PartOp {
     /// The inputs are the lanes.
     FromLanes,
     /// Picks lanes of two vectors; the first has `left` of them.
-    Shuffle { left: i64, picks: Box<[i64]> },
+    Shuffle {
+        left: i64,
+        picks: Box<[i64]>,
+    },
     ExtractField(Box<[i64]>),
     InsertField(Box<[i64]>),
     FromFields,
@@ -61,7 +64,10 @@ pub enum Kind<'ir> {
     Compare(IntPredicate),
     Select,
     /// Extends or truncates an integer of `from` bits.
-    Resize { from: u8, signed: bool },
+    Resize {
+        from: u8,
+        signed: bool,
+    },
     Affine(EvaluateOp, AffineMap<'ir>),
     InSet(IntegerSet<'ir>),
     Part(Box<PartOp>),
@@ -130,7 +136,9 @@ pub struct Program<'ir> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// With `libm`, the code will run on this process's math library.
-    Constants { libm: bool },
+    Constants {
+        libm: bool,
+    },
     Ranges,
 }
 

@@ -156,7 +156,9 @@ impl<'ir> Reader<'ir> {
         let result = op.result(0);
         match op.fold(&literals).as_deref() {
             Some(&[Folded::Value(value)]) if value.ty() == result.ty() => self.define_same(op, value, width),
-            Some(&[Folded::Constant(attr)]) => self.define_results(op, self.literal(Some(attr), result, width), width, &[]),
+            Some(&[Folded::Constant(attr)]) => {
+                self.define_results(op, self.literal(Some(attr), result, width), width, &[])
+            }
             _ => self.define_results(op, Kind::Fold, width, inputs),
         }
     }
