@@ -85,7 +85,7 @@ impl FunctionWriter<'_> {
     fn write(&mut self, symbols: &mut Symbols, id: FuncId, name: &str) -> Result<(), Box<dyn Error>> {
         self.context.func.name = UserFuncName::user(0, id.as_u32());
         if self.machine.optimize {
-            improve::improve(&mut self.context.func);
+            improve::improve(&mut self.context.func, self.machine.is_x86);
         }
         if let Some(text) = &mut self.clif {
             writeln!(text, "; {}\n{}", name.escape_debug(), self.context.func)?;

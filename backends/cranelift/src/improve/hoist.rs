@@ -7,12 +7,27 @@ use cranelift_codegen::loop_analysis::LoopAnalysis;
 
 use super::{instructions, is_barrier};
 
+pub struct Loops {
+    pub dominators: DominatorTree,
+    pub loops: LoopAnalysis,
+}
+
+impl Loops {
+    pub fn of(function: &Function) -> Self {
+        let graph = ControlFlowGraph::with_function(function);
+        let dominators = DominatorTree::with_function(function, &graph);
+        let mut loops = LoopAnalysis::new();
+        loops.compute(function, &graph, &dominators);
+        Self { dominators, loops }
+    }
+}
+
 fn may_move(function: &Function, inst: Inst) -> bool {
     let opcode = function.dfg.insts[inst].opcode();
     !is_barrier(opcode) && !opcode.can_load() && !opcode.is_terminator()
 }
 
-fn defining_block(function: &Function, value: Value) -> Option<Block> {
+pub fn defining_block(function: &Function, value: Value) -> Option<Block> {
     match function.dfg.value_def(value) {
         ValueDef::Param(block, _) => Some(block),
         definition => function.layout.inst_block(definition.inst()?),
@@ -22,14 +37,7 @@ fn defining_block(function: &Function, value: Value) -> Option<Block> {
 /// Moves each instruction to just before the outermost loop that defines none of its operands.
 ///
 /// Such an operand dominates its use in the loop from outside, so it dominates the block that dominates the header.
-pub fn hoist_invariants(function: &mut Function) {
-    if function.layout.entry_block() == function.layout.last_block() {
-        return;
-    }
-    let graph = ControlFlowGraph::with_function(function);
-    let dominators = DominatorTree::with_function(function, &graph);
-    let mut loops = LoopAnalysis::new();
-    loops.compute(function, &graph, &dominators);
+pub fn hoist_invariants(function: &mut Function, Loops { dominators, loops }: &Loops) {
     for &block in dominators.cfg_rpo() {
         if loops.innermost_loop(block).is_none() || function.layout.is_cold(block) {
             continue;

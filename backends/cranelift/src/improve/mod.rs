@@ -3,6 +3,7 @@
 //! Arithmetic keeps its order, which the loop optimiser chose to fit the registers.
 
 mod hoist;
+mod pressure;
 mod stand_in;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -12,8 +13,15 @@ use smallvec::SmallVec;
 
 pub use self::stand_in::StandIns;
 
-pub fn improve(function: &mut Function) {
-    hoist::hoist_invariants(function);
+pub fn improve(function: &mut Function, has_few_registers: bool) {
+    if function.layout.entry_block() == function.layout.last_block() {
+        return;
+    }
+    let loops = hoist::Loops::of(function);
+    hoist::hoist_invariants(function, &loops);
+    if has_few_registers {
+        pressure::copy_invariants(function, &loops);
+    }
     remake_small_constants(function);
 }
 

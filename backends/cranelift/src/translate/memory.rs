@@ -1,6 +1,6 @@
 //! Loads, stores and atomics. No access touches a byte outside its value.
 
-use cranelift_codegen::ir::types::{I64, I64X2};
+use cranelift_codegen::ir::types::{F32, F64, I64, I64X2};
 use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData, Type};
 use skewer_framework::{Failed, Op, Value, match_op};
 use skewer_ssa::{self as ssa, Ordering, Update};
@@ -76,9 +76,10 @@ impl Emitter<'_> {
         }
         let mut register = None;
         for (start, lane) in pieces(bytes) {
+            // As a float, the piece goes straight to a vector register.
+            let lane = [F32, F64].into_iter().find(|float| float.bits() == lane.bits()).unwrap_or(lane);
             let piece = self.ins().load(lane, plain(), address, (offset + start) as i32);
             register = Some(match register {
-                None if lane.bits() >= 32 => self.ins().scalar_to_vector(vector_of(lane), piece),
                 None => self.ins().splat(vector_of(lane), piece),
                 Some(lower) => {
                     let lower = self.bitcast(vector_of(lane), lower);

@@ -1,11 +1,11 @@
 //! Integer vectors and masks in vector registers.
 
-use cranelift_codegen::ir::types::{I8, I8X16, I16X8};
+use cranelift_codegen::ir::types::{I8, I8X16, I16X8, I32X4};
 use cranelift_codegen::ir::{self, InstBuilder, Type};
 use skewer_ssa::IntOp;
 
 use super::Emitter;
-use crate::shape::{Form, Legal, Parts, container, register_count, vector_of};
+use crate::shape::{Form, Legal, Parts, container, register_count};
 
 impl Emitter<'_> {
     /// Extends or truncates each of the first `lanes` lanes, by doubling or halving.
@@ -22,14 +22,24 @@ impl Emitter<'_> {
                 };
                 parts = (0..register_count(container(from.bits() * 2), lanes)).map(half).collect();
             } else if from.bits() > to.bits() {
-                let ty = vector_of(container(from.bits() / 2));
-                let low_halves: Vec<u8> = (0..ty.lane_count() as u8).map(|lane| lane * 2).collect();
-                parts =
-                    parts.chunks(2).map(|pair| self.permute(ty, pair[0], pair[pair.len() - 1], &low_halves)).collect();
+                parts = parts.chunks(2).map(|pair| self.low_halves(pair[0], pair[pair.len() - 1])).collect();
             } else {
                 return parts;
             }
         }
+    }
+
+    /// The low half of each lane of two registers, in one.
+    fn low_halves(&mut self, first: ir::Value, second: ir::Value) -> ir::Value {
+        let ty = self.type_of(first);
+        if ty.lane_bits() == 64 {
+            return self.permute(I32X4, first, second, &[0, 2, 4, 6]);
+        }
+        // With the high halves clear, the saturating instruction truncates.
+        let kept = self.vector_constant(ty, &[(1 << (ty.lane_bits() / 2)) - 1]);
+        let low = self.ins().band(first, kept);
+        let high = if second == first { low } else { self.ins().band(second, kept) };
+        self.ins().unarrow(low, high)
     }
 
     pub(super) fn mask_with_lanes(&mut self, mask: &Legal, lane: Type) -> Legal {
