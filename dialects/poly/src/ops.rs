@@ -18,6 +18,8 @@ pub mod poly {
         pub parameters: Operands<'ir, Index>,
         /// Asks `poly-schedule` to choose the order. A schedule that differs from the original order is kept anyway.
         pub automatic: bool,
+        /// The most lanes that the automatic schedule may give a vector, from OpenMP's `safelen`.
+        pub most_lanes: Option<u32>,
         pub results: Outputs<'ir>,
         /// Temporaries, statements, and a `yield` of the temporaries that hold the results.
         pub statements: Region<'ir>,

@@ -4,7 +4,7 @@
 
 use skewer_framework::{Failed, Op};
 use skewer_poly::Tiling;
-use skewer_polyhedral::{Band, Branch, LoopType, Member, Node, Set};
+use skewer_polyhedral::{Band, Branch, LoopType, Member, Node};
 
 use crate::model::{Annotation, Model, Schedule, Tile};
 
@@ -123,10 +123,7 @@ impl<'ir> Steering<'_, 'ir> {
         for run in runs {
             let parts = if self.has(run[0], depth, "distribute") { self.places(run, depth + 1) } else { vec![run] };
             for part in parts {
-                let filter = part
-                    .iter()
-                    .map(|&statement| Set::universe(self.model.statements[statement].space().clone()))
-                    .collect();
+                let filter = self.model.filter(&part);
                 branches.push(Branch {
                     filter,
                     node: if self.is_loop(part[0], depth) { self.band(part, depth)? } else { Node::Leaf },

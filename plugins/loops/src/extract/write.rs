@@ -21,7 +21,13 @@ pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) -> R
     };
     let parameters: Values = draft.parameters.iter().map(as_index).collect();
     let types: Vec<Type> = draft.results.iter().map(|(value, _)| value.ty()).collect();
-    let nest = poly::nest(b, &parameters, draft.steered.is_empty(), &types);
+    let mut safe_lengths = Vec::new();
+    ops.iter().for_each(|op| {
+        op.walk(&mut |op| {
+            safe_lengths.extend(op.attr("skewer.safelen").and_then(|length| u32::try_from(length.as_int()?).ok()))
+        })
+    });
+    let nest = poly::nest(b, &parameters, draft.steered.is_empty(), safe_lengths.into_iter().min(), &types);
 
     let mut inside = FxHashSet::default();
     ops.iter().for_each(|op| op.walk(&mut |op| _ = inside.insert(op)));

@@ -72,7 +72,7 @@ impl<'ir> Emitter<'_, 'ir> {
     /// `targets` are all that the statement writes, and no other access of the loop touches them.
     pub fn reduce(&mut self, the_loop: &Loop, call: &Call, targets: &[&Place]) -> Option<Linear> {
         let (statement, var) = (&self.model.statements[call.statement], the_loop.var);
-        let lanes = self.settings.vector_bytes / statement.widest_bytes();
+        let lanes = statement.lanes(self.settings.vector_bytes);
         let reduction = Reduction::of(statement, self.settings.fast_math).filter(|_| lanes > 1 && !self.is_cold)?;
         let chain = |chain: i64| Lanes::of(call, &[(var, Linear::from(var) + chain * lanes)], lanes);
         // The term must not see the running value, under whichever subscripts.

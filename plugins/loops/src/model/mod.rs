@@ -26,6 +26,7 @@ pub struct Statement<'ir> {
     pub accesses: Vec<Access<'ir>>,
     /// Roughly how many machine operations an instance takes.
     pub cost: u64,
+    most_lanes: i64,
 }
 
 pub struct Access<'ir> {
@@ -60,6 +61,10 @@ impl<'ir> Statement<'ir> {
         let widths =
             self.body.ops().flat_map(|op| op.results().chain(op.operands())).filter_map(|value| value.ty().bits());
         i64::from(widths.max().unwrap_or(8).max(8).next_power_of_two() / 8)
+    }
+
+    pub fn lanes(&self, vector_bytes: i64) -> i64 {
+        (vector_bytes / self.widest_bytes()).clamp(1, self.most_lanes)
     }
 
     /// Whether the body is straight-line code over scalars with affine subscripts, which can run lane by lane.
@@ -139,6 +144,7 @@ impl<'ir> Model<'ir> {
             body,
             accesses,
             cost,
+            most_lanes: 1 << self.nest.most_lanes.unwrap_or(u32::MAX).max(1).ilog2(),
         })
     }
 
@@ -152,6 +158,11 @@ impl<'ir> Model<'ir> {
 
     pub fn has_unit_stride(&self, array: usize) -> bool {
         self.arrays[array].ty().as_memref().is_some_and(|ty| ty.strides.last() == Some(&Some(1)))
+    }
+
+    /// The filter that keeps the statements of `group`.
+    pub fn filter(&self, group: &[usize]) -> UnionSet {
+        group.iter().map(|&index| Set::universe(self.statements[index].space().clone())).collect()
     }
 
     pub fn is_written(&self, array: usize) -> bool {

@@ -39,7 +39,7 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
     let free: Vec<&Motion> = profile.motions.iter().filter(|motion| motion.is_free && motion.length() > 1).collect();
     let reductions: Vec<&Motion> = profile.motions.iter().filter(|motion| profile.accumulates(motion)).collect();
     let is_plain = profile.statement.is_plain();
-    let lanes = if is_plain { (machine.vector_bytes / profile.widest_bytes).max(1) } else { 1 };
+    let lanes = if is_plain { profile.statement.lanes(machine.vector_bytes) } else { 1 };
     let Some(&best) = free.iter().rev().min_by_key(|motion| profile.awkwardness(motion)) else {
         return if profile.motions.len() >= 2 && reductions.is_empty() && is_plain && profile.is_permutable {
             Inner::Diagonals

@@ -1,7 +1,7 @@
 //! Builds the loops inside a tile: a given order of members, with the statements distributed as far as they can be.
 
 use skewer_poly::Tiling;
-use skewer_polyhedral::{Band, Branch, Node, Result, Set};
+use skewer_polyhedral::{Band, Branch, Node, Result};
 
 use super::Planner;
 use super::axis::{Axis, Edge, components};
@@ -86,8 +86,7 @@ impl Planner<'_, '_> {
         }
         let mut branches = Vec::new();
         for part in parts {
-            let filter =
-                part.iter().map(|&index| Set::universe(self.model.statements[index].space().clone())).collect();
+            let filter = self.model.filter(&part);
             branches.push(Branch { filter, node: each(self, &part, Edge::within(edges, &part))? });
         }
         Ok(Schedule::sequence(branches))
