@@ -24,6 +24,8 @@ pub struct Emitter<'a, 'ir> {
     pub cuts: Vec<(Window, i64)>,
     /// Whether this code rarely runs, so that it had better be short than fast.
     pub is_cold: bool,
+    /// The counter of the innermost generated loop around here.
+    pub enclosing: Option<Var>,
     values: FxHashMap<Linear, Value<'ir>>,
     /// The keys of `values`, oldest first, so that leaving a region can forget its own.
     history: Vec<Linear>,
@@ -55,6 +57,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             facts: Vec::new(),
             cuts: Vec::new(),
             is_cold: false,
+            enclosing: None,
             values: parameters.collect(),
             history: Vec::new(),
             scratch: None,

@@ -12,6 +12,9 @@ use crate::plan::Stride;
 /// Vector loops are unrolled until their body costs about this much, to pay for the counter and the branch.
 const UNROLLED_COST: u64 = 24;
 
+/// In iterations of the loop around a narrow strip.
+const PREFETCH_DISTANCE: i64 = 12;
+
 impl Emitter<'_, '_> {
     pub fn block(&mut self, block: &[Code]) {
         let mut registers = Registers::default();
@@ -47,7 +50,9 @@ impl Emitter<'_, '_> {
             Some(calls) => self.scalar_loop(the_loop, &calls),
             None => self.repeat(the_loop.var, (&low, &high), 1, |this| {
                 this.facts.extend(the_loop.constraints());
+                let outer = this.enclosing.replace(the_loop.var);
                 this.block(&the_loop.body);
+                this.enclosing = outer;
             }),
         }
     }
@@ -115,11 +120,39 @@ impl Emitter<'_, '_> {
         self.innermost(Counted { var, low: rest.unwrap_or(low), high, step: 1 }, &held, &instances);
     }
 
+    /// A narrow strip that crosses rows follows more streams than the hardware's prefetcher can. So for each array, these
+    /// are the elements of a step of such a loop, to be fetched some iterations of the loop around it ahead.
+    fn to_prefetch(&self, counted: &Counted, instances: &[Lanes]) -> Vec<(Place, Var)> {
+        let (Some(outer), [_], false) = (self.enclosing, &self.cuts[..], self.is_cold) else { return Vec::new() };
+        let mut places: Vec<Place> = self
+            .fixed_places(instances, &[])
+            .into_iter()
+            .map(|(place, _)| place)
+            .filter(|place| place.mentions(&[outer]) && place.mentions(&[counted.var]))
+            .collect();
+        let crosses_rows =
+            |place: &Place| place.subscripts[0].iter().rev().skip(1).any(|subscript| subscript.uses(counted.var));
+        if !places.iter().any(crosses_rows) {
+            return Vec::new();
+        }
+        places.sort_by_key(|place| place.array);
+        places.dedup_by_key(|place| place.array);
+        let lanes = |place: Place| match place.stride {
+            Stride::Far => {
+                place.subscripts.iter().map(|lane| Place { subscripts: vec![lane.clone()], ..place }).collect()
+            }
+            _ => vec![place],
+        };
+        places.into_iter().flat_map(lanes).map(|place| (place, outer)).collect()
+    }
+
     fn innermost(&mut self, counted: Counted, held: &[(Place, bool)], instances: &[Lanes]) {
+        let ahead = self.to_prefetch(&counted, instances);
         let runs = Test::all((!held.is_empty()).then(|| &counted.high - &counted.low));
         self.when(&runs, |this| {
             this.holding(&[counted], held, &mut |this, registers| {
-                instances.iter().for_each(|lanes| this.instance(lanes, registers))
+                ahead.iter().for_each(|(place, outer)| this.prefetch(place, *outer, PREFETCH_DISTANCE));
+                instances.iter().for_each(|lanes| this.instance(lanes, registers));
             });
         });
     }

@@ -127,18 +127,22 @@ impl<'ir> Emitter<'_, 'ir> {
             self.balance(&mut grids[at], &shares, register_size(body, &tile.members[at]).unwrap_or(1));
         }
         let count = grids.iter().fold(Linear::from(1), |count, grid| self.compute(IntOp::MulI, &count, &grid.count));
-        // One even piece for each thread stays with that thread, and so in its cache, from one region to the next.
-        self.share(&count, growth != 0 || tile.sizes[0] > 0, |this, number| {
-            let mut rest = if growth > 0 { &count - &number - 1 } else { number };
-            let mut windows = Vec::new();
-            for (at, grid) in grids.iter().enumerate().rev() {
-                let outer = if at == 0 { 0.into() } else { this.compute(IntOp::DivUI, &rest, &grid.count) };
-                let piece = rest - &this.compute(IntOp::MulI, &outer, &grid.count);
-                windows.insert(0, this.window(&tile.members[at], grid, &piece));
-                rest = outer;
-            }
-            this.serial_tiles(tile, body, paths, windows);
-        });
+        // An even share stays with its thread, and so in its cache, from one region to the next.
+        self.share(
+            &count,
+            growth != 0 || (tile.sizes[0] > 0 && register_size(body, &tile.members[0]).is_some()) || tile.sizes[0] == 1,
+            |this, number| {
+                let mut rest = if growth > 0 { &count - &number - 1 } else { number };
+                let mut windows = Vec::new();
+                for (at, grid) in grids.iter().enumerate().rev() {
+                    let outer = if at == 0 { 0.into() } else { this.compute(IntOp::DivUI, &rest, &grid.count) };
+                    let piece = rest - &this.compute(IntOp::MulI, &outer, &grid.count);
+                    windows.insert(0, this.window(&tile.members[at], grid, &piece));
+                    rest = outer;
+                }
+                this.serial_tiles(tile, body, paths, windows);
+            },
+        );
     }
 
     /// Tiles on one diagonal are independent, since a dependence between two would go backward in one member.
