@@ -10,7 +10,7 @@ mod run;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Compiles MLIR to tiled, vectorised, parallel code.
 #[derive(Parser)]
@@ -28,6 +28,11 @@ enum Command {
     New {
         /// The folder to make, after which the crate and its dialect are named.
         name: std::path::PathBuf,
+    },
+    /// Print a shell's completion script.
+    Completions {
+        /// The shell to write it for.
+        shell: clap_complete::Shell,
     },
 }
 
@@ -61,6 +66,11 @@ fn main() -> ExitCode {
         Command::New { name } => skewer_scaffold::new_plugin(&name)
             .map(|()| ExitCode::SUCCESS)
             .map_err(|error| Failure::General(error.to_string())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "skewer", &mut script);
+            files::write("-".as_ref(), &script).map(|()| ExitCode::SUCCESS)
+        }
     };
     outcome.unwrap_or_else(|failure| {
         files::tell(failure);
