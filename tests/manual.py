@@ -1,0 +1,61 @@
+"""Runs the manual's `sh` blocks against the installation that the first argument names. Further arguments pick pages.
+
+A page's blocks are one script, which starts in a fresh copy of the sources. It must succeed, and print the lines that
+it shows after `#=`, in which `...` stands for any text. Slow commands and placeholders belong in `text` blocks.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+# It builds a crate, and `make test-tutorial` follows it.
+TUTORIAL = ROOT / "docs/plugins.md"
+SECONDS_PER_PAGE = 300
+
+
+def script_of(page: Path) -> str:
+    return "".join(re.findall(r"^ *```(?:sh|bash|shell)\n(.*?)^ *```", page.read_text(), re.MULTILINE | re.DOTALL))
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def fault_of(script: str, stage: Path) -> str | None:
+    with tempfile.TemporaryDirectory(prefix="skewer-manual-") as folder:
+        shutil.copytree(ROOT, folder, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target", ".*"))
+        Path(folder, "target").mkdir()
+        Path(folder, "target/stage").symlink_to(stage)
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+        environment["PATH"] = f"{stage}/bin:{os.environ['PATH']}"
+        report = "trap 'echo \"failed: $BASH_COMMAND\"' ERR"
+        shell = ["timeout", str(SECONDS_PER_PAGE), "bash", "-eo", "pipefail", "-c", f"exec 2>&1\n{report}\n{script}"]
+        done = subprocess.run(
+            shell, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=False
+        )
+    output = done.stdout.decode(errors="replace")
+    if done.returncode != 0:
+        return f"exit status {done.returncode} after:\n{output}"
+    for line in re.findall(r"^#= (.*)$", script, re.MULTILINE):
+        if not re.search(".*".join(re.escape(squeezed(part)) for part in line.split("...")), squeezed(output)):
+            return f"'{line}' is not in:\n{output}"
+    return None
+
+
+def main() -> int:
+    stage = Path(sys.argv[1]).resolve()
+    manual = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "benchmarks/README.md"]
+    pages = [Path(name) for name in sys.argv[2:]] or sorted(set(manual) - {TUTORIAL})
+    faults = {page: fault_of(script, stage) for page in pages if (script := script_of(page))}
+    failed = [f"{page}: {fault}" for page, fault in faults.items() if fault]
+    print(*failed, f"{len(faults) - len(failed)} pages passed, {len(failed)} failed", sep="\n")
+    return 1 if failed or not faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
