@@ -1,0 +1,1 @@
+"""Tests of the ways to install Skewer that docs/install.md gives."""
