@@ -23,9 +23,6 @@ fn build_bridge(prefix: &Path, out: &Path) -> Outcome<()> {
     println!("cargo:rerun-if-changed=bridge");
     // g++ spells template names differently, which gives traits other TypeIDs than libMLIR.so has.
     let compiler = prefix.join("bin/clang++");
-    if !compiler.exists() || !prefix.join("include/mlir/IR/Operation.h").exists() {
-        return Err(format!("no MLIR 22 in {}: install clang-22 and libmlir-22-dev", prefix.display()).into());
-    }
     let mut build = cc::Build::new();
     // The flags are the same in every profile, so that all share one set of objects.
     build.cpp(true).compiler(compiler).std("c++17").opt_level(2).debug(false).define("NDEBUG", None);
