@@ -1,0 +1,95 @@
+//! The early pass: finds nests, has them compiled, and guards those that gained.
+
+use inkwell::module::{Linkage, Module};
+use inkwell::values::FunctionValue;
+use skewer_raise::{NEST_PREFIX, Nest, Raised};
+
+use crate::compiler::{self, Remark};
+use crate::options::Options;
+use crate::target::Target;
+use crate::{link, report};
+
+struct Candidate<'ctx> {
+    function: FunctionValue<'ctx>,
+    target: Target,
+    raised: Raised,
+}
+
+fn name(function: FunctionValue<'_>) -> String {
+    function.get_name().to_string_lossy().into_owned()
+}
+
+/// Says whether the module may have changed.
+pub fn raise(module: &Module<'_>) -> bool {
+    let options = match Options::from_environment() {
+        Ok(options) => options,
+        Err(message) => {
+            report::error(module, &message);
+            return false;
+        }
+    };
+    let mut candidates = find(module, &options);
+    let has_any = !candidates.is_empty();
+    while let Some(target) = candidates.first().map(|candidate| candidate.target) {
+        optimise(module, candidates.extract_if(.., |candidate| candidate.target == target).collect(), &options);
+    }
+    has_any
+}
+
+fn find<'ctx>(module: &Module<'ctx>, options: &Options) -> Vec<Candidate<'ctx>> {
+    let functions: Vec<FunctionValue> = module.get_functions().collect();
+    let taken = functions.iter().filter_map(|&function| name(function).strip_prefix(NEST_PREFIX)?.parse::<u32>().ok());
+    let mut number = taken.max().map_or(0, |last| last as usize + 1);
+    let mut candidates = Vec::new();
+    for function in functions {
+        let is_own = function.count_basic_blocks() > 0 && function.get_linkage() != Linkage::AvailableExternally;
+        if !is_own || !options.includes(&name(function)) {
+            continue;
+        }
+        let Some(target) = Target::of(module, function) else {
+            report::warn(module, "loops are optimised only for 64-bit Linux on x86 and ARM");
+            break;
+        };
+        let wishes = skewer_raise::Options { ignore_cost: options.ignore_cost, has_fma: target.has_fma };
+        // SAFETY: the function is valid, its target is known, and the candidates are gone before the pass ends.
+        let search = || unsafe { Raised::find(function, number, wishes) };
+        let Some(raised) = report::contained(module, &format!("'{}'", name(function)), search) else { continue };
+        raised.misses().iter().for_each(|miss| report::remark(function, miss.place, &miss.message));
+        number += raised.nests().count();
+        if raised.nests().next().is_some() {
+            candidates.push(Candidate { function, target, raised });
+        }
+    }
+    candidates
+}
+
+/// Compiles the nests of functions that have one target.
+fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Options) {
+    let mlir: String = candidates.iter().flat_map(|each| each.raised.nests()).map(|nest| nest.function()).collect();
+    let checked = compiler::compile(&mlir, candidates[0].target, options).and_then(|compiled| {
+        let code = link::parse(module, &compiled.code)?;
+        let mut nests = candidates.iter().flat_map(|each| each.raised.nests());
+        let is_whole = nests.all(|nest| code.get_function(nest.name()).is_some_and(|f| f.count_basic_blocks() > 0));
+        is_whole.then_some(compiled).ok_or_else(|| "the compiled code lacks a nest".to_string())
+    });
+    let compiled = match checked {
+        Ok(compiled) => compiled,
+        Err(cause) => return report::warn(module, &format!("loops are left as they are: {}", cause.trim_end())),
+    };
+    let remarks = |nest: Nest<'_>| -> Vec<&Remark> { compiled.remarks.iter().filter(|each| each.nest == nest.name()).collect() };
+    let has_gained = |nest: Nest<'_>| remarks(nest).iter().any(|remark| !report::is_miss(&remark.text));
+    let mut is_called = false;
+    for Candidate { function, raised, .. } in candidates {
+        for nest in raised.nests() {
+            for Remark { line, column, text, .. } in remarks(nest) {
+                let place = nest.places().iter().find(|place| (place.line, place.column) == (*line, *column));
+                report::remark(function, *place.unwrap_or(&nest.places()[0]), text);
+            }
+            is_called |= has_gained(nest);
+        }
+        report::contained(module, &format!("'{}'", name(function)), || raised.commit(has_gained));
+    }
+    if is_called {
+        link::postpone(module, &compiled.code);
+    }
+}

@@ -1,0 +1,58 @@
+//! The processor that a function is compiled for.
+
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::Module;
+use inkwell::targets::TargetMachine;
+use inkwell::values::FunctionValue;
+
+/// A target as the `skewer` command spells it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Target {
+    pub triple: &'static str,
+    pub cpu: &'static str,
+    pub has_fma: bool,
+}
+
+fn setting(function: FunctionValue<'_>, key: &str) -> String {
+    let attribute = function.get_string_attribute(AttributeLoc::Function, key);
+    attribute.map(|attribute| attribute.get_string_value().to_string_lossy().into_owned()).unwrap_or_default()
+}
+
+fn x86_level(has: impl Fn(&str) -> bool) -> &'static str {
+    match (has("sse4.2"), has("avx2") && has("fma"), has("avx512vl") && has("avx512bw")) {
+        (_, true, true) => "x86-64-v4",
+        (_, true, _) => "x86-64-v3",
+        (true, ..) => "x86-64-v2",
+        _ => "x86-64",
+    }
+}
+
+fn lists(features: &str, feature: &str) -> bool {
+    features.split(',').rfind(|each| each.get(1..) == Some(feature)).is_some_and(|each| each.starts_with('+'))
+}
+
+impl Target {
+    /// `None` unless it is 64-bit Linux on x86 or ARM. IR that names no target is for this machine's architecture.
+    pub fn of(module: &Module<'_>, function: FunctionValue<'_>) -> Option<Self> {
+        let triple = module.get_triple().as_str().to_string_lossy().into_owned();
+        let triple = if triple.is_empty() { format!("{}-linux", std::env::consts::ARCH) } else { triple };
+        if !triple.contains("-linux") || triple.ends_with("32") {
+            return None;
+        }
+        let (cpu, features) = (setting(function, "target-cpu"), setting(function, "target-features"));
+        match triple.split('-').next()? {
+            "aarch64" => Some(Self { triple: "aarch64-unknown-linux-gnu", cpu: "generic", has_fma: true }),
+            "x86_64" => {
+                let level = x86_level(|feature| lists(&features, feature));
+                // Only for this very processor are the sizes of the caches known.
+                let is_native = TargetMachine::get_host_cpu_name().to_string_lossy() == cpu && {
+                    let own = TargetMachine::get_host_cpu_features().to_string();
+                    level == x86_level(|feature| lists(&own, feature))
+                };
+                let has_fma = lists(&features, "fma") || lists(&features, "fma4");
+                Some(Self { triple: "x86_64-unknown-linux-gnu", cpu: if is_native { "native" } else { level }, has_fma })
+            }
+            _ => None,
+        }
+    }
+}

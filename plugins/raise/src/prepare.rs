@@ -1,0 +1,63 @@
+//! Makes the copy of a function in which nests are looked for.
+//!
+//! The copy has small callees inlined and its variables in registers, but its loops as they were written: hoisting and
+//! forwarding loads, as LLVM does next, would chain iterations together that are independent in the source.
+
+use std::ffi::CStr;
+
+use crate::flow::Flow;
+use crate::ir::edit::Draft;
+use crate::ir::{Function, Value};
+
+/// The string attribute of a function whose nests have been raised, or that came from one. It is not searched again.
+pub const RAISED: &str = "skewer-raised";
+const LARGEST_CALLEE: usize = 80;
+const INLINING_ROUNDS: usize = 6;
+/// How many instructions inlining may add to a function.
+const MOST_INLINED: usize = 4000;
+const PASSES: &CStr = c"sroa,early-cse,instsimplify,simplifycfg,instsimplify,loop-simplify";
+
+/// Attributes that ask for the code as it is written, or for less of it.
+#[rustfmt::skip]
+const HANDS_OFF: &[&CStr] = &[
+    c"optnone", c"minsize", c"naked", c"strictfp", c"noimplicitfloat", c"presplitcoroutine", c"sanitize_address",
+    c"sanitize_hwaddress", c"sanitize_memory", c"sanitize_thread", c"sanitize_type", c"sanitize_numerical_stability",
+    c"sanitize_realtime",
+];
+
+/// Why no loop of `function` may be touched.
+pub fn objection(function: Function) -> Option<String> {
+    let name = HANDS_OFF.iter().find(|name| function.is_marked(name))?;
+    Some(format!("left as it is: the function is marked '{}'", name.to_string_lossy()))
+}
+
+pub fn draft(original: Function) -> Option<Draft> {
+    let draft = Draft::of(original)?;
+    let mut budget = MOST_INLINED;
+    for _ in 0..INLINING_ROUNDS {
+        let mut afford = |call: &Value| {
+            let size = call.callee().filter(|&callee| callee != original).and_then(|callee| inlined_size(callee, original));
+            size.and_then(|size| budget.checked_sub(size)).map(|left| budget = left).is_some()
+        };
+        let calls: Vec<Value> = draft.function().instructions().filter(&mut afford).collect();
+        if calls.into_iter().filter(|call| call.inline()).count() == 0 {
+            break;
+        }
+    }
+    draft.run_passes(PASSES);
+    Some(draft)
+}
+
+/// The size of `callee`, if it is a small function without loops that means the same inside `caller`.
+fn inlined_size(callee: Function, caller: Function) -> Option<usize> {
+    let size = callee.instructions().take(LARGEST_CALLEE + 1).count();
+    let agrees = |key: &str| callee.setting(key) == caller.setting(key);
+    let is_fit = (1..=LARGEST_CALLEE).contains(&size)
+        && !callee.is_marked(c"noinline")
+        && !callee.is_marked(c"null_pointer_is_valid")
+        && objection(callee).is_none()
+        && ["target-features", "denormal-fp-math"].into_iter().all(agrees)
+        && callee.can_be_inlined()
+        && Flow::of(callee)?.loops.is_empty();
+    is_fit.then_some(size)
+}

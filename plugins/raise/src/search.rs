@@ -1,0 +1,96 @@
+//! Chooses the nests of a function: the outermost loops that can be raised, with neighbours joined.
+
+use rustc_hash::FxHashSet;
+
+use crate::flow::Flow;
+use crate::guard::FEWEST_ITERATIONS;
+use crate::ir::{Block, Function, Opcode, Place, Value};
+use crate::nest::Nest;
+use crate::polynomial::{Atom, Polynomial};
+use crate::refusal::{Outcome, Refusal};
+use crate::write::{self, Signature, instructions};
+
+/// Each neighbour that joins has the whole row analysed again.
+const MOST_NEIGHBOURS: usize = 8;
+/// A single loop of cheap iterations gains from threads only if it is known to have this many.
+const LONG_LOOP: i128 = 1 << 16;
+
+pub struct Found {
+    pub nest: Nest,
+    pub name: String,
+    pub mlir: String,
+    pub signature: Signature,
+}
+
+pub struct Search<'a> {
+    pub function: Function,
+    pub flow: &'a Flow,
+    pub has_fma: bool,
+    pub ignore_cost: bool,
+}
+
+impl Search<'_> {
+    /// The nests, each after those that it takes values from. The first is called `name(0)`.
+    pub fn run(&self, name: impl Fn(usize) -> String, mut refuse: impl FnMut(Place, Refusal)) -> Vec<Found> {
+        let (mut found, mut raised): (Vec<Found>, FxHashSet<Block>) = Default::default();
+        for (id, the_loop) in self.flow.loops.iter().enumerate() {
+            if raised.contains(&the_loop.header) {
+                continue;
+            }
+            let attempt = |loops: &[usize]| self.attempt(loops, &raised, name(found.len()));
+            let mut loops = vec![id];
+            let mut best = match attempt(&loops).and_then(|single| self.if_worthwhile(single)) {
+                Ok(single) => single,
+                Err(refusal) => {
+                    refuse(the_loop.place, refusal);
+                    continue;
+                }
+            };
+            while let Some(next) = self.neighbour(&best.nest).filter(|_| loops.len() < MOST_NEIGHBOURS) {
+                loops.push(next);
+                let Ok(longer) = attempt(&loops) else { break };
+                best = longer;
+            }
+            raised.extend(&best.nest.region);
+            found.push(best);
+        }
+        found
+    }
+
+    fn neighbour(&self, nest: &Nest) -> Option<usize> {
+        let [next] = nest.ends[1].exit.successors()[..] else { return None };
+        self.flow.loop_headed_by(next).filter(|&id| {
+            self.flow.loops[id].shape.is_some_and(|shape| shape.preheader == nest.ends[1].exit)
+        })
+    }
+
+    fn attempt(&self, loops: &[usize], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
+        let nest = Nest::of(self.function, self.flow, loops, raised)?;
+        let (mlir, signature) = write::write(&nest, &name, self.has_fma);
+        nest.check_hoisting(signature.parameters.iter().map(|&index| Atom::Parameter(index)))?;
+        Ok(Found { nest, name, mlir, signature })
+    }
+
+    fn if_worthwhile(&self, found: Found) -> Outcome<Found> {
+        let nest = &found.nest;
+        let product = |extents: &Vec<Polynomial>| {
+            extents.iter().try_fold(1i128, |product, extent| Some(product.saturating_mul(extent.as_constant()?.max(0))))
+        };
+        let iterations = nest.extents.iter().map(product).try_fold(0i128, |sum, each| Some(sum.saturating_add(each?)));
+        let is_costly = |value: &Value| {
+            let op = value.builtin().and_then(|name| instructions::math_op(&name));
+            let is_cheap = |op: &str| op.starts_with("arith.") || ["math.fma", "math.absf", "math.copysign"].contains(&op);
+            value.has(Opcode::LLVMFDiv) || op.is_some_and(|op| !is_cheap(&op))
+        };
+        let is_cheap_loop = nest.places.len() == 1 && !nest.liveness.live.iter().any(is_costly);
+        let reason = match iterations {
+            _ if self.ignore_cost => return Ok(found),
+            Some(iterations) if iterations < FEWEST_ITERATIONS => "has too few iterations to gain",
+            _ if is_cheap_loop && iterations.is_none_or(|iterations| iterations < LONG_LOOP) => {
+                "is a single cheap loop, which the host's vectoriser does as well"
+            }
+            _ => return Ok(found),
+        };
+        Err(Refusal::of_loop(nest.places[0], reason))
+    }
+}
