@@ -1,4 +1,4 @@
-//! Compiles the calls that LLVM's C API lacks. The host plugin, which has such calls too, shares this script.
+//! Compiles the calls that LLVM's C API lacks. The host plugin and the engine share this script.
 
 fn main() {
     let prefix = skewer_build::llvm_prefix();

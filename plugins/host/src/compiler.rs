@@ -36,9 +36,19 @@ fn remark(line: &str) -> Option<Remark> {
 }
 
 pub fn compile(mlir: &str, target: Target, options: &Options) -> Result<Compiled, String> {
-    let path = options.compiler.clone().or_else(installed).ok_or("the skewer command is not installed with the plugin")?;
+    let path =
+        options.compiler.clone().or_else(installed).ok_or("the skewer command is not installed with the plugin")?;
     let mut command = Command::new(&path);
-    command.args(["build", "--backend=llvm", "--emit=llvm", "--remarks", "--target", target.triple, "--cpu", target.cpu]);
+    command.args([
+        "build",
+        "--backend=llvm",
+        "--emit=llvm",
+        "--remarks",
+        "--target",
+        target.triple,
+        "--cpu",
+        target.cpu,
+    ]);
     command.args(options.ignore_cost.then_some("--ignore-cost")).args((!options.threads).then_some("--serial"));
     let output = run(command, mlir, options).map_err(|error| format!("cannot run {}: {error}", path.display()))?;
     let messages = String::from_utf8_lossy(&output.stderr);

@@ -69,8 +69,8 @@ fn plugin_info() -> PluginInfo {
 
 /// Whether the host runs on the very library that we do. If not, says so.
 fn shares_llvm_with_host() -> bool {
-    // SAFETY: the name ends in a NUL. A search of the program alone leaves out what only this plugin has loaded.
-    let hosts = unsafe { libc::dlsym(libc::dlopen(std::ptr::null(), libc::RTLD_LAZY), c"LLVMGetVersion".as_ptr()) };
+    // SAFETY: the name ends in a NUL. Every LLVM has this function, and a search from the program finds the host's.
+    let hosts = unsafe { libc::dlsym(libc::dlopen(std::ptr::null(), libc::RTLD_LAZY), c"LLVMContextCreate".as_ptr()) };
     let own = file_holding(LLVMGetVersion as *const c_void);
     let is_expected = |library: &str| {
         let (mut major, mut minor, mut patch) = (0, 0, 0);
@@ -80,7 +80,9 @@ fn shares_llvm_with_host() -> bool {
     };
     let is_shared = file_holding(hosts) == own && own.as_deref().is_some_and(is_expected);
     if !is_shared {
-        eprintln!("skewer: error: libskewer_llvm.so needs a host that runs on LLVM 22's shared library, such as clang-22");
+        eprintln!(
+            "skewer: error: libskewer_llvm.so needs a host that runs on LLVM 22's shared library, such as clang-22"
+        );
     }
     is_shared
 }

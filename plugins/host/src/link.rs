@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, GlobalValue};
-use skewer_raise::{NEST_PREFIX, RAISED};
+use skewer_raise::RAISED;
 
 use crate::report;
 
@@ -85,7 +85,7 @@ fn add<'ctx>(module: &Module<'ctx>, code: Module<'ctx>) -> Result<(), String> {
     code.set_triple(&module.get_triple());
     code.set_data_layout(&module.get_data_layout());
     module.link_in_module(code).map_err(|error| error.to_string())?;
-    let linked = nests.iter().filter(|nest| nest.starts_with(NEST_PREFIX)).filter_map(|nest| module.get_function(nest));
+    let linked = nests.iter().filter_map(|nest| module.get_function(nest));
     linked.for_each(|nest| nest.set_linkage(Linkage::Internal));
     Ok(())
 }

@@ -28,17 +28,23 @@ fn matches(pattern: &str, name: &str) -> bool {
     let mut parts: Vec<&str> = pattern.split('*').collect();
     let Some(rest) = name.strip_prefix(parts.remove(0)) else { return false };
     let Some(last) = parts.pop() else { return rest.is_empty() };
-    parts.into_iter().try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(last))
+    parts
+        .into_iter()
+        .try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
+        .is_some_and(|rest| rest.ends_with(last))
 }
 
 impl Options {
     pub fn from_environment() -> Result<Self, String> {
         let (compiler, only, skip) = Default::default();
-        let mut options = Self { ignore_cost: false, threads: true, compiler, timeout: Duration::from_secs(300), only, skip };
+        let mut options =
+            Self { ignore_cost: false, threads: true, compiler, timeout: Duration::from_secs(300), only, skip };
         let text = std::env::var_os("SKEWER_OPTIONS").unwrap_or_default();
         for item in text.to_string_lossy().split(',').map(str::trim).filter(|item| !item.is_empty()) {
             let (name, value) = item.split_once('=').map_or((item, None), |(name, value)| (name, Some(value)));
-            options.set(name, value).ok_or_else(|| format!("bad option '{item}' in SKEWER_OPTIONS; there are {KNOWN}"))?;
+            options
+                .set(name, value)
+                .ok_or_else(|| format!("bad option '{item}' in SKEWER_OPTIONS; there are {KNOWN}"))?;
         }
         Ok(options)
     }

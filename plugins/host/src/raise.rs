@@ -2,7 +2,7 @@
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
-use skewer_raise::{NEST_PREFIX, Nest, Raised};
+use skewer_raise::{Nest, Raised};
 
 use crate::compiler::{self, Remark};
 use crate::options::Options;
@@ -38,8 +38,7 @@ pub fn raise(module: &Module<'_>) -> bool {
 
 fn find<'ctx>(module: &Module<'ctx>, options: &Options) -> Vec<Candidate<'ctx>> {
     let functions: Vec<FunctionValue> = module.get_functions().collect();
-    let taken = functions.iter().filter_map(|&function| name(function).strip_prefix(NEST_PREFIX)?.parse::<u32>().ok());
-    let mut number = taken.max().map_or(0, |last| last as usize + 1);
+    let mut number = skewer_raise::first_free_number(module);
     let mut candidates = Vec::new();
     for function in functions {
         let is_own = function.count_basic_blocks() > 0 && function.get_linkage() != Linkage::AvailableExternally;
@@ -76,7 +75,8 @@ fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Optio
         Ok(compiled) => compiled,
         Err(cause) => return report::warn(module, &format!("loops are left as they are: {}", cause.trim_end())),
     };
-    let remarks = |nest: Nest<'_>| -> Vec<&Remark> { compiled.remarks.iter().filter(|each| each.nest == nest.name()).collect() };
+    let remarks =
+        |nest: Nest<'_>| -> Vec<&Remark> { compiled.remarks.iter().filter(|each| each.nest == nest.name()).collect() };
     let has_gained = |nest: Nest<'_>| remarks(nest).iter().any(|remark| !report::is_miss(&remark.text));
     let mut is_called = false;
     for Candidate { function, raised, .. } in candidates {

@@ -50,7 +50,11 @@ impl Target {
                     level == x86_level(|feature| lists(&own, feature))
                 };
                 let has_fma = lists(&features, "fma") || lists(&features, "fma4");
-                Some(Self { triple: "x86_64-unknown-linux-gnu", cpu: if is_native { "native" } else { level }, has_fma })
+                Some(Self {
+                    triple: "x86_64-unknown-linux-gnu",
+                    cpu: if is_native { "native" } else { level },
+                    has_fma,
+                })
             }
             _ => None,
         }

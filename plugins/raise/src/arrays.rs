@@ -76,7 +76,9 @@ impl Arrays {
         let mut arrays = Self::default();
         for family in families {
             let culprit = family.accesses[0];
-            arrays.add(family, scanner).ok_or_else(|| Refusal::new(culprit, "is to memory that has no array's shape"))?;
+            arrays
+                .add(family, scanner)
+                .ok_or_else(|| Refusal::new(culprit, "is to memory that has no array's shape"))?;
         }
         Ok(arrays)
     }
@@ -210,7 +212,8 @@ impl Family {
         let terms = axis.subscripts.iter().flat_map(Polynomial::terms);
         let counted = terms.filter(|(monomial, _)| monomial.iter().copied().any(is_counter));
         let lengths: BTreeSet<i128> = counted.map(|(_, c)| c.abs()).filter(|&length| length > 1).collect();
-        let Some((length, rows)) = lengths.into_iter().find_map(|length| Some((length, self.rows(&axis, length)?))) else {
+        let Some((length, rows)) = lengths.into_iter().find_map(|length| Some((length, self.rows(&axis, length)?)))
+        else {
             return axes.push(axis);
         };
         let columns = axis.subscripts.into_iter().zip(&rows).map(|(whole, row)| whole - &(row * length)).collect();
@@ -223,9 +226,8 @@ impl Family {
     fn rows(&self, axis: &Axis, length: i128) -> Option<Vec<Polynomial>> {
         let row_of = |whole: &Polynomial| whole.map_coefficients(|coefficient| nearest(coefficient, length));
         let rows: Vec<Polynomial> = axis.subscripts.iter().map(row_of).collect();
-        let range = |access: usize| {
-            self.constant_range(access, &(axis.subscripts[access].clone() - &(&rows[access] * length)))
-        };
+        let range =
+            |access: usize| self.constant_range(access, &(axis.subscripts[access].clone() - &(&rows[access] * length)));
         let ranges: Vec<[Option<i128>; 2]> = (0..rows.len()).map(range).collect();
         // The base need not be at the start of a row.
         let mut starts = [0].into_iter().chain(ranges.iter().filter_map(|range| range[0]));
@@ -244,7 +246,8 @@ impl Family {
 
     /// The first subscript that the nest may use, and how many there are from there to the last.
     fn extent(&self, axis: &Axis, scanner: &mut Scanner<'_>) -> Option<(Polynomial, Polynomial)> {
-        let uses = || axis.subscripts.iter().zip(&self.domains).flat_map(|(each, all)| all.iter().map(move |d| (each, d)));
+        let uses =
+            || axis.subscripts.iter().zip(&self.domains).flat_map(|(each, all)| all.iter().map(move |d| (each, d)));
         let parameters = &mut scanner.reader.parameters;
         let (mut firsts, mut lasts) = (Vec::new(), Vec::new());
         for [lower, upper] in uses().filter_map(|(subscript, domain)| bounds(subscript, &domain.constraints)) {

@@ -67,7 +67,8 @@ impl Flow {
         }
         let (mut loops, mut innermost) = (Vec::new(), FxHashMap::default());
         for (at, &header) in blocks.iter().enumerate() {
-            let (latches, entries): (Vec<Block>, Vec<Block>) = predecessors[at].iter().partition(|from| rank[from] >= at);
+            let (latches, entries): (Vec<Block>, Vec<Block>) =
+                predecessors[at].iter().partition(|from| rank[from] >= at);
             let Some(latch) = latches.last() else { continue };
             let (mut members, mut pending) = (FxHashSet::from_iter([header]), latches.clone());
             while let Some(block) = pending.pop() {
@@ -86,6 +87,7 @@ impl Flow {
             let shape = shape.filter(|shape| {
                 [header, shape.latch].contains(&shape.exiting)
                     && shape.exiting.condition().is_some()
+                    && (shape.is_rotated() || shape.latch.successors() == [header])
                     && shape.preheader.successors().len() == 1
                     && predecessors[rank[&shape.exit]].len() == 1
             });

@@ -37,7 +37,7 @@ pub fn insert(function: Function, nest: &Nest, name: &str, signature: &Signature
         guard.require(guard.b.binary(Opcode::LLVMXor, is_violated, guard.b.truth(true)));
     }
     nest.assumptions.small.iter().for_each(|monomial| _ = guard.monomial(monomial));
-    nest.merged_loads.iter().for_each(|&load| _ = guard.hoist(load));
+    nest.merged_loads.iter().chain(&nest.liveness.fixed_outputs).for_each(|&value| _ = guard.hoist(value));
 
     let (mut arguments, written) = guard.arrays();
     let slots: Vec<Value> = nest.liveness.outputs.iter().map(|&output| guard.b.stack_slot(slot(output))).collect();
@@ -161,7 +161,9 @@ impl Guard<'_> {
         }
         if let Some(witnesses) = self.nest.witnesses.get(&value) {
             let runs: Vec<Value> = witnesses.iter().map(|witness| self.all(witness)).collect();
-            self.require(runs.into_iter().fold(self.b.truth(false), |any, one| self.b.binary(Opcode::LLVMOr, any, one)));
+            self.require(
+                runs.into_iter().fold(self.b.truth(false), |any, one| self.b.binary(Opcode::LLVMOr, any, one)),
+            );
             self.branch();
         }
         let operands: Vec<Value> = value.operands().map(|operand| self.hoist(operand)).collect();
@@ -184,7 +186,8 @@ impl Guard<'_> {
             let (zero, one) = (self.b.integer(0), self.b.integer(1));
             let (mut offset, mut length, mut sizes, mut strides) = (zero, one, Vec::new(), Vec::new());
             for dimension in &array.dimensions {
-                let [first, size, stride] = [&dimension.first, &dimension.size, &dimension.stride].map(|each| self.evaluate(each));
+                let [first, size, stride] =
+                    [&dimension.first, &dimension.size, &dimension.stride].map(|each| self.evaluate(each));
                 let b = &self.b;
                 offset = b.binary(Opcode::LLVMAdd, offset, b.binary(Opcode::LLVMMul, first, stride));
                 let reach = b.binary(Opcode::LLVMMul, b.binary(Opcode::LLVMSub, size, one), stride);
@@ -214,7 +217,8 @@ impl Guard<'_> {
         let results: Vec<Value> = outputs.iter().zip(slots).map(fetch).collect();
         let (exiting, exit) = (self.nest.ends[1].exiting, self.nest.ends[1].exit);
         let from = self.b.jump(exit);
-        for (&output, result) in outputs.iter().zip(results) {
+        let fixed = self.nest.liveness.fixed_outputs.iter().map(|output| (output, self.hoisted[output]));
+        for (&output, result) in outputs.iter().zip(results).chain(fixed) {
             let users: Vec<Value> = output.users().filter(|&user| !self.nest.defines(user)).collect();
             let merged = self.b.phi(exit, &[(output, exiting), (result, from)]);
             users.into_iter().for_each(|user| user.replace_operand(output, merged));

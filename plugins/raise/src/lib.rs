@@ -21,10 +21,11 @@ mod symbolic;
 mod write;
 
 use flow::Flow;
+use inkwell::module::Module;
 use inkwell::values::FunctionValue;
+use ir::Function;
 pub use ir::Place;
 use ir::edit::Draft;
-use ir::Function;
 pub use prepare::RAISED;
 use search::{Found, Search};
 
@@ -62,9 +63,12 @@ impl<'a> Nest<'a> {
     }
 
     /// The same as an `llvm.func`, which an `llvm.call` can name, and a private function that it calls.
-    pub fn llvm_function(&self) -> String {
+    /// Its locations name `file`.
+    pub fn llvm_function(&self, file: &str) -> String {
         let Found { nest, name, mlir, signature } = self.0;
         let callee = format!("{name}_loops");
+        let escaped: String = file.bytes().map(|byte| format!("\\{byte:02X}")).collect();
+        let mlir = mlir.replace(&format!("\"{name}\""), &format!("\"{escaped}\""));
         mlir.replacen(&format!("@{name}"), &format!("private @{callee}"), 1) + &signature.adapter(nest, name, &callee)
     }
 
@@ -103,7 +107,8 @@ impl Raised {
         let Some(flow) = Flow::of(draft.function()) else { return raised };
         let search = Search { function: draft.function(), flow: &flow, has_fma, ignore_cost };
         let name = |index: usize| format!("{NEST_PREFIX}{}", first_number + index);
-        raised.found = search.run(name, |place, refusal| raised.misses.push(Miss { place, message: refusal.to_string() }));
+        raised.found =
+            search.run(name, |place, refusal| raised.misses.push(Miss { place, message: refusal.to_string() }));
         raised.draft = (!raised.found.is_empty()).then_some(draft);
         raised
     }
@@ -136,4 +141,10 @@ impl Raised {
 }
 
 /// How the name of every nest starts.
-pub const NEST_PREFIX: &str = "__skewer_nest_";
+const NEST_PREFIX: &str = "__skewer_nest_";
+
+/// The number from which nests can be named without a clash in `module`.
+pub fn first_free_number(module: &Module<'_>) -> usize {
+    let number = |function| Function::of(function).name().strip_prefix(NEST_PREFIX)?.parse::<u32>().ok();
+    module.get_functions().filter_map(number).max().map_or(0, |last| last as usize + 1)
+}

@@ -15,6 +15,8 @@ pub struct Liveness {
     pub inputs: Vec<Value>,
     /// What is used after the nest.
     pub outputs: Vec<Value>,
+    /// The same, but invariant, so that the guard computes it. It can be a pointer.
+    pub fixed_outputs: Vec<Value>,
     /// For each loop, its values that are used after it.
     pub escaping: FxHashMap<usize, Vec<Value>>,
     /// Integers that need not be carried from one iteration to the next.
@@ -34,7 +36,9 @@ pub fn check_effects(instruction: Value) -> Outcome<()> {
     match instruction.builtin() {
         _ if instruction.is_pure() && !instruction.has(Opcode::LLVMAlloca) => Ok(()),
         Some(name) if is_hint(name.clone()) => Ok(()),
-        Some(name) if instructions::math_op(&name).is_some() => refuse("may set errno; -fno-math-errno says that it need not"),
+        Some(name) if instructions::math_op(&name).is_some() => {
+            refuse("may set errno; -fno-math-errno says that it need not")
+        }
         _ => refuse("may have side effects"),
     }
 }
@@ -43,12 +47,17 @@ impl Liveness {
     pub fn of(scanner: &mut Scanner<'_>, blocks: &[Block], exit: Block) -> Outcome<Self> {
         let mut liveness = Self::default();
         let mut pending = scanner.tested.clone();
-        for (instruction, block) in blocks.iter().flat_map(|&block| block.instructions().map(move |each| (each, block))) {
+        for (instruction, block) in blocks.iter().flat_map(|&block| block.instructions().map(move |each| (each, block)))
+        {
             if instruction.has(Opcode::LLVMStore) {
                 pending.push((instruction, block));
             } else if instruction.users().any(|user| !scanner.reader.defines(user)) {
-                liveness.outputs.push(instruction);
-                pending.push((instruction, exit));
+                if scanner.reader.is_invariant(instruction) {
+                    liveness.fixed_outputs.push(instruction);
+                } else {
+                    liveness.outputs.push(instruction);
+                    pending.push((instruction, exit));
+                }
             }
         }
         while let Some((value, user)) = pending.pop() {
@@ -57,9 +66,16 @@ impl Liveness {
         Ok(liveness)
     }
 
-    fn mark(&mut self, value: Value, user: Block, scanner: &mut Scanner<'_>, pending: &mut Vec<(Value, Block)>) -> Outcome<()> {
+    fn mark(
+        &mut self,
+        value: Value,
+        user: Block,
+        scanner: &mut Scanner<'_>,
+        pending: &mut Vec<(Value, Block)>,
+    ) -> Outcome<()> {
         let flow = scanner.reader.flow;
-        let refuse = |reason: &str| Err(Refusal::new(if value.block().is_some() { value } else { user.terminator() }, reason));
+        let refuse =
+            |reason: &str| Err(Refusal::new(if value.block().is_some() { value } else { user.terminator() }, reason));
         if matches!(value.scalar(), None | Some(Scalar::Pointer)) && !value.has(Opcode::LLVMStore) {
             return refuse("handles data that is no integer, float or double");
         } else if instructions::is_literal(value) {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::arrays::Arrays;
 use crate::assumptions::{Assumptions, Domain};
 use crate::flow::{Flow, Shape};
-use crate::ir::{Block, Function, Opcode, Place, Value};
+use crate::ir::{Block, Function, Opcode, Place, Scalar, Value};
 use crate::liveness::{Liveness, check_effects};
 use crate::polynomial::{Atom, Polynomial};
 use crate::refusal::{Outcome, Refusal};
@@ -62,7 +62,19 @@ impl Nest {
         let places = members().map(|each| each.place).collect();
         let Scanner { reader: Reader { parameters, merged_loads, .. }, assumptions, domains, .. } = scanner;
         let witnesses = FxHashMap::default();
-        let mut nest = Self { region, ends, places, tree, liveness, arrays, parameters, merged_loads, assumptions, extents, witnesses };
+        let mut nest = Self {
+            region,
+            ends,
+            places,
+            tree,
+            liveness,
+            arrays,
+            parameters,
+            merged_loads,
+            assumptions,
+            extents,
+            witnesses,
+        };
         let can_trap = |each: &Value| !each.has(Opcode::LLVMStore) && !each.is_speculatable();
         for instruction in instructions().filter(can_trap) {
             let all = instruction.block().and_then(|block| domains.get(&block)).into_iter().flatten();
@@ -77,9 +89,10 @@ impl Nest {
 
     /// Checks that the guard can compute all that it needs, and `arguments`, without a trap that the nest lacks.
     pub fn check_hoisting(&self, arguments: impl Iterator<Item = Atom>) -> Outcome<()> {
-        let mut walk = Hoisting { nest: self, done: FxHashMap::default() };
+        let mut walk = Hoisting { nest: self, done: FxHashMap::default(), stale: FxHashSet::default() };
         let bases = self.arrays.arrays.iter().map(|array| array.base);
-        self.liveness.inputs.iter().chain(&self.merged_loads).copied().chain(bases).try_for_each(|value| walk.value(value))?;
+        let values = self.liveness.inputs.iter().chain(&self.liveness.fixed_outputs).chain(&self.merged_loads);
+        values.copied().chain(bases).try_for_each(|value| walk.value(value))?;
         let dimensions = self.arrays.arrays.iter().flat_map(|array| &array.dimensions);
         let layouts = dimensions.flat_map(|dimension| [&dimension.stride, &dimension.first, &dimension.size]);
         let tests = self.assumptions.violations.iter().chain(&self.extents).flatten();
@@ -102,6 +115,8 @@ struct Hoisting<'a> {
     nest: &'a Nest,
     /// False while a value's own needs are being followed.
     done: FxHashMap<Value, bool>,
+    /// Values that come from integers in memory. The guard learns only later whether the nest overwrites those.
+    stale: FxHashSet<Value>,
 }
 
 impl Hoisting<'_> {
@@ -111,7 +126,9 @@ impl Hoisting<'_> {
             Parameter::Value(value) => self.value(*value),
             Parameter::Distance(to, from) => self.value(*to).and_then(|()| self.value(*from)),
             Parameter::Quotient(numerator, _) => numerator.atoms().try_for_each(|atom| self.atom(atom)),
-            Parameter::Least(choices) => choices.iter().flat_map(Polynomial::atoms).try_for_each(|atom| self.atom(atom)),
+            Parameter::Least(choices) => {
+                choices.iter().flat_map(Polynomial::atoms).try_for_each(|atom| self.atom(atom))
+            }
         }
     }
 
@@ -125,6 +142,15 @@ impl Hoisting<'_> {
         }
         value.operands().try_for_each(|operand| self.value(operand))?;
         witnesses.into_iter().flatten().flatten().flat_map(Polynomial::atoms).try_for_each(|atom| self.atom(atom))?;
+        let is_integer = |scalar: Option<Scalar>| matches!(scalar, Some(Scalar::Int(_)));
+        let writes_integers =
+            self.nest.arrays.arrays.iter().any(|array| array.is_written && is_integer(Some(array.element)));
+        let is_derived = value.operands().any(|operand| self.stale.contains(&operand));
+        if is_derived && witnesses.is_some() {
+            return Err(Refusal::new(value, "decides an address or a bound, but needs memory that the nest may write"));
+        } else if is_derived || (writes_integers && value.has(Opcode::LLVMLoad) && is_integer(value.scalar())) {
+            self.stale.insert(value);
+        }
         self.done.insert(value, true);
         Ok(())
     }

@@ -77,7 +77,9 @@ impl Polynomial {
 
     /// Whether it is a sum of multiples of counters and of products of parameters.
     pub fn is_affine(&self) -> bool {
-        self.0.keys().all(|monomial| matches!(monomial[..], [Atom::Counter(_)]) || monomial.iter().copied().all(is_parameter))
+        self.0
+            .keys()
+            .all(|monomial| matches!(monomial[..], [Atom::Counter(_)]) || monomial.iter().copied().all(is_parameter))
     }
 
     pub fn map_coefficients(&self, change: impl Fn(i128) -> i128) -> Self {
@@ -101,7 +103,9 @@ impl Polynomial {
 
     /// How far from its constant a polynomial in the parameters can be.
     pub fn reach(&self) -> i128 {
-        self.variable_terms().map(|(_, c)| c.saturating_abs().saturating_mul(PARAMETER_LIMIT)).fold(0, i128::saturating_add)
+        self.variable_terms()
+            .map(|(_, c)| c.saturating_abs().saturating_mul(PARAMETER_LIMIT))
+            .fold(0, i128::saturating_add)
     }
 
     /// Whether a polynomial in the parameters can be computed in 64 bits.

@@ -15,7 +15,7 @@ const LARGEST_CALLEE: usize = 80;
 const INLINING_ROUNDS: usize = 6;
 /// How many instructions inlining may add to a function.
 const MOST_INLINED: usize = 4000;
-const PASSES: &CStr = c"sroa,early-cse,instsimplify,simplifycfg,instsimplify,loop-simplify";
+const PASSES: &CStr = c"sroa,early-cse,instsimplify,simplifycfg,sroa<modify-cfg>,instsimplify,loop-simplify";
 
 /// Attributes that ask for the code as it is written, or for less of it.
 #[rustfmt::skip]
@@ -36,7 +36,8 @@ pub fn draft(original: Function) -> Option<Draft> {
     let mut budget = MOST_INLINED;
     for _ in 0..INLINING_ROUNDS {
         let mut afford = |call: &Value| {
-            let size = call.callee().filter(|&callee| callee != original).and_then(|callee| inlined_size(callee, original));
+            let size =
+                call.callee().filter(|&callee| callee != original).and_then(|callee| inlined_size(callee, original));
             size.and_then(|size| budget.checked_sub(size)).map(|left| budget = left).is_some()
         };
         let calls: Vec<Value> = draft.function().instructions().filter(&mut afford).collect();

@@ -59,9 +59,9 @@ impl Search<'_> {
 
     fn neighbour(&self, nest: &Nest) -> Option<usize> {
         let [next] = nest.ends[1].exit.successors()[..] else { return None };
-        self.flow.loop_headed_by(next).filter(|&id| {
-            self.flow.loops[id].shape.is_some_and(|shape| shape.preheader == nest.ends[1].exit)
-        })
+        self.flow
+            .loop_headed_by(next)
+            .filter(|&id| self.flow.loops[id].shape.is_some_and(|shape| shape.preheader == nest.ends[1].exit))
     }
 
     fn attempt(&self, loops: &[usize], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
@@ -79,7 +79,8 @@ impl Search<'_> {
         let iterations = nest.extents.iter().map(product).try_fold(0i128, |sum, each| Some(sum.saturating_add(each?)));
         let is_costly = |value: &Value| {
             let op = value.builtin().and_then(|name| instructions::math_op(&name));
-            let is_cheap = |op: &str| op.starts_with("arith.") || ["math.fma", "math.absf", "math.copysign"].contains(&op);
+            let is_cheap =
+                |op: &str| op.starts_with("arith.") || ["math.fma", "math.absf", "math.copysign"].contains(&op);
             value.has(Opcode::LLVMFDiv) || op.is_some_and(|op| !is_cheap(&op))
         };
         let is_cheap_loop = nest.places.len() == 1 && !nest.liveness.live.iter().any(is_costly);

@@ -20,9 +20,17 @@ pub enum Node {
     /// The instructions between the phis and the terminator.
     Body(Block),
     /// Gives the phis of `to` their values.
-    Edge { from: Block, to: Block },
+    Edge {
+        from: Block,
+        to: Block,
+    },
     /// Each arm ends with the phis of `join` set.
-    If { condition: Condition, arms: [Vec<Node>; 2], join: Block, branch: Value },
+    If {
+        condition: Condition,
+        arms: [Vec<Node>; 2],
+        join: Block,
+        branch: Value,
+    },
     Loop(Loop),
 }
 
@@ -214,7 +222,9 @@ impl<'a> Scanner<'a> {
         let counter = Atom::Counter(id);
         let mut phis: Vec<Value> = shape.header.phis().filter(|phi| phi.scalar() != Some(Scalar::Pointer)).collect();
         // A variable that only counts is used just by its own step and by the test.
-        phis.sort_by_key(|phi| phi.users().all(|user| user.int_predicate().is_some() || user == phi.incoming(shape.latch)));
+        phis.sort_by_key(|phi| {
+            phi.users().all(|user| user.int_predicate().is_some() || user == phi.incoming(shape.latch))
+        });
         let start = |phi: Value| {
             let value = self.reader.read(phi, shape.header)?.polynomial;
             let step = Some(value.coefficient(&[counter])).filter(|step| step.abs() == 1)?;

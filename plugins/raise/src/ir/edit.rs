@@ -96,16 +96,13 @@ impl Builder {
         let builder = Self { raw: llvm!(LLVMCreateBuilderInContext(context)), context, function };
         let (start, onward) = (builder.block(), builder.block());
         let (jump, target) = (before.terminator(), before.successors()[0]);
-        // The C API cannot rename the blocks of a phi, so each is made anew.
+        // Replacing a block renames it in its successors' phis. `onward` has no successor yet, so replacing it again
+        // gives `before` back its predecessors and leaves those phis alone.
+        let [old, new] = [before, onward].map(|block| llvm!(LLVMBasicBlockAsValue(block.0)));
+        llvm!(LLVMReplaceAllUsesWith(old, new));
+        llvm!(LLVMReplaceAllUsesWith(new, old));
         builder.move_to(onward);
         builder.jump(target);
-        for phi in target.phis().collect::<Vec<Value>>() {
-            let edges = (0..llvm!(LLVMCountIncoming(phi.0))).map(|at| Block(llvm!(LLVMGetIncomingBlock(phi.0, at))));
-            let renamed = |block: Block| (phi.incoming(block), if block == before { onward } else { block });
-            let copy = builder.phi(target, &edges.map(renamed).collect::<Vec<_>>());
-            llvm!(LLVMReplaceAllUsesWith(phi.0, copy.0));
-            llvm!(LLVMInstructionEraseFromParent(phi.0));
-        }
         llvm!(LLVMSetSuccessor(jump.0, 0, start.0));
         builder.move_to(start);
         llvm!(LLVMSetCurrentDebugLocation2(builder.raw, place.location));
@@ -226,7 +223,11 @@ impl Builder {
         let ty = llvm!(LLVMFunctionType(LLVMVoidTypeInContext(self.context), types.as_mut_ptr(), count, 0));
         let callee = llvm!(LLVMAddFunction(LLVMGetGlobalParent(self.function.0), name.as_ptr(), ty));
         let kind = llvm!(LLVMGetEnumAttributeKindForName(c"nounwind".as_ptr(), 8));
-        llvm!(LLVMAddAttributeAtIndex(callee, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(self.context, kind, 0)));
+        llvm!(LLVMAddAttributeAtIndex(
+            callee,
+            LLVMAttributeFunctionIndex,
+            LLVMCreateEnumAttribute(self.context, kind, 0)
+        ));
         llvm!(LLVMBuildCall2(self.raw, ty, callee, arguments.as_mut_ptr(), count, UNNAMED));
     }
 }

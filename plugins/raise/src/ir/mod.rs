@@ -223,7 +223,9 @@ impl Value {
 
     /// Whether a load or a store is volatile or atomic.
     pub fn is_ordered(self) -> bool {
-        llvm!(LLVMGetVolatile(self.0) != 0 || LLVMGetOrdering(self.0) != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic)
+        llvm!(
+            LLVMGetVolatile(self.0) != 0 || LLVMGetOrdering(self.0) != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+        )
     }
 
     /// The alignment of a load or a store.

@@ -64,7 +64,14 @@ impl Reader<'_> {
         all.constraints.iter().chain(&all.differences).all(is_tame).then_some(all)
     }
 
-    fn add_condition(&mut self, test: Value, truth: bool, user: Block, all: &mut Conjunction, depth: usize) -> Option<()> {
+    fn add_condition(
+        &mut self,
+        test: Value,
+        truth: bool,
+        user: Block,
+        all: &mut Conjunction,
+        depth: usize,
+    ) -> Option<()> {
         let is_constant = |index: usize, value: bool| test.operand(index).integer() == Some(-i128::from(value));
         let parts = match test.opcode().filter(|_| depth < DEEPEST_CONDITION && self.can_look_into(test)) {
             Some(Opcode::LLVMAnd) if truth => [0, 1],

@@ -49,7 +49,11 @@ impl Parameters {
     pub fn least(&mut self, mut choices: Vec<Polynomial>) -> Option<Polynomial> {
         choices.sort_by_key(|choice| (choice.clone() + -choice.constant(), choice.constant()));
         choices.dedup_by(|later, earlier| (later.clone() - earlier).as_constant().is_some());
-        if choices.len() < 2 { choices.pop() } else { Some(Atom::Parameter(self.index(Parameter::Least(choices))).into()) }
+        if choices.len() < 2 {
+            choices.pop()
+        } else {
+            Some(Atom::Parameter(self.index(Parameter::Least(choices))).into())
+        }
     }
 
     pub fn greatest(&mut self, choices: &[Polynomial]) -> Option<Polynomial> {

@@ -96,7 +96,20 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(function: Function, flow: &'a Flow, region: &'a FxHashSet<Block>, raised: &'a FxHashSet<Block>) -> Self {
         let (parameters, merged_loads, known, history, invariant, loads) = Default::default();
-        Self { flow, region, parameters, merged_loads, function, raised, known, history, invariant, loads, depth: 0, reads: 0 }
+        Self {
+            flow,
+            region,
+            parameters,
+            merged_loads,
+            function,
+            raised,
+            known,
+            history,
+            invariant,
+            loads,
+            depth: 0,
+            reads: 0,
+        }
     }
 
     pub fn defines(&self, value: Value) -> bool {

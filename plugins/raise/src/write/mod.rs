@@ -243,7 +243,8 @@ impl Writer<'_> {
             }
         }
         let (counter, arguments): (String, Vec<String>) = (self.fresh(), starts.iter().map(|_| self.fresh()).collect());
-        let pairs: Vec<String> = arguments.iter().zip(&starts).map(|(name, start)| format!("{name} = {start}")).collect();
+        let pairs: Vec<String> =
+            arguments.iter().zip(&starts).map(|(name, start)| format!("{name} = {start}")).collect();
         let carried = if pairs.is_empty() { String::new() } else { format!(" iter_args({})", pairs.join(", ")) };
         let results = self.open(&format!("scf.for {counter} = {lower} to {upper} step {one}{carried}"), &nexts);
         self.counters.insert(*id, counter);

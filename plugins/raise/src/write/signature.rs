@@ -41,7 +41,11 @@ impl Signature {
     fn arguments(&self, nest: &Nest) -> Vec<Argument> {
         let mut all = Vec::new();
         for (index, array) in nest.arrays.arrays.iter().enumerate() {
-            all.push(Argument { name: format!("%array{index}"), ty: memref_type(array), rank: Some(array.dimensions.len()) });
+            all.push(Argument {
+                name: format!("%array{index}"),
+                ty: memref_type(array),
+                rank: Some(array.dimensions.len()),
+            });
         }
         for (index, &output) in nest.liveness.outputs.iter().enumerate() {
             let ty = format!("memref<{}>", spell_scalar(slot(output)));
@@ -56,7 +60,11 @@ impl Signature {
     }
 
     pub(super) fn declare(&self, nest: &Nest) -> String {
-        self.arguments(nest).iter().map(|each| format!("{}: {}", each.name, each.ty)).collect::<Vec<String>>().join(", ")
+        self.arguments(nest)
+            .iter()
+            .map(|each| format!("{}: {}", each.name, each.ty))
+            .collect::<Vec<String>>()
+            .join(", ")
     }
 
     /// An `llvm.func` called `name` that takes what the guard passes, and calls the `func.func` called `callee`.

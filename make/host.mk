@@ -1,0 +1,7 @@
+# The plugin for clang, flang and opt; see docs/host-compilers.md. Its tests are in lit-tests/host.
+
+STAGES += stage-host
+.PHONY: stage-host
+
+stage-host:
+	install -D -p $(BUILT)/libskewer_host.so $(STAGE)/lib/skewer/libskewer_llvm.so
