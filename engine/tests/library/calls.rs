@@ -136,3 +136,16 @@ fn threads_compile_and_call_at_once() {
         }
     });
 }
+
+#[test]
+fn a_specialised_argument_is_a_constant() {
+    let source = "func.func @square(%n: i64) -> i64 {
+          %square = arith.muli %n, %n : i64
+          return %square : i64
+        }";
+    let compiler = Compiler::new().specialize("square", 0, 12);
+    let (ssa, _) = compiler.emit(source, skewer::Emit::Ssa).unwrap();
+    assert!(String::from_utf8(ssa).unwrap().contains("ssa.constant 144 : i64"));
+    let module = compiler.compile(source).unwrap();
+    assert_eq!(unsafe { module.function::<fn(i64) -> i64>("square").unwrap().call(12) }.unwrap(), 144);
+}
