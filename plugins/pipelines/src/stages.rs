@@ -8,17 +8,20 @@ use crate::Target;
 /// From any input to optimised loops in `scf`, `omp` and `vector`.
 #[rustfmt::skip]
 pub fn optimize(settings: &Settings) -> Vec<Stage> {
-    let Settings { target, ignore_cost, check_bounds, remarks, .. } = settings;
-    let vectors = |name| Stage::new(name).with("vector-bits", target.vector_bits()).with("fast-math", settings.fast_math);
+    let Settings { target, ignore_cost, check_bounds, fast_math, remarks, .. } = settings;
+    let vectors = |name| Stage::new(name).with("vector-bits", target.vector_bits()).with("fast-math", fast_math);
     let schedule = vectors("poly-schedule")
         .with("ignore-cost", ignore_cost)
         .with("remarks", remarks)
         .with("vector-registers", target.vector_registers())
-        
         .with("l1-bytes", target.l1_bytes())
         .with("l2-bytes", target.l2_bytes());
     // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
-    let extract = Stage::new("poly-extract").with("ignore-cost", ignore_cost).with("remarks", remarks).with("disable", check_bounds);
+    let extract = Stage::new("poly-extract")
+        .with("disable", check_bounds)
+        .with("ignore-cost", ignore_cost)
+        .with("remarks", remarks);
+    let to_omp = Stage::new("skewer-parallel-to-omp").with("ignore-cost", ignore_cost).with("remarks", remarks);
     let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
     let mut stages = at_level(settings, [
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
@@ -32,7 +35,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         (Level::O2, schedule),
         (Level::O0, vectors("poly-generate").with("remarks", remarks)),
         (Level::O2, Stage::new("skewer-ranges")),
-        (Level::O2, Stage::new("skewer-parallel-to-omp").with("ignore-cost", settings.ignore_cost).with("remarks", remarks)),
+        (Level::O2, to_omp),
         (Level::O1, Stage::new("skewer-simplify-omp")),
     ]);
     stages.retain(|stage| stage.name != "skewer-specialize" || !settings.specialize.is_empty());
