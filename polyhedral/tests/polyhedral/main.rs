@@ -4,6 +4,7 @@ mod calc;
 mod flow;
 mod formula;
 mod loops;
+mod mutations;
 mod notation;
 mod scheduling;
 mod sets;
