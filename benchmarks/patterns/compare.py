@@ -46,7 +46,7 @@ def main() -> None:
             source.write_text(module(ops))
             flags = ["--mlir-disable-threading", "--verify-each=false", "--mlir-timing"]
             command = [opt, f"--load-plugin={plugin}", str(source), *flags]
-            rounds = 7 if ops < 500_000 else 2
+            rounds = 7 if ops < 500_000 else 1
             runs = [[run(command, one) for one in (RUST, CANONICALIZE, ONE_PATTERN)] for _ in range(rounds)]
         outputs = {output for row in runs for _, output in row}
         if len(outputs) != 1 or outputs.pop().count(b"arith.subi %c0_i32") != ops // 3:
