@@ -243,10 +243,10 @@ impl<'ir> Scanner<'ir> {
                     lives.entry(operand).and_modify(|life| (life.1, anchored) = (actions.len(), true));
                 }
             });
+            // `ending` stands for the op right after the stretch. Any later user needs the value kept.
             let handed_on = |result: Value<'ir>, user: Op<'ir>| {
                 let is_set = ending.iter().any(|action| matches!(action, Action::Set(_, value) if *value == result));
-                is_set
-                    && (user.is_terminator() && user.block() == op.block() || Some(user) == ops[ops.len() - 1].next())
+                is_set && Some(user) == ops[ops.len() - 1].next()
             };
             let is_needed_later = |result: &Value<'ir>| {
                 result.uses().iter().any(|used| !in_stretch(used.op) && !handed_on(*result, used.op))
