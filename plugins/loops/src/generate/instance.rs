@@ -173,8 +173,9 @@ impl<'ir> Emitter<'_, 'ir> {
             return value;
         }
         let ty = value.ty().vector(&[lanes]);
-        match value.constant() {
-            Some(constant) => self.constant(ty.dense_attr(&[constant])),
+        // Other constants, such as poison, need not be a number of the value's type.
+        match value.producer::<arith::Constant>() {
+            Some(constant) => self.constant(ty.dense_attr(&[constant.value])),
             None => *registers.broadcasts.entry(value).or_insert_with(|| vector::broadcast(self.b, value, ty)),
         }
     }
