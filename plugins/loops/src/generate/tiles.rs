@@ -13,6 +13,8 @@ use crate::linear::{Linear, Test};
 pub const MAX_THREADS: &str = "omp_get_max_threads";
 /// How many tiles a thread gets where their work differs, so that the last ones even out the rest.
 const UNEVEN_SHARES: i64 = 4;
+/// Stands for the number of threads where the program has its own meaning for [`MAX_THREADS`].
+const ASSUMED_THREADS: i64 = 64;
 /// Counts are clamped to this before they are multiplied.
 const LARGE_COUNT: i64 = 1 << 30;
 
@@ -96,6 +98,13 @@ impl<'ir> Emitter<'_, 'ir> {
 
     fn thread_count(&mut self) -> Linear {
         let (int, index) = (self.b.context().int(32), self.b.context().index());
+        let ty = self.b.context().function(&[], &[int]);
+        let is_ours =
+            |op: Op<'ir>| op.cast::<func::Func>().is_some_and(|it| it.function_type == ty && it.body.entry().is_none());
+        let module = self.model.nest.op.ancestors().find(|op| op.dialect() == "builtin");
+        if module.and_then(thread_count_symbol).is_some_and(|op| !is_ours(op)) {
+            return ASSUMED_THREADS.into();
+        }
         let threads = func::call(self.b, MAX_THREADS, &[], &[int]).results[0];
         let threads = arith::cast(self.b, CastOp::IndexCast, threads, index);
         self.name(threads)
@@ -216,11 +225,14 @@ fn register_size(block: &[Code], member: &Function) -> Option<i64> {
     })
 }
 
+fn thread_count_symbol(module: Op<'_>) -> Option<Op<'_>> {
+    module.region(0).block().ops().find(|op| op.attr("sym_name").and_then(|name| name.as_str()) == Some(MAX_THREADS))
+}
+
 /// Declares the runtime function that sizes tiles, if `module` lacks it.
 pub fn declare_thread_count<'ir>(module: Op<'ir>, b: &mut skewer_framework::Builder<'ir>) {
-    let body = module.region(0).block();
-    if !body.ops().any(|op| op.attr("sym_name").and_then(|name| name.as_str()) == Some(MAX_THREADS)) {
+    if thread_count_symbol(module).is_none() {
         let ty = b.context().function(&[], &[b.context().int(32)]);
-        b.at(Position::End(body), |b| func::func(b, MAX_THREADS, ty, Some("private")));
+        b.at(Position::End(module.region(0).block()), |b| func::func(b, MAX_THREADS, ty, Some("private")));
     }
 }
