@@ -1,5 +1,6 @@
 //! The pass `skewer-parallel-to-omp`: runs the outermost `scf.parallel`, `scf.forall` and `affine.parallel` on a team.
 
+use rustc_hash::FxHashSet;
 use skewer_framework::{Block, Ir, Op, Options, Region, Type, TypeKind, Value, Values, match_op};
 use skewer_omp::omp;
 use skewer_upstream::arith::IntPredicate;
@@ -54,13 +55,14 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
         let e = &Emitter::new(module, builder)?;
         let has_orphans =
             holds(module, &|op| is_openmp(op) && op.ancestors().all(|outer| !is_openmp(outer)) && binds_to_team(op));
+        let quiet = quiet_functions(module);
         let mut loops = Vec::new();
         module.walk(&mut |op| {
             loops.extend((is_parallel_loop(op) && !op.ancestors().any(is_parallel_loop)).then_some(op))
         });
         for op in loops {
             e.before(op);
-            let outcome = match obstacle(op, has_orphans) {
+            let outcome = match obstacle(op, has_orphans, &quiet) {
                 Some(reason) => Err(reason),
                 None => ParallelLoop::read(e, op)?.convert(e, ignore_cost)?,
             };
@@ -79,13 +81,43 @@ fn binds_to_team(op: Op<'_>) -> bool {
     !op.is::<omp::Parallel>() && !crate::scan::is_declaration(op)
 }
 
-fn obstacle(op: Op<'_>, has_orphans: bool) -> Option<&'static str> {
+/// Whether `op` prints, or calls anything but the `quiet` functions and OpenMP's queries.
+fn may_print(op: Op<'_>, quiet: &FxHashSet<&str>) -> bool {
+    let callee = || op.cast::<func::Call>().map(|call| call.callee).or_else(|| Some(op.cast::<llvm::Call>()?.callee));
+    let is_quiet = |name: &str| quiet.contains(name) || name.starts_with("omp_get_");
+    op.is::<vector::Print>() || is_call(op) && !callee().is_some_and(|callee| is_quiet(callee.0))
+}
+
+/// The functions that `module` defines and that cannot print, however deep their calls go.
+fn quiet_functions(module: Op<'_>) -> FxHashSet<&str> {
+    let mut functions: Vec<(&str, Op<'_>)> = Vec::new();
+    module.walk(&mut |op| {
+        if matches!(op.name(), "func.func" | "llvm.func") && op.region(0).entry().is_some() {
+            functions.extend(op.attr("sym_name").and_then(|name| name.as_str()).map(|name| (name, op)));
+        }
+    });
+    let mut quiet: FxHashSet<&str> = functions.iter().map(|&(name, _)| name).collect();
+    loop {
+        let count = quiet.len();
+        for &(name, function) in &functions {
+            if quiet.contains(name) && holds(function, &|op| may_print(op, &quiet)) {
+                quiet.remove(name);
+            }
+        }
+        if quiet.len() == count {
+            return quiet;
+        }
+    }
+}
+
+fn obstacle(op: Op<'_>, has_orphans: bool, quiet: &FxHashSet<&str>) -> Option<&'static str> {
     let fits_memref = |ty: Type<'_>| ty.bits().is_some() || matches!(ty.kind(), TypeKind::Vector | TypeKind::Complex);
     match () {
         () if is_affine_parallel(op) => Some("the module has an affine reduction that scf cannot express"),
         () if op.ancestors().any(is_openmp) => Some("it is in an OpenMP region"),
         () if holds(op, &is_openmp) || has_orphans && holds(op, &is_call) => Some("it may run OpenMP constructs"),
         () if holds(op, &|inner| inner.is::<vector::Print>()) => Some("it prints"),
+        () if holds(op, &|inner| may_print(inner, quiet)) => Some("it calls a function that may print"),
         () if !op.results().all(|result| fits_memref(result.ty())) => Some("its results are not numbers"),
         () if op.region(0).block().argument_count() == 0 => Some("it has one iteration"),
         () => None,
