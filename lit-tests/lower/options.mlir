@@ -1,5 +1,6 @@
 // RUN: skewer-opt %s --skewer-to-ssa | FileCheck %s --implicit-check-not=ssa.fma --implicit-check-not=ssa.trap
 // RUN: skewer-opt %s --skewer-to-ssa=fma=true | FileCheck %s --check-prefixes=CHECK,FMA
+// RUN: skewer-opt %s --skewer-to-ssa=fma | FileCheck %s --check-prefixes=CHECK,FMA
 // RUN: skewer-opt %s --skewer-to-ssa='fma=true fast-math=true' | FileCheck %s --check-prefixes=CHECK,FAST
 // RUN: skewer-opt %s --skewer-to-ssa=check-bounds=true | FileCheck %s --check-prefixes=CHECK,BOUNDS
 // RUN: not skewer-opt %s --skewer-to-ssa=target=riscv64-linux-gnu 2>&1 | FileCheck %s --check-prefix=TARGET

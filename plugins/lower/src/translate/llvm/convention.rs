@@ -54,7 +54,11 @@ impl<'ir> Convention<'ir> {
         attributes: Option<Attr<'ir>>,
     ) -> Result<Option<Self>> {
         let attributes = attributes.and_then(Attr::as_array).unwrap_or_default();
-        if !attributes.iter().any(|dictionary| entry(Some(dictionary), "llvm.byval").is_some()) {
+        let has = |name| attributes.iter().any(|dictionary| entry(Some(dictionary), name).is_some());
+        if has("llvm.sret") && matches!(unit.settings.architecture, Architecture::Aarch64) {
+            return Err(op.error("has an sret argument, which is not supported on aarch64"));
+        }
+        if !has("llvm.byval") {
             return Ok(None);
         }
         let (mut parts, mut slots, mut stack) = (Vec::new(), Vec::new(), Vec::new());
