@@ -145,7 +145,7 @@ impl<'ir> Writer<'_, 'ir> {
         let block = self.block.expect("a statement is being written");
         let outermost =
             std::iter::successors(b.position().block().parent(), |op| op.parent()).find(|op| op.block() == Some(block));
-        b.at(outermost.map_or(Position::End(block), Position::Before), |b| {
+        b.at(outermost.map_or(b.position(), Position::Before), |b| {
             let copy = if let Some(function) = self.draft.functions.get(&value) {
                 let index = poly::apply(b, self.map(std::slice::from_ref(function), b));
                 if value.ty().kind() == TypeKind::Index {
