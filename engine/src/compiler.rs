@@ -10,9 +10,9 @@ use crate::contexts::Lease;
 use crate::loader::{Image, LoadError};
 use crate::resolve::{Imports, OpenMp, Resolver};
 use crate::signature::{Signatures, symbol_name, top_level};
-use crate::{Emit, Error, Module, Report, Result, backend, pipeline};
+use crate::{Emit, Error, Module, Report, Result, backend, import, pipeline};
 
-/// MLIR text or bytecode, with the name that diagnostics call it by. A string or bytes convert to it.
+/// MLIR or LLVM IR, as text or binary, with the name that diagnostics call it by. A string or bytes convert to it.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'source> {
     /// The name of the file.
@@ -71,6 +71,12 @@ impl Compiler {
     /// Applies every legal transformation, however small the loop.
     pub fn ignore_cost(mut self, on: bool) -> Self {
         self.settings.ignore_cost = on;
+        self
+    }
+
+    /// Keeps the loop optimiser from using threads. OpenMP in the source still does.
+    pub fn serial(mut self, on: bool) -> Self {
+        self.settings.serial = on;
         self
     }
 
@@ -198,16 +204,21 @@ impl Compiler {
         // flang leaves attributes of its own dialect in what it has lowered.
         let is_from_flang = source.bytes.windows(5).any(|window| matches!(window, b"#fir." | b"!fir."));
         host.context().set_allow_unregistered_dialects(is_from_flang);
-        let outcome = report.time("parse", || host.parse(source.bytes, source.name)).and_then(|mut module| {
-            let mut ir = Ir::of(&mut module);
-            self.export_entry_points(&mut ir)?;
-            request_c_interfaces(&mut ir)?;
-            work(&mut ir, &mut report)
+        let mut diagnostics = Vec::new();
+        let parsed = report.time("parse", || match import::is_llvm_ir(source) {
+            true => import::import(&host, source, &self.settings, &mut diagnostics),
+            false => host.parse(source.bytes, source.name).ok(),
         });
-        report.diagnostics = host.take_diagnostics();
+        let outcome = parsed.and_then(|mut module| {
+            let mut ir = Ir::of(&mut module);
+            self.export_entry_points(&mut ir).ok()?;
+            request_c_interfaces(&mut ir).ok()?;
+            work(&mut ir, &mut report).ok()
+        });
+        report.diagnostics = [diagnostics, host.take_diagnostics()].concat();
         match outcome {
-            Ok(result) => Ok((result, report)),
-            Err(_) => {
+            Some(result) => Ok((result, report)),
+            None => {
                 report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Remark);
                 Err(Error::Program(report.diagnostics))
             }

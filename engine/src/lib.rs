@@ -9,6 +9,7 @@ mod compiler;
 mod contexts;
 mod disassemble;
 mod error;
+mod import;
 mod loader;
 mod module;
 mod pipeline;

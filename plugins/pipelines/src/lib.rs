@@ -27,6 +27,7 @@ pub fn register(registry: &mut Registry) {
                 .option("fast-math", "false", "Treat every float op as if it had all fast-math flags")
                 .option("ignore-cost", "false", "Apply every legal transformation, however small the loop")
                 .option("remarks", "false", "Say what was done to each loop nest, or why nothing was")
+                .option("serial", "false", "Keep the loop optimiser from using threads")
                 .option("check-bounds", "false", "Trap on a memref access that is out of range")
                 .option("specialize", "", "Arguments to make constant, as FUNC:ARG=VALUE with commas between"),
         );
@@ -46,6 +47,7 @@ fn settings(options: &Options<'_>) -> Result<Settings, Box<dyn std::error::Error
         fast_math: flag("fast-math")?,
         ignore_cost: flag("ignore-cost")?,
         remarks: flag("remarks")?,
+        serial: flag("serial")?,
         check_bounds: flag("check-bounds")?,
         specialize: options.text("specialize").split(',').filter(|text| !text.is_empty()).map(String::from).collect(),
         source_lines: false,

@@ -14,6 +14,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         .with("ignore-cost", ignore_cost)
         .with("remarks", remarks)
         .with("vector-registers", target.vector_registers())
+        .with("threads", !settings.serial)
         .with("l1-bytes", target.l1_bytes())
         .with("l2-bytes", target.l2_bytes());
     // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
@@ -101,6 +102,8 @@ pub struct Settings {
     pub ignore_cost: bool,
     /// Whether passes say what they did to each loop nest, or why they did nothing.
     pub remarks: bool,
+    /// Whether the loop optimiser does without threads.
+    pub serial: bool,
     /// Whether a memref access that is out of range traps.
     pub check_bounds: bool,
     /// Whether the LLVM back end records the source line of each instruction.

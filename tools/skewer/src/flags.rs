@@ -11,7 +11,7 @@ use crate::files::tell;
 
 #[derive(clap::Args)]
 pub struct CompileFlags {
-    /// MLIR text or bytecode, or - for standard input.
+    /// MLIR or LLVM IR, as text or binary, or - for standard input.
     #[arg(default_value = "-")]
     pub file: PathBuf,
     /// 0 only lowers, 1 adds scalar passes, 2 and 3 add the loop optimiser.
@@ -29,6 +29,9 @@ pub struct CompileFlags {
     /// Apply every legal transformation, however small the loop.
     #[arg(long)]
     ignore_cost: bool,
+    /// Keep the loop optimiser from using threads.
+    #[arg(long)]
+    serial: bool,
     /// Stop with an error on a memref access that is out of range.
     #[arg(long)]
     check_bounds: bool,
@@ -63,6 +66,7 @@ impl CompileFlags {
             .level(self.level)
             .fast_math(self.fast_math)
             .ignore_cost(self.ignore_cost)
+            .serial(self.serial)
             .source_lines(self.source_lines)
             .check_bounds(self.check_bounds);
         for [function, argument, value] in &self.specialize {

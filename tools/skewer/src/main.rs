@@ -5,6 +5,7 @@ mod explain;
 mod fault;
 mod files;
 mod flags;
+mod host_flags;
 mod poly;
 mod run;
 
@@ -22,6 +23,8 @@ enum Command {
     Build(build::Arguments),
     /// Show each loop nest's dependences, schedule and generated loops.
     Explain(explain::Arguments),
+    /// Print the flags that give clang and flang the loop optimiser.
+    Flags(host_flags::Arguments),
     /// Use the polyhedral engine alone, in isl's notation.
     Poly(poly::Arguments),
     /// Write a plugin crate with a dialect, its patterns, its lowering and tests.
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Build(arguments) => build::build(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Explain(arguments) => explain::explain(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Flags(arguments) => host_flags::print(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Poly(arguments) => poly::poly(&arguments).map(|()| ExitCode::SUCCESS),
         Command::New { name } => skewer_scaffold::new_plugin(&name)
             .map(|()| ExitCode::SUCCESS)
