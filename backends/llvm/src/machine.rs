@@ -10,9 +10,9 @@ use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Tar
 
 use crate::Options;
 
-/// Loops arrive tiled, unrolled and vectorised, so these passes only tidy addresses and scalars, and keep values in
+/// Loops arrive inlined, tiled, unrolled and vectorised, so these passes only tidy addresses and scalars, and keep values in
 /// registers. A vectoriser or an unroller would spend its time on remainder loops, and spoil register tiles.
-const PIPELINE: &str = "inferattrs,cgscc(inline,function(\
+const PIPELINE: &str = "inferattrs,cgscc(function(\
     sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
     loop-mssa(loop-rotate,licm),gvn,loop(indvars,loop-deletion),\
     instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg),function-attrs),globaldce";

@@ -68,7 +68,7 @@ impl<'llvm> Emitter<'_, 'llvm> {
         let sticky = self.binary(Opcode::Add, self.binary(Opcode::And, magnitude, mask), mask);
         let odd =
             self.binary(Opcode::And, self.binary(Opcode::Or, magnitude, sticky), self.with_int(Opcode::Xor, mask, -1));
-        let single = self.cast(Opcode::UIToFP, odd, self.singles_like(value));
+        let single = self.int_to_float(Opcode::UIToFP, odd, self.singles_like(value));
         let is_negative = self.compare(IntPredicate::SLT, value, ty.const_zero());
         self.round_to_bfloat(self.select(is_negative, self.negate_float(single), single))
     }

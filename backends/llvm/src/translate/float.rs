@@ -1,12 +1,12 @@
 //! Float arithmetic, and conversions.
 
-use inkwell::FloatPredicate;
 use inkwell::values::{BasicValue, FastMathFlags, InstructionOpcode as Opcode};
+use inkwell::{FloatPredicate, IntPredicate};
 use skewer_framework::{Failed, FastMath, Op, TypeKind, Value};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, FloatUnaryOp};
 
 use super::Translator;
-use crate::emit::{Val, element};
+use crate::emit::{Emitter, Ty, Val, element, filled, int_bits};
 
 const FLAGS: [(FastMath, FastMathFlags); 7] = [
     (FastMath::REASSOC, FastMathFlags::AllowReassoc),
@@ -28,6 +28,47 @@ fn loosened(result: Val<'_>, allowed: FastMath) -> Val<'_> {
 
 fn is_bfloat(value: Value<'_>) -> bool {
     value.ty().element().kind() == TypeKind::BF16
+}
+
+impl<'llvm> Emitter<'_, 'llvm> {
+    /// A minimum or a maximum, spelled out. LLVM 22 cannot select its intrinsics for every float of over 64 bits.
+    fn extreme(&self, kind: FloatOp, lhs: Val<'llvm>, rhs: Val<'llvm>) -> Val<'llvm> {
+        let is_least = matches!(kind, FloatOp::Minimum | FloatOp::MinNum);
+        let (wins, merge) =
+            if is_least { (FloatPredicate::OLT, Opcode::Or) } else { (FloatPredicate::OGT, Opcode::And) };
+        // Equal numbers differ at most in the sign of a zero.
+        let bits = self.ints_like(lhs, element(lhs.get_type()).into_float_type().get_bit_width());
+        let merged = self.binary(merge, self.cast(Opcode::BitCast, lhs, bits), self.cast(Opcode::BitCast, rhs, bits));
+        let tie = self.cast(Opcode::BitCast, merged, lhs.get_type());
+        let nan_wins = matches!(kind, FloatOp::Minimum | FloatOp::Maximum);
+        [(lhs, rhs), (rhs, lhs)].into_iter().fold(tie, |otherwise, (own, other)| {
+            let decider = if nan_wins { own } else { other };
+            let by_nan = self.compare_floats(FloatPredicate::UNO, decider, decider);
+            self.select(self.binary(Opcode::Or, self.compare_floats(wins, own, other), by_nan), own, otherwise)
+        })
+    }
+
+    /// For an integer of over 128 bits, LLVM's code lets the exponent wrap where the result should be infinite.
+    pub(super) fn int_to_float(&self, opcode: Opcode, value: Val<'llvm>, ty: Ty<'llvm>) -> Val<'llvm> {
+        let (converted, float) = (self.cast(opcode, value, ty), element(ty).into_float_type());
+        let overflowing_bit = match float.get_bit_width() {
+            ..=32 => 128,
+            64 => 1024,
+            _ => 16384,
+        };
+        if int_bits(value.get_type()) <= overflowing_bit {
+            return converted;
+        }
+        let zero = value.get_type().const_zero();
+        let (mut magnitude, mut infinity) = (value, filled(ty, float.const_float(f64::INFINITY)));
+        if opcode == Opcode::SIToFP {
+            let is_negative = self.compare(IntPredicate::SLT, value, zero);
+            magnitude = self.select(is_negative, self.binary(Opcode::Sub, zero, value), value);
+            infinity = self.select(is_negative, self.negate_float(infinity), infinity);
+        }
+        let excess = self.with_int(Opcode::LShr, magnitude, overflowing_bit.into());
+        self.select(self.compare(IntPredicate::EQ, excess, zero), converted, infinity)
+    }
 }
 
 impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
@@ -52,7 +93,11 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
 
     pub(super) fn float_binary(&self, op: &ssa::FloatBinary<'ir>) -> Result<Val<'llvm>, Failed> {
         let (emit, lhs, rhs) = (self.emit, self.float(op.lhs, op.op)?, self.float(op.rhs, op.op)?);
+        let is_wide = element(lhs.get_type()).into_float_type().get_bit_width() > 64;
         let result = match op.kind {
+            FloatOp::Minimum | FloatOp::Maximum | FloatOp::MinNum | FloatOp::MaxNum if is_wide => {
+                return Ok(emit.extreme(op.kind, lhs, rhs));
+            }
             FloatOp::FAdd => emit.binary(Opcode::FAdd, lhs, rhs),
             FloatOp::FSub => emit.binary(Opcode::FSub, lhs, rhs),
             FloatOp::FMul => emit.binary(Opcode::FMul, lhs, rhs),
@@ -122,8 +167,8 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
             CastOp::IntToPtr => plain(Opcode::IntToPtr),
             CastOp::SiToFp if is_bfloat(op.out) => emit.int_to_bfloat(Opcode::SExt, self.get(op.input)),
             CastOp::UiToFp if is_bfloat(op.out) => emit.int_to_bfloat(Opcode::ZExt, self.get(op.input)),
-            CastOp::SiToFp => plain(Opcode::SIToFP),
-            CastOp::UiToFp => plain(Opcode::UIToFP),
+            CastOp::SiToFp => emit.int_to_float(Opcode::SIToFP, self.get(op.input), ty),
+            CastOp::UiToFp => emit.int_to_float(Opcode::UIToFP, self.get(op.input), ty),
             CastOp::FpToSi => emit.freeze(emit.cast(Opcode::FPToSI, self.float(op.input, op.op)?, ty)),
             CastOp::FpToUi => emit.freeze(emit.cast(Opcode::FPToUI, self.float(op.input, op.op)?, ty)),
             CastOp::FpExt => emit.cast(Opcode::FPExt, self.float(op.input, op.op)?, ty),

@@ -15,6 +15,7 @@ use crate::emit::{Emitter, Val, built};
 const FUNCTION_ALIGNMENT: u32 = 64;
 /// Code reaches data by 32-bit offsets. In a module with more data than this, it reads each address from memory.
 const NEAR_BYTES: u64 = 1 << 30;
+const KEPT_GLOBALS: &str = "llvm.compiler.used";
 const ASYNCHRONOUS_UNWIND_TABLES: u64 = 2;
 
 /// What a caller must know of a function.
@@ -139,8 +140,7 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
                 symbols.far.insert(global.sym_name, slot);
             }
         }
-        symbols.list_constructors(emit, &constructors, false, "llvm.global_ctors")?;
-        symbols.list_constructors(emit, &constructors, true, "llvm.global_dtors")?;
+        symbols.list_constructors(emit, &constructors)?;
         Ok(symbols)
     }
 
@@ -199,25 +199,27 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         Ok(target)
     }
 
+    /// A code generator made through LLVM's C API would put `llvm.global_ctors` in the obsolete `.ctors`.
     fn list_constructors(
         &self,
         emit: &Emitter<'_, 'llvm>,
         constructors: &[ssa::Constructor<'ir>],
-        at_exit: bool,
-        list: &str,
     ) -> Result<(), Failed> {
         let mut entries = Vec::new();
-        for constructor in constructors.iter().filter(|constructor| constructor.at_exit == at_exit) {
-            if emit.module.get_global(list).is_some() {
-                return Err(constructor.op.error("cannot join those that the LLVM module has already"));
+        for constructor in constructors {
+            if emit.module.get_global(KEPT_GLOBALS).is_some() {
+                return Err(constructor.op.error(format!("cannot join an LLVM module that has {KEPT_GLOBALS}")));
             }
-            let priority = emit.context.i32_type().const_int(constructor.priority.into(), false);
-            let function = self.constant_address(constructor.function.0, constructor.op)?;
-            let fields = [priority.into(), function.into(), emit.pointer_type().const_zero()];
-            entries.push(emit.context.const_struct(&fields, false));
+            let entry = emit.private_global(self.constant_address(constructor.function.0, constructor.op)?, "entry");
+            let list = if constructor.at_exit { "fini" } else { "init" };
+            entry.set_section(Some(&format!(".{list}_array.{:05}", constructor.priority)));
+            entry.set_alignment(8);
+            entries.push(entry.as_pointer_value());
         }
         if let Some(first) = entries.first() {
-            emit.private_global(first.get_type().const_array(&entries), list).set_linkage(Linkage::Appending);
+            let kept = emit.private_global(first.get_type().const_array(&entries), KEPT_GLOBALS);
+            kept.set_linkage(Linkage::Appending);
+            kept.set_section(Some("llvm.metadata"));
         }
         Ok(())
     }
