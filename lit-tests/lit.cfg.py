@@ -2,6 +2,7 @@
 """Runs the tests against the staged installation, or with `--param bin=DIR` against the programs in DIR."""
 
 import os
+import platform
 import sys
 from pathlib import Path
 
@@ -27,6 +28,12 @@ built = Path(lit_config.params.get("built", lit_config.params.get("bin", root / 
 config.substitutions.append(("%testing_plugin", str(built / "libskewer_testing.so")))
 config.substitutions.append(("%testing", f"--load-plugin={built}/libskewer_testing.so"))
 config.substitutions.append(("%python", sys.executable))
+
+# Execution tests also run for aarch64, under qemu, once its libraries are staged. `--param emulate=no` leaves that out.
+is_staged = (stage / "lib/skewer/aarch64-unknown-linux-gnu/libskewer_print.a").exists()
+if is_staged and platform.machine() != "aarch64" and lit_config.params.get("emulate") != "no":
+    config.environment["SKEWER_EMULATED"] = "aarch64"
+    config.available_features.add("emulated-aarch64")
 
 # With `--param opt=stock`, the name skewer-opt runs stock mlir-opt with all our plugins.
 if lit_config.params.get("opt") == "stock":

@@ -8,8 +8,14 @@ use skewer_pipelines::{Backend, Level, Settings};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Emit {
-    /// A position-independent ELF object.
+    /// A position-independent ELF object, with the print helpers that it calls.
     Object,
+    /// A program that calls the first entry point, or `main`. The system's C compiler links it.
+    Executable,
+    /// A shared library. The system's C compiler links it.
+    SharedLibrary,
+    /// A C header that declares the public functions.
+    Header,
     /// The machine instructions, as text.
     Assembly,
     /// Cranelift's IR, as text.
@@ -20,27 +26,35 @@ pub enum Emit {
     Ssa,
 }
 
-pub(crate) fn generate(module: Op<'_>, settings: &Settings, emit: Emit) -> Result<Vec<u8>, Failed> {
-    let Settings { target, level, .. } = settings;
-    let optimize = *level > Level::O0;
-    let llvm = |output: skewer_llvm::Output| {
-        let (triple, cpu, source_lines) = (target.triple(), target.cpu(), settings.source_lines);
-        skewer_llvm::compile(module, &skewer_llvm::Options { triple, cpu, optimize, source_lines }, output)
-    };
-    let cranelift = |output: skewer_cranelift::Output| {
-        let options = skewer_cranelift::Options { triple: target.triple(), cpu: target.cpu(), optimize };
-        skewer_cranelift::compile(module, &options, output)
-    };
-    match (target.backend(), emit) {
-        (_, Emit::Ssa) => Ok(format!("{module}\n").into_bytes()),
-        (_, Emit::Clif) => cranelift(skewer_cranelift::Output::Clif),
-        (Backend::Cranelift, Emit::Object) => cranelift(skewer_cranelift::Output::Object),
-        (Backend::Cranelift, Emit::Assembly) => {
-            let listing = crate::disassemble::listing(&cranelift(skewer_cranelift::Output::Object)?, target.triple());
-            listing.map(String::into_bytes).ok_or_else(|| module.location().error("LLVM cannot disassemble the code"))
-        }
-        (_, Emit::Llvm) => llvm(skewer_llvm::Output::Ir),
-        (Backend::Llvm, Emit::Object) => llvm(skewer_llvm::Output::Object),
-        (Backend::Llvm, Emit::Assembly) => llvm(skewer_llvm::Output::Assembly),
+pub(crate) fn object(module: Op<'_>, settings: &Settings) -> Result<Vec<u8>, Failed> {
+    match settings.target.backend() {
+        Backend::Cranelift => cranelift(module, settings, skewer_cranelift::Output::Object),
+        Backend::Llvm => llvm(module, settings, skewer_llvm::Output::Object),
     }
+}
+
+pub(crate) fn assembly(module: Op<'_>, settings: &Settings) -> Result<Vec<u8>, Failed> {
+    if settings.target.backend() == Backend::Llvm {
+        return llvm(module, settings, skewer_llvm::Output::Assembly);
+    }
+    let listing = crate::disassemble::listing(&object(module, settings)?, settings.target.triple());
+    listing.map(String::into_bytes).ok_or_else(|| module.location().error("LLVM cannot disassemble the code"))
+}
+
+pub(crate) fn cranelift(
+    module: Op<'_>,
+    settings: &Settings,
+    output: skewer_cranelift::Output,
+) -> Result<Vec<u8>, Failed> {
+    let Settings { target, level, .. } = settings;
+    let options =
+        skewer_cranelift::Options { triple: target.triple(), cpu: target.cpu(), optimize: *level > Level::O0 };
+    skewer_cranelift::compile(module, &options, output)
+}
+
+pub(crate) fn llvm(module: Op<'_>, settings: &Settings, output: skewer_llvm::Output) -> Result<Vec<u8>, Failed> {
+    let &Settings { ref target, level, source_lines, .. } = settings;
+    let options =
+        skewer_llvm::Options { triple: target.triple(), cpu: target.cpu(), optimize: level > Level::O0, source_lines };
+    skewer_llvm::compile(module, &options, output)
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use skewer_framework::{Attr, Failed, Ir, Op, Severity, Type, TypeKind, melior};
 use skewer_pipelines::{Backend, Level, Settings, Target};
 
+use crate::build::Build;
 use crate::contexts::Lease;
 use crate::loader::{Image, LoadError};
 use crate::resolve::{Imports, OpenMp, Resolver};
@@ -147,7 +148,7 @@ impl Compiler {
         }
         let resolver = Resolver::open(&self.imports)?;
         let ((image, signatures), report) = self.run(source.into(), |module, signatures, report| {
-            let object = report.time("generate code", || backend::generate(module, &self.settings, Emit::Object))?;
+            let object = report.time("generate code", || backend::object(module, &self.settings))?;
             let image = report.time("load", || Image::load(&object, |name| resolver.find(name)));
             Ok((image.map_err(|error| report_load_error(module, &error))?, signatures))
         })?;
@@ -166,10 +167,11 @@ impl Compiler {
         self.compile(&text.map_err(|error| Error::Load(format!("cannot read the module: {error}")))?)
     }
 
-    /// Compiles `source` to an object or to text, for any target.
+    /// Compiles `source` to a file's contents, for any target.
     pub fn emit<'source>(&self, source: impl Into<Source<'source>>, emit: Emit) -> Result<(Vec<u8>, Report)> {
-        self.run(source.into(), |module, _, report| {
-            report.time("generate code", || backend::generate(module, &self.settings, emit))
+        let entry = self.entry_points.first().map_or("main", String::as_str);
+        self.run(source.into(), |module, signatures, report| {
+            Build { module, signatures, settings: &self.settings, imports: &self.imports, entry }.emit(emit, report)
         })
     }
 
@@ -239,14 +241,15 @@ impl Compiler {
     }
 }
 
-/// Asks for MLIR's C wrapper around each public function that returns a buffer, which C cannot take from registers.
+/// Asks for MLIR's C wrapper around each public function whose results C cannot take from registers.
 fn request_c_interfaces(ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
     ir.edit(|module, builder| {
         for function in top_level(module).filter(|op| op.name() == "func.func" && op.region(0).entry().is_some()) {
             let is_public = function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|seen| seen == "public");
             let (_, results) =
                 function.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function).unwrap_or_default();
-            if is_public && results.iter().any(|ty| matches!(ty.kind(), TypeKind::MemRef | TypeKind::Tensor)) {
+            let gives_buffer = results.iter().any(|ty| matches!(ty.kind(), TypeKind::MemRef | TypeKind::Tensor));
+            if is_public && (gives_buffer || results.len() > 1) {
                 builder.set_attr(function, "llvm.emit_c_interface", Some(module.context().unit_attr()));
             }
         }

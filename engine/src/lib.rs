@@ -4,6 +4,7 @@
 //! or loads it into this process as a [`Module`].
 
 mod backend;
+mod build;
 mod call;
 mod compiler;
 mod contexts;
@@ -17,7 +18,7 @@ mod resolve;
 mod signature;
 
 pub use backend::Emit;
-pub use call::{Argument, Element, Function, In, InOut, Owned, Parameter, Prototype, Returned};
+pub use call::{Argument, Element, Function, In, InOut, Owned, Parameter, Prototype, Returned, Value};
 pub use compiler::{Compiler, Source};
 pub use error::{Error, Result};
 pub use module::Module;

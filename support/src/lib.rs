@@ -121,3 +121,13 @@ fn nanoseconds() -> i64 {
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
     now.tv_sec * 1_000_000_000 + now.tv_nsec
 }
+
+#[cfg(standalone)]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    // SAFETY: the message is a C string, and `stderr` is the C library's own stream.
+    unsafe {
+        libc::fputs(c"error: a print helper was given a malformed memref\n".as_ptr(), stderr);
+        libc::abort()
+    }
+}

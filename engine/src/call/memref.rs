@@ -128,7 +128,7 @@ fn memref(ty: &ValueType) -> &MemRefType {
 }
 
 /// Passes a buffer whose first element is at `first`, if it has the sizes and the layout that `ty` states.
-fn pass_view<T>(
+pub(super) fn pass_view<T>(
     first: *const T,
     sizes: &[i64],
     strides: &[i64],

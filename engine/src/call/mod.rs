@@ -1,16 +1,18 @@
 //! Calls of compiled functions, checked against their signatures.
 
+mod dynamic;
 mod frame;
 mod memref;
 
 use std::marker::PhantomData;
 
+pub use self::dynamic::Value;
 use self::frame::Frame;
 pub use self::memref::{In, InOut, Owned};
 use crate::{Error, Module, Result, Signature, ValueType};
 
 /// The prefix of MLIR's wrappers, which take memrefs by address, and return one through a first argument.
-const C_INTERFACE: &str = "_mlir_ciface_";
+pub(crate) const C_INTERFACE: &str = "_mlir_ciface_";
 
 /// Traits that cannot be named outside the crate, which keeps their methods private.
 mod sealed {

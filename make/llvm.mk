@@ -1,0 +1,24 @@
+# What `skewer build` links into programs, the C API, and the tests on aarch64; see docs/backends.md.
+
+PRINT_FLAGS := -p skewer-support --lib --profile standalone --crate-type staticlib
+
+STAGES += stage-print stage-c-api
+
+.PHONY: stage-print stage-c-api test-aarch64
+stage-print:
+	cargo rustc $(PRINT_FLAGS) --target $(HOST_TRIPLE) -- --cfg standalone
+	support/link-library $(RUNTIME_BUILT)/libskewer_support.a
+	install -D -m 644 -t $(STAGE)/lib/skewer/$(HOST_TRIPLE) $(RUNTIME_BUILT)/libskewer_print.a
+	@$(call if-aarch64,$(AARCH64_CARGO) rustc $(PRINT_FLAGS) --target $(AARCH64) -- --cfg standalone \
+	    && support/link-library $(AARCH64_BUILT)/libskewer_support.a $(AARCH64_TOOLS) \
+	    && install -D -m 644 -t $(STAGE)/lib/skewer/$(AARCH64) $(AARCH64_BUILT)/libskewer_print.a)
+
+stage-c-api:
+	install -D -m 644 -t $(STAGE)/include capi/include/skewer.h
+	install -D -p $(BUILT)/libskewer_capi.so $(STAGE)/lib/libskewer.so
+
+# Not part of `make test`: it builds all of `skewer` again, to run its JIT under qemu.
+test-aarch64: setup-tests
+	LLVM_PREFIX=$(LLVM_PREFIX) make/aarch64-skewer $(PROFILE)
+	$(LLVM_PREFIX)/bin/lit --succinct --verbose --param llvm=$(LLVM_PREFIX) --param bin=target/aarch64/bin \
+	    --param emulate=no $$(grep -rl --include='*.mlir' --include='*.test' 'RUN:.*check-execution' lit-tests)
