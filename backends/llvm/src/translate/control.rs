@@ -5,14 +5,13 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
 use inkwell::module::Linkage;
 use inkwell::values::FunctionValue;
-use inkwell::values::InstructionOpcode::BitCast;
 use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
 use skewer_framework::{Block, Failed, Op, Region, match_op};
 use skewer_ssa as ssa;
 
 use super::Translator;
-use crate::emit::{Emitter, Val, built, int, lanes};
+use crate::emit::{Emitter, Val, built, int};
 
 const TRAP_FUNCTION: &str = "skewer.trap";
 
@@ -94,7 +93,7 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
         if condition == condition.get_type().const_zero() {
             return;
         }
-        let bits = emit.cast(BitCast, condition, emit.int_type(lanes(condition.get_type()).unwrap_or(1)));
+        let bits = emit.pack(condition);
         let holds = emit.compare(IntPredicate::NE, bits, bits.get_type().const_zero());
         let failure = emit.context.append_basic_block(self.target, "");
         let rest = emit.context.insert_basic_block_after(emit.current_block(), "");

@@ -162,7 +162,7 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
             CastOp::Trunc => plain(Opcode::Trunc),
             CastOp::ZExt => plain(Opcode::ZExt),
             CastOp::SExt => plain(Opcode::SExt),
-            CastOp::Bitcast => plain(Opcode::BitCast),
+            CastOp::Bitcast => emit.reinterpret(self.get(op.input), ty),
             CastOp::PtrToInt => plain(Opcode::PtrToInt),
             CastOp::IntToPtr => plain(Opcode::IntToPtr),
             CastOp::SiToFp if is_bfloat(op.out) => emit.int_to_bfloat(Opcode::SExt, self.get(op.input)),

@@ -101,14 +101,13 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
         let loaded = built(emit.builder.build_load(stored, self.pointer(op.address), ""));
         self.make_plain(instruction(loaded), op.scope);
         let Some((bits, _)) = padded(op.value) else { return Ok(loaded) };
-        Ok(emit.cast(Opcode::BitCast, emit.cast(Opcode::Trunc, loaded, emit.int_type(bits)), ty))
+        Ok(emit.unpack(emit.cast(Opcode::Trunc, loaded, emit.int_type(bits)), ty))
     }
 
     fn store(&self, op: &ssa::Store<'ir>) {
         let (emit, value) = (self.emit, self.get(op.value));
-        let stored = padded(op.value).map_or(value, |(bits, whole)| {
-            emit.cast(Opcode::ZExt, emit.cast(Opcode::BitCast, value, emit.int_type(bits)), emit.int_type(whole))
-        });
+        let stored = padded(op.value)
+            .map_or(value, |(_, whole)| emit.cast(Opcode::ZExt, emit.pack(value), emit.int_type(whole)));
         self.make_plain(built(emit.builder.build_store(self.pointer(op.address), stored)), op.scope);
     }
 

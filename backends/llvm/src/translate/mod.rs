@@ -9,6 +9,7 @@ mod float;
 mod integer;
 mod lines;
 mod memory;
+mod packing;
 mod symbols;
 mod types;
 mod vector;
