@@ -1,12 +1,12 @@
 //! Float arithmetic, and conversions.
 
+use inkwell::FloatPredicate;
 use inkwell::values::{BasicValue, FastMathFlags, InstructionOpcode as Opcode};
-use inkwell::{FloatPredicate, IntPredicate};
 use skewer_framework::{Failed, FastMath, Op, TypeKind, Value};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, FloatUnaryOp};
 
 use super::Translator;
-use crate::emit::{Emitter, Ty, Val, element, filled, int_bits};
+use crate::emit::{Emitter, Val, element};
 
 const FLAGS: [(FastMath, FastMathFlags); 7] = [
     (FastMath::REASSOC, FastMathFlags::AllowReassoc),
@@ -46,28 +46,6 @@ impl<'llvm> Emitter<'_, 'llvm> {
             let by_nan = self.compare_floats(FloatPredicate::UNO, decider, decider);
             self.select(self.binary(Opcode::Or, self.compare_floats(wins, own, other), by_nan), own, otherwise)
         })
-    }
-
-    /// For an integer of over 128 bits, LLVM's code lets the exponent wrap where the result should be infinite.
-    pub(super) fn int_to_float(&self, opcode: Opcode, value: Val<'llvm>, ty: Ty<'llvm>) -> Val<'llvm> {
-        let (converted, float) = (self.cast(opcode, value, ty), element(ty).into_float_type());
-        let overflowing_bit = match float.get_bit_width() {
-            ..=32 => 128,
-            64 => 1024,
-            _ => 16384,
-        };
-        if int_bits(value.get_type()) <= overflowing_bit {
-            return converted;
-        }
-        let zero = value.get_type().const_zero();
-        let (mut magnitude, mut infinity) = (value, filled(ty, float.const_float(f64::INFINITY)));
-        if opcode == Opcode::SIToFP {
-            let is_negative = self.compare(IntPredicate::SLT, value, zero);
-            magnitude = self.select(is_negative, self.binary(Opcode::Sub, zero, value), value);
-            infinity = self.select(is_negative, self.negate_float(infinity), infinity);
-        }
-        let excess = self.with_int(Opcode::LShr, magnitude, overflowing_bit.into());
-        self.select(self.compare(IntPredicate::EQ, excess, zero), converted, infinity)
     }
 }
 
@@ -169,8 +147,8 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
             CastOp::UiToFp if is_bfloat(op.out) => emit.int_to_bfloat(Opcode::ZExt, self.get(op.input)),
             CastOp::SiToFp => emit.int_to_float(Opcode::SIToFP, self.get(op.input), ty),
             CastOp::UiToFp => emit.int_to_float(Opcode::UIToFP, self.get(op.input), ty),
-            CastOp::FpToSi => emit.freeze(emit.cast(Opcode::FPToSI, self.float(op.input, op.op)?, ty)),
-            CastOp::FpToUi => emit.freeze(emit.cast(Opcode::FPToUI, self.float(op.input, op.op)?, ty)),
+            CastOp::FpToSi => emit.freeze(emit.float_to_int(Opcode::FPToSI, self.float(op.input, op.op)?, ty)),
+            CastOp::FpToUi => emit.freeze(emit.float_to_int(Opcode::FPToUI, self.float(op.input, op.op)?, ty)),
             CastOp::FpExt => emit.cast(Opcode::FPExt, self.float(op.input, op.op)?, ty),
             CastOp::FpTrunc if is_bfloat(op.out) => emit.float_to_bfloat(self.float(op.input, op.op)?),
             CastOp::FpTrunc => emit.cast(Opcode::FPTrunc, self.float(op.input, op.op)?, ty),

@@ -5,6 +5,7 @@
 mod bfloat;
 mod call;
 mod control;
+mod convert;
 mod float;
 mod integer;
 mod lines;
