@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod canonical;
+mod fold;
 mod inline;
 mod integers;
 mod ops;
@@ -13,4 +15,5 @@ use skewer_framework::Registry;
 /// Adds the dialect to `registry`.
 pub fn register(registry: &mut Registry) {
     registry.dialect(DIALECT);
+    canonical::register(registry);
 }
