@@ -211,3 +211,62 @@ impl Interval {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WIDTHS: [u8; 2] = [1, 3];
+
+    fn intervals(width: u8) -> impl Iterator<Item = Interval> + Clone {
+        let all = Interval::all(width);
+        (all.min..=all.max).flat_map(move |min| (min..=all.max).map(move |max| Interval { min, max }))
+    }
+
+    /// Calls `check` with every two intervals of a few small widths, and every two members of them.
+    fn for_all_members(check: impl Fn(u8, [Interval; 2], [i64; 2])) {
+        for width in WIDTHS {
+            for (lhs, rhs) in intervals(width).flat_map(|lhs| intervals(width).map(move |rhs| (lhs, rhs))) {
+                for left in lhs.min..=lhs.max {
+                    (rhs.min..=rhs.max).for_each(|right| check(width, [lhs, rhs], [left, right]));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn an_interval_holds_every_result() {
+        let words = "add sub mul sdiv udiv srem urem and or xor shl lshr ashr smin smax umin umax".split(' ');
+        let machine = words.map(|word| Arithmetic::Machine(IntOp::from_keyword(word).expect("an op")));
+        for kind in machine.chain([Arithmetic::FloorDiv, Arithmetic::CeilDiv]) {
+            for_all_members(|width, [lhs, rhs], [left, right]| {
+                let result = kind.evaluate(width, left, right);
+                assert!(result.is_none_or(|it| lhs.combine(kind, width, rhs).contains(it)), "{lhs:?} {kind:?} {rhs:?}");
+            });
+        }
+    }
+
+    #[test]
+    fn comparisons_and_assumptions_agree_with_every_member() {
+        for word in "eq ne slt sle sgt sge ult ule ugt uge".split(' ') {
+            let predicate = IntPredicate::from_keyword(word).expect("a predicate");
+            for_all_members(|width, [lhs, rhs], [left, right]| {
+                let holds = predicate.holds(left.into(), right.into());
+                assert_ne!(lhs.compare(predicate, width, rhs), Some(!holds), "{lhs:?} {word} {rhs:?}");
+                assert!(
+                    !holds || lhs.assume(predicate, rhs).is_some_and(|it| it.contains(left)),
+                    "{lhs:?} {word} {rhs:?}"
+                );
+            });
+        }
+    }
+
+    #[test]
+    fn a_resized_interval_holds_every_member() {
+        for_all_members(|width, [interval, _], [number, _]| {
+            assert!(interval.resize(width, 8, true).contains(number));
+            assert!(interval.resize(width, 8, false).contains(number.rem_euclid(1 << width)));
+            assert!(interval.resize(width, 1, true).contains(-(number & 1)));
+        });
+    }
+}

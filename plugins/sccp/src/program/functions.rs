@@ -53,11 +53,13 @@ impl<'ir> Reader<'ir> {
             }
         }
 
+        // A module with no public function can only be meant to start at a private one that it does not call.
+        let is_all_private = self.functions.list.iter().all(|function| function.definition.is_private);
         self.block = Graph::ENTRY;
         for number in 0..self.functions.list.len() {
             let Function { definition, start, is_called, .. } = self.functions.list[number];
             let is_referred_to = self.functions.references.as_ref().is_some_and(|all| all.contains(definition.name));
-            if !definition.is_private || !is_called || is_referred_to {
+            if !definition.is_private || is_all_private && !is_called || is_referred_to {
                 let edge = self.jump(start);
                 self.pass(edge, &[], definition.entry.arguments());
             }

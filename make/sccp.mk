@@ -1,0 +1,10 @@
+# Constant propagation on random programs, and beside upstream's sccp; see docs/sccp.md.
+TESTS += test-sccp
+BENCHES += bench-sccp
+
+.PHONY: test-sccp bench-sccp
+test-sccp: build
+	python3 benchmarks/sccp/compare.py $(STAGE)/bin
+
+bench-sccp: build
+	python3 benchmarks/sccp/compare.py $(STAGE)/bin --seeds 20 --time 10000 100000 1000000
