@@ -171,7 +171,9 @@ fn forwarded(definition: &OpDefinition, op: Op<'_>, successor: usize) -> Option<
                 reader.operand_range(field.arity)?;
                 segment += 1;
             }
-            FieldKind::Block => drop(reader.block_range(field.arity)?),
+            FieldKind::Block => {
+                reader.block_range(field.arity)?;
+            }
             FieldKind::Successor => {
                 for index in reader.block_range(field.arity)? {
                     let range = reader.operand_range(Arity::Many)?;

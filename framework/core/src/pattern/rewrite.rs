@@ -8,7 +8,9 @@ pub(super) const CAST: &str = "builtin.unrealized_conversion_cast";
 
 /// The change that a pattern wants. A pattern itself only reads, so one that gives up leaves no trace.
 #[must_use]
-pub struct Rewrite<'ir>(Box<dyn FnOnce(Op<'ir>, &mut Builder<'ir>) + 'ir>);
+pub struct Rewrite<'ir>(Box<Change<'ir>>);
+
+type Change<'ir> = dyn FnOnce(Op<'ir>, &mut Builder<'ir>) + 'ir;
 
 impl<'ir> Rewrite<'ir> {
     /// Replaces the op with what `build` makes just before it.

@@ -251,7 +251,8 @@ impl<'ir> Scanner<'ir> {
             let is_needed_later = |result: &Value<'ir>| {
                 result.uses().iter().any(|used| !in_stretch(used.op) && !handed_on(*result, used.op))
             };
-            if !anchored && !(is_costly(op) && op.results().any(|result| is_needed_later(&result))) {
+            anchored |= is_costly(op) && op.results().any(|result| is_needed_later(&result));
+            if !anchored {
                 continue;
             }
             lives.extend(op.results().map(|result| (result, (actions.len(), actions.len()))));
