@@ -23,7 +23,7 @@ use cranelift_codegen::ir::{self, InstBuilder, InstructionData, Opcode, Type};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::FuncId;
 use rustc_hash::FxHashMap;
-use skewer_framework::{Block, Failed, Location, Op, Value, match_op};
+use skewer_framework::{Block, Failed, Location, Op, TypeKind, Value, match_op};
 use skewer_ssa as ssa;
 use smallvec::smallvec;
 
@@ -240,6 +240,12 @@ impl<'ir> Translator<'_, 'ir> {
                 if it.kind != ssa::CastOp::Bitcast {
                     self.arithmetic_shape(op, it.input)?;
                     self.arithmetic_shape(op, it.out)?;
+                    // The C library converts f128 to and from no integer wider than 128 bits.
+                    let ends = [it.input, it.out].map(|value| value.ty().element());
+                    let has = |kind: fn(TypeKind) -> bool| ends.iter().any(|ty| kind(ty.kind()));
+                    if has(|kind| kind == TypeKind::OtherFloat(128)) && has(|kind| matches!(kind, TypeKind::Int(129..))) {
+                        return Err(op.error(format!("from {} to {} is not supported by Cranelift", ends[0], ends[1])));
+                    }
                 }
                 let shape = self.shape(it.out);
                 self.emit.cast(it.kind, &self.values[&it.input], shape)
