@@ -1,15 +1,12 @@
 //! Reading input and writing output. `-` stands for the standard streams.
 
 use std::fmt::Display;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::Failure;
-
-/// The most that is read, so that an endless stream is an error.
-const INPUT_LIMIT: u64 = 1 << 30;
 
 pub struct Input {
     pub name: String,
@@ -18,15 +15,9 @@ pub struct Input {
 
 impl Input {
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let is_stream = path == Path::new("-");
-        let name = if is_stream { "<stdin>".into() } else { path.display().to_string() };
-        let mut bytes = Vec::new();
-        let mut read = |source: &mut dyn Read| source.take(INPUT_LIMIT + 1).read_to_end(&mut bytes);
-        let count =
-            if is_stream { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
-        match count {
-            Ok(count) if count as u64 <= INPUT_LIMIT => Ok(Self { name, bytes }),
-            Ok(_) => Err(Failure::General(format!("{name} is larger than the limit of 1 GiB"))),
+        let name = if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() };
+        match skewer_framework::input::read(path) {
+            Ok(bytes) => Ok(Self { name, bytes }),
             Err(error) => Err(Failure::General(format!("cannot read {name}: {error}"))),
         }
     }

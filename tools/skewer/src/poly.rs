@@ -21,8 +21,13 @@ pub struct Arguments {
 
 pub fn poly(arguments: &Arguments) -> Result<(), Failure> {
     let Input { name, bytes } = Input::read(&arguments.file)?;
-    let text =
-        std::str::from_utf8(&bytes).map_err(|_| Failure::Located(format!("{name}: error: the input is not text")))?;
+    let text = match bytes[..] {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err("the input is UTF-16: convert it to UTF-8"),
+        _ if bytes.contains(&0) => Err("the input is binary"),
+        // Only comments may hold more than ASCII, so their encoding does not matter.
+        _ => Ok(String::from_utf8_lossy(&bytes)),
+    };
+    let text = text.map_err(|problem| Failure::Located(format!("{name}: error: {problem}")))?;
     let budget = arguments.budget.map_or_else(Budget::default, Budget::new);
     match arguments.command.run(text.trim_start_matches('\u{feff}'), &budget) {
         Ok(output) => files::write(Path::new("-"), output.as_bytes()),
