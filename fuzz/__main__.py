@@ -7,7 +7,7 @@ from time import monotonic
 
 from .campaign import Campaign
 from .families import generate
-from .subjects import OracleError, SkewerRun
+from .subjects import ClangPlugin, OracleError, SkewerRun, Subject
 
 
 def arguments() -> argparse.Namespace:
@@ -15,6 +15,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--skewer", type=Path, default=Path("target/stage/bin/skewer"))
     parser.add_argument("--llvm", type=Path, default=Path("/usr/lib/llvm-22"), help="where upstream's tools are")
     parser.add_argument("--backends", default="cranelift,llvm", help="the first gets most of the runs")
+    parser.add_argument("--plugin", type=Path, help="write the programs in C, and test this plugin in clang")
     parser.add_argument("--seed", type=int, default=0, help="that of the first program; each next one adds 1")
     parser.add_argument("--programs", type=int, default=sys.maxsize // 2, help="stop after this many")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop after this long")
@@ -27,7 +28,9 @@ def arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = arguments()
-    subject = SkewerRun(options.skewer, options.llvm, options.backends.split(","))
+    subject: Subject = SkewerRun(options.skewer, options.llvm, options.backends.split(","))
+    if options.plugin:
+        subject = ClangPlugin(options.skewer, options.llvm, options.plugin)
     if options.show:
         print(subject.source([generate(options.seed)]), end="")
         return 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from .layout import Layout, TooLargeError
@@ -65,9 +66,8 @@ def random_block(p: Pieces, scope: Scope, sizes: list[Expr], depth: int, variabl
     for place in range(count):
         if depth > 0 and (place == deepest or p.chance(0.3)):
             below = depth - 1 if place == deepest else p.random.randrange(depth)
-            block.append(
-                p.loop(p.pick(sizes), scope, lambda inner, d=below: random_block(p, inner, sizes, d, variables), 0.2)  # type: ignore[misc]
-            )
+            body = partial(random_block, p, sizes=sizes, depth=below, variables=variables)
+            block.append(p.loop(p.pick(sizes), scope, body, 0.2))
         elif p.oddly(0.15):
             then = random_block(p, scope, sizes, min(depth, p.pick([0, 0, 1])), 0.1)
             otherwise = simple_statement(p, scope) if p.chance(0.4) else ()
@@ -94,6 +94,32 @@ def scalars(p: Pieces) -> Block:
     return imperfect(p, 0.5)
 
 
+def fold(p: Pieces) -> Block:
+    """An inner loop that folds values into one place, with an operation that may be reordered."""
+    outer = [p.size(12) for _ in range(p.pick([0, 1, 1]))]
+    source, first, second = p.array(len(outer) + 1), p.array(len(outer)), p.array(len(outer))
+    ops = ["addi", "addi", "muli", "xori", "andi", "ori", "minsi", "maxsi", "maxui", "subi"]
+    op = p.pick(["maximumf", "minimumf", "addf"] if is_float(first.type) else ops)
+
+    def row(scope: Scope) -> Block:
+        total, element = p.fresh("v", first.type), p.element(first, scope, scope.counters)
+        copy, in_place = p.element(second, scope, scope.counters), p.chance(0.5)
+
+        def step(inner: Scope) -> Block:
+            term = cast(p.element(source, inner, inner.counters), total.type)
+            if p.chance(0.5):
+                term = p.arithmetic("add", term, p.pick([copy, element, p.leaf(total.type, inner)]))
+            operands = p.shuffled([element if in_place else total, term])
+            block: Block = (Assign(total.name, Expr(op, total.type, tuple(operands))),)
+            block += (Store(element, total),) * in_place + (Store(copy, cast(total, copy.type)),) * p.chance(0.3)
+            return block + extras(p, inner)
+
+        loop = p.nest([p.size(300)], scope, step, 0.2)
+        return loop if in_place else (Assign(total.name, p.leaf(total.type, scope)), *loop, Store(element, total))
+
+    return p.nest(outer, Scope(), row)
+
+
 def extras(p: Pieces, scope: Scope) -> Block:
     return simple_statement(p, scope) if p.oddly(0.12) else ()
 
@@ -105,7 +131,7 @@ def product(p: Pieces, sizes: list[Expr], arrays: list[Array], outer: Scope) -> 
 
     def at(which: int, scope: Scope, *subscripts: Expr) -> Expr:
         ordered = [*outer.counters, *(subscripts[::-1] if flips[which] else subscripts)]
-        return p.element(arrays[which], scope, ([const(0)] + ordered)[-arrays[which].rank :])
+        return p.element(arrays[which], scope, [const(0), *ordered][-arrays[which].rank :])
 
     def term(scope: Scope, i: Expr, j: Expr, k: Expr) -> Expr:
         left = at(1, scope, i, k)
@@ -270,7 +296,7 @@ def rows(p: Pieces) -> Block:
 FAMILIES: list[Callable[[Pieces], Block]] = [
     *[imperfect, scalars, contraction] * 3,
     *[stencil, elimination] * 2,
-    *[convolution, scratch, rows],
+    *[convolution, fold, scratch, rows],
 ]
 
 

@@ -143,7 +143,10 @@ def kernel_function(kernel: Kernel, layout: Layout, signature: dict[str, str], s
             type = memref_type(place)
             body.line(f"%{name} = memref.alloc() : {type}")
             body.line(f"memref.copy %{given_name(place)}, %{name} : {type} to {type}")
-            copies += [f"memref.copy %{name}, %{given_name(place)} : {type} to {type}", f"memref.dealloc %{name} : {type}"]
+            copies += [
+                f"memref.copy %{name}, %{given_name(place)} : {type} to {type}",
+                f"memref.dealloc %{name} : {type}",
+            ]
     parameters = set(body.scope)
     body.block(kernel.body)
     for line in copies:

@@ -229,10 +229,10 @@ class Body:
 
     def loop(self, loop: Loop) -> None:
         lowers, uppers = choices(loop.lower, "maxsi"), choices(loop.upper, "minsi")
-        if loop.style == "affine" and all(map(self.is_affine, lowers + uppers)) and not self.in_threads:
-            if not loop.reverse or len(lowers + uppers) == 2:
-                self.affine_loop(loop, lowers, uppers)
-                return
+        is_affine = all(map(self.is_affine, lowers + uppers)) and (not loop.reverse or len(lowers + uppers) == 2)
+        if loop.style == "affine" and is_affine and not self.in_threads:
+            self.affine_loop(loop, lowers, uppers)
+            return
         wanted = self.kernel.index_type if loop.counter_type == "index" else loop.counter_type
         is_parallel = loop.style in ("parallel", "omp", "simd") and not self.serial and not self.in_threads
         is_parallel = is_parallel and is_independent(loop, self.kernel, set(self.scope))
@@ -307,7 +307,9 @@ class Body:
         pairs = ", ".join(f"{new} = {old}" for new, old in zip(self.rename(names), starts, strict=True))
         with self.defining(names):
             with self.region(f"scf.while ({pairs}) : ({types}) -> ({types})"):
-                test = self.emit(f"arith.cmpi s{'gt' if loop.reverse else 'lt'}, {self.scope['while'][0]}, {end} : {type}")
+                test = self.emit(
+                    f"arith.cmpi s{'gt' if loop.reverse else 'lt'}, {self.scope['while'][0]}, {end} : {type}"
+                )
                 self.line(f"scf.condition({test}) {self.listed(names)}")
             with self.region("do"):
                 arguments = [*self.rename(names[:-1]), f"%{loop.counter}"]
@@ -321,7 +323,9 @@ class Body:
     def parallel_loop(self, loop: Loop, lower: str, upper: str, type: str) -> None:
         counter = f"%{loop.counter}"
         if loop.style == "parallel":
-            with self.region(f"scf.parallel ({counter}) = ({lower}) to ({upper}) step ({self.constant(loop.step, type)})"):
+            with self.region(
+                f"scf.parallel ({counter}) = ({lower}) to ({upper}) step ({self.constant(loop.step, type)})"
+            ):
                 self.count_from(loop, type, (lower, upper) if loop.reverse else None)
             return
         first, end, step = self.walk(loop, lower, upper, type)
