@@ -1,12 +1,19 @@
 //! Reading input and writing output. `-` stands for the standard streams.
 
 use std::fmt::Display;
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::Failure;
+
+/// The most that is read, so that an endless stream is an error.
+const INPUT_LIMIT: u64 = 1 << 30;
+/// Enough of an input to tell text from a binary file.
+const SAMPLE: u64 = 4096;
+/// How MLIR's bytecode and LLVM's bitcode start. Any other binary input will be refused, so its start is enough.
+const BINARY_FORMATS: [&[u8]; 2] = [b"ML\xefR", b"BC\xc0\xde"];
 
 pub struct Input {
     pub name: String,
@@ -15,9 +22,25 @@ pub struct Input {
 
 impl Input {
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let name = if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() };
-        match skewer_framework::input::read(path) {
-            Ok(bytes) => Ok(Self { name, bytes }),
+        let is_stream = path == Path::new("-");
+        let name = if is_stream { "<stdin>".into() } else { path.display().to_string() };
+        let mut bytes = Vec::new();
+        let mut read = |source: &mut dyn Read| {
+            let is_whole = source.take(SAMPLE).read_to_end(&mut bytes)? < SAMPLE as usize;
+            if !is_whole && (!bytes.contains(&0) || BINARY_FORMATS.iter().any(|magic| bytes.starts_with(magic))) {
+                source.take(INPUT_LIMIT + 1 - SAMPLE).read_to_end(&mut bytes)?;
+            }
+            Ok(bytes.len() as u64)
+        };
+        let size = path.metadata().map_or(0, |file| file.len());
+        let count = match is_stream {
+            true => read(&mut io::stdin()),
+            false if size > INPUT_LIMIT => Ok(size),
+            false => File::open(path).and_then(|mut file| read(&mut file)),
+        };
+        match count {
+            Ok(count) if count <= INPUT_LIMIT => Ok(Self { name, bytes }),
+            Ok(_) => Err(Failure::General(format!("{name} is larger than the limit of 1 GiB"))),
             Err(error) => Err(Failure::General(format!("cannot read {name}: {error}"))),
         }
     }
