@@ -49,7 +49,9 @@ impl Mapping {
             // SAFETY: the range is mapped. No thread has run code there since it was, so none has stale instructions.
             unsafe { __clear_cache(self.address() + code.start, self.address() + code.end) };
         }
-        for (range, access) in [(code, libc::PROT_READ | libc::PROT_EXEC), (constants, libc::PROT_READ)] {
+        let ranges = [(code, libc::PROT_READ | libc::PROT_EXEC), (constants, libc::PROT_READ)];
+        // qemu-user refuses to protect an empty range.
+        for (range, access) in ranges.into_iter().filter(|(range, _)| !range.is_empty()) {
             // SAFETY: the pages are ours, and nothing writes to them from now on.
             if unsafe { libc::mprotect((self.address() + range.start) as *mut _, range.len(), access) } != 0 {
                 return Err(io::Error::last_os_error());
