@@ -12,6 +12,8 @@ from programs import one_function, programs
 PASSES = ["skewer-sccp{check}", "skewer-ranges{check}", "skewer-inline,skewer-sccp{check},skewer-ranges{check}"]
 CONSTANT = re.compile(r"(%\S+) = arith.constant (-?\d+) : i32")
 PROBE = re.compile(r"call @probe\(\S+, (\S+)\) \{probe = (\d+)")
+# The time of upstream's pass grows faster than the function.
+LARGEST_FOR_UPSTREAM = 100_000
 
 
 def run(command: list[str], source: str) -> subprocess.CompletedProcess[str]:
@@ -87,10 +89,11 @@ def main() -> None:
         print(f"Upstream's sccp finds {total['right']} of those, and {total['wrong']} wrongly.")
     for ops in options.time:
         source = one_function(0, ops)
-        rounds = [[seconds(options.tools, it, source) for it in ["skewer-sccp", "sccp"]] for _ in range(options.rounds)]
-        ours, theirs = map(min, zip(*rounds, strict=True))
-        each = f"{ours / ops * 1e9:.0f} ns an op"
-        print(f"{ops} ops: skewer-sccp {ours:.4f} s ({each}), sccp {theirs:.4f} s, {theirs / ours:.1f}x", flush=True)
+        names = ["skewer-sccp", "sccp"] if ops <= LARGEST_FOR_UPSTREAM else ["skewer-sccp"]
+        rounds = [[seconds(options.tools, name, source) for name in names] for _ in range(options.rounds)]
+        ours, *upstream = map(min, zip(*rounds, strict=True))
+        beside = "".join(f", sccp {theirs:.4f} s, {theirs / ours:.1f}x" for theirs in upstream)
+        print(f"{ops} ops: skewer-sccp {ours:.4f} s ({ours / ops * 1e9:.0f} ns an op){beside}", flush=True)
 
 
 if __name__ == "__main__":
