@@ -32,7 +32,7 @@ impl Emitter<'_> {
             (None, _) => self.native_binary(kind, lhs, rhs),
             (Some(quotient), _) if wants_quotient => quotient,
             (_, Some(divisor)) if !signed && divisor.is_power_of_two() => {
-                self.ins().band_imm_u(lhs, divisor as i64 - 1)
+                self.ins().band_imm_u(lhs, (divisor - 1) as i64)
             }
             (Some(quotient), _) => {
                 let multiple = self.native_binary(IntOp::Mul, quotient, rhs);
