@@ -82,13 +82,17 @@ impl Liveness {
             return Ok(());
         }
         let Some(block) = value.block().filter(|_| scanner.reader.defines(value)) else {
-            return Ok(self.add_input(value));
+            self.add_input(value);
+            return Ok(());
         };
         let shape = flow.loop_headed_by(block).and_then(|id| flow.loops[id].shape);
         // Such a header runs once more than the body, which is where the bounds of the arrays end.
         if value.access().is_some() && shape.is_some_and(|shape| !shape.is_rotated()) {
-            let is_fixed = value.has(Opcode::LLVMLoad) && scanner.reader.is_invariant(value);
-            return if is_fixed { Ok(self.add_input(value)) } else { refuse("is part of a loop's test") };
+            if !scanner.reader.is_invariant(value) {
+                return refuse("is part of a loop's test");
+            }
+            self.add_input(value);
+            return Ok(());
         }
         let mut escapes = false;
         for id in flow.loops_left(block, user) {

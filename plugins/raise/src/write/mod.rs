@@ -256,7 +256,8 @@ impl Writer<'_> {
 
         if escaping.is_empty() {
             return;
-        } else if shape.is_rotated() {
+        }
+        if shape.is_rotated() {
             let last = self.arithmetic("subi", &upper, &one);
             self.counters.insert(*id, last);
             self.names.extend(nexts.into_iter().zip(results).filter(|(value, _)| escaping.contains(value)));
