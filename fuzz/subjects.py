@@ -17,10 +17,11 @@ TIMED_OUT = 124
 THREADS = [1, 2, 2, 3, 3, 5]
 # There may be more threads than processors, and then spinning only delays the others.
 WAITING = "OMP_WAIT_POLICY=passive"
-# Upstream's plain lowering. It has no canonicalize, which miscompiles some loops with huge bounds.
+# Upstream's plain lowering. It has no canonicalize, which miscompiles some loops with huge bounds, and no
+# arith-expand, whose maximumf takes -0 for +0.
 LOWERING = [
     "--lower-affine",
-    "--arith-expand",
+    "--convert-arith-to-llvm",
     "--convert-scf-to-cf",
     "--convert-vector-to-llvm",
     "--convert-to-llvm",

@@ -1,14 +1,20 @@
 # Generated programs against upstream's tools; see docs/testing.md.
 # For example: make fuzz SECONDS=3600 SEED=1
-FUZZ = python3 -m fuzz --skewer $(STAGE)/bin/skewer --llvm $(LLVM_PREFIX)
+FUZZ = python3 -B -m fuzz --skewer $(abspath $(STAGE))/bin/skewer --llvm $(LLVM_PREFIX)
+IN_CLANG = --plugin $(abspath $(STAGE))/lib/skewer/libskewer_llvm.so
 SECONDS ?= 600
 SEED ?= $(shell date +%s)000
 
 TESTS += test-fuzz
 
-.PHONY: fuzz test-fuzz
+.PHONY: fuzz fuzz-c test-fuzz
 fuzz: build
 	$(FUZZ) --seed $(SEED) --seconds $(SECONDS)
 
+fuzz-c: build
+	$(FUZZ) --seed $(SEED) --seconds $(SECONDS) $(IN_CLANG)
+
 test-fuzz:
-	$(FUZZ) --programs 300
+	$(FUZZ) --seed 1000 --programs 280 --batch 20 --backends cranelift
+	$(FUZZ) --seed 5000 --programs 30 --batch 15 --backends llvm
+	$(FUZZ) --seed 0 --programs 16 --batch 4 $(IN_CLANG)
