@@ -111,17 +111,8 @@ class ClangPlugin:
     def build_and_run(self, source: str, variables: Sequence[str], flags: Sequence[str]) -> Outcome:
         with TemporaryDirectory() as folder:
             program = f"{folder}/program"
-            clang = [
-                self.llvm / "bin/clang",
-                "-Wno-everything",
-                "-ffp-contract=off",
-                "-fno-math-errno",
-                "-xc",
-                "-",
-                "-o",
-                program,
-            ]
-            built = run(["env", *variables, *clang, *flags, "-lm"], source)
+            clang = [f"{self.llvm}/bin/clang", "-Wno-everything", "-ffp-contract=off", "-fno-math-errno", "-xc", "-"]
+            built = run(["env", *variables, *clang, *flags, "-lm", "-o", program], source)
             ran = built if built.problem else run(["env", *variables, program])
         return Outcome(ran.problem, ran.output, built.messages)
 
