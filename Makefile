@@ -48,10 +48,10 @@ bench: setup-tests build $(BENCHES)
 lint: setup
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --profile $(PROFILE) -- -D warnings
-	test -x target/python/bin/mypy || { python3 -m venv target/python && target/python/bin/pip install --quiet ruff mypy; }
+	test -x target/python/bin/mypy || { python3 -m venv target/python && target/python/bin/pip install --quiet ruff mypy numpy; }
 	target/python/bin/ruff check .
 	target/python/bin/ruff format --check .
-	target/python/bin/mypy --strict $$(git ls-files '*.py' | grep -vE '(^|/)(lit-)?tests/')
+	target/python/bin/mypy --strict --explicit-package-bases $$(git ls-files '*.py' | grep -vE '(^|/)(lit-)?tests/')
 
 clean:
 	rm -rf target

@@ -14,6 +14,7 @@ ALLOWED = {
     "runtime": ["runtime"],
     "dialects": ["framework", "dialects/upstream", "polyhedral"],
     "plugins": ["framework", "dialects", "polyhedral"],
+    "plugins/host": ["framework", "plugins/raise"],
     "backends": ["framework", "dialects/ssa", "backends"],
 }
 

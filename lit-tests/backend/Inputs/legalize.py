@@ -1,5 +1,5 @@
 # Each lambda is used up before its loop goes on.
-# ruff: noqa: B023, E731
+# ruff: noqa: B023
 """legalize.py GROUP SEED: prints an ssa program that tries a group of operations on many types, with CHECK lines.
 
 Each case reads its operands from a table, in a loop, and prints a hash of the bytes that it stores.
@@ -188,7 +188,10 @@ def conversions(source: Element, target: Element) -> dict[str, Callable[[int], i
         widen = {"zext": lambda a: a, "sext": lambda a: signed(a, source)}
         return widen if source < target else {"trunc": lambda a: a} if source > target else {}
     if isinstance(source, int):
-        return {"uitofp": lambda a: target.bits(Fraction(a)), "sitofp": lambda a: target.bits(Fraction(signed(a, source)))}
+        return {
+            "uitofp": lambda a: target.bits(Fraction(a)),
+            "sitofp": lambda a: target.bits(Fraction(signed(a, source))),
+        }
     if isinstance(target, int):
 
         def fitting(a: int, low: int) -> int | None:

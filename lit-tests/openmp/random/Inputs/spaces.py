@@ -127,7 +127,9 @@ def main(seed: int, count: int) -> None:
         print(f"omp.flush\n%y = memref.load %cell[] : memref<{ty}>\nreturn %y : {ty}\n}}")
     for number in range(count):
         print(case(rng, number))
-    print("func.func @main() {", *(f"call @case{number}() : () -> ()" for number in range(count)), "return\n}", sep="\n")
+    print(
+        "func.func @main() {", *(f"call @case{number}() : () -> ()" for number in range(count)), "return\n}", sep="\n"
+    )
 
 
 if __name__ == "__main__":
