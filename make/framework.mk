@@ -34,4 +34,4 @@ test-tutorial:
 	python3 framework/scaffold/tests/tutorial.py $(STAGE)
 
 bench-patterns:
-	python3 benchmarks/patterns/compare.py $(OPT) $(BUILT)/libskewer_testing.so
+	python3 benchmarks/patterns/time_patterns.py $(OPT) $(BUILT)/libskewer_testing.so
