@@ -4,5 +4,5 @@ BENCHES += bench-compile-time
 .PHONY: bench-compile-time
 
 bench-compile-time:
-	python3 -m benchmarks.write_kernels target/kernels
+	python3 -m benchmarks.harness.write_kernels target/kernels
 	cargo bench --workspace --bench compile_time -- "$(CURDIR)"/target/kernels/*.mlir

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from .harness import kernels, placeholders
+from . import kernels, placeholders
 
 
 def main() -> None:
@@ -11,7 +11,9 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for kernel in kernels.load([kernels.POLYBENCH], small=False):
         source = kernel.source("mlir")
-        (folder / source.name).write_text(placeholders.fill(source.read_text(), kernel.sizes, str(source)))
+        (folder / source.name).write_text(
+            placeholders.fill(source.read_text(), kernel.sizes, str(source))
+        )
 
 
 if __name__ == "__main__":

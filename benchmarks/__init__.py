@@ -1,1 +1,0 @@
-"""The benchmarks; see README.md."""
