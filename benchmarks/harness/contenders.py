@@ -141,7 +141,7 @@ class Skewer(MlirCompiler):
 
 
 _CLANG = LLVM / "bin/clang"
-_OPTIMISE = ("-O3", "-march=native")
+_OPTIMISE = ("-O3", "-march=native", "-fno-math-errno")
 _POLLY_OPTIONS = ("-polly", "-polly-parallel", "-polly-vectorizer=stripmine")
 _PLUGIN = SKEWER_LIB / "libskewer_llvm.so"
 _RUNTIME = SKEWER_LIB / "gomp/libgomp.so.1"

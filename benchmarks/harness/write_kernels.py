@@ -1,4 +1,4 @@
-"""Writes the PolyBench kernels, at their large sizes and with no `main`, into the folder that is given."""
+"""Writes the PolyBench kernels, at their large sizes and with no `main`, into a folder."""
 
 import sys
 from pathlib import Path
