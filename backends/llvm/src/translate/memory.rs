@@ -97,7 +97,6 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
 
     pub(super) fn load(&self, op: &ssa::Load<'ir>) -> Result<Val<'llvm>, Failed> {
         let (emit, ty) = (self.emit, self.emit.held_type(op.value.ty(), op.op)?);
-        let value = if super::packing::is_three_bytes(value.get_type()) { emit.pack(value) } else { value };
         let stored = padded(op.value).map_or(ty, |(_, bits)| emit.int_type(bits).into());
         let loaded = built(emit.builder.build_load(stored, self.pointer(op.address), ""));
         self.make_plain(instruction(loaded), op.scope);
@@ -107,6 +106,7 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
 
     fn store(&self, op: &ssa::Store<'ir>) {
         let (emit, value) = (self.emit, self.get(op.value));
+        let value = if super::packing::is_three_bytes(value.get_type()) { emit.pack(value) } else { value };
         let stored = padded(op.value)
             .map_or(value, |(_, whole)| emit.cast(Opcode::ZExt, emit.pack(value), emit.int_type(whole)));
         self.make_plain(built(emit.builder.build_store(self.pointer(op.address), stored)), op.scope);
