@@ -106,7 +106,15 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
 
     fn store(&self, op: &ssa::Store<'ir>) {
         let (emit, value) = (self.emit, self.get(op.value));
-        let value = if super::packing::is_three_bytes(value.get_type()) { emit.pack(value) } else { value };
+        // On aarch64, LLVM 22 stores the wrong lanes of three bytes that were narrowed from 64-bit lanes.
+        if op.value.ty().lanes() == Some(3) && op.value.ty().element().bits() == Some(8) {
+            for lane in 0..3 {
+                let byte = built(emit.builder.build_extract_element(value.into_vector_value(), emit.word(lane), ""));
+                let address = emit.offset(self.pointer(op.address), emit.word(lane));
+                self.make_plain(built(emit.builder.build_store(address, byte)), op.scope);
+            }
+            return;
+        }
         let stored = padded(op.value)
             .map_or(value, |(_, whole)| emit.cast(Opcode::ZExt, emit.pack(value), emit.int_type(whole)));
         self.make_plain(built(emit.builder.build_store(self.pointer(op.address), stored)), op.scope);

@@ -22,12 +22,7 @@ fn total_bits(ty: Ty<'_>) -> u32 {
 
 /// The number of lanes, if `ty` is a vector whose lanes have no machine's width.
 fn irregular_lanes(ty: Ty<'_>) -> Option<u32> {
-    lanes(ty).filter(|_| lane_bits(ty) < 8 || !lane_bits(ty).is_power_of_two() || is_three_bytes(ty))
-}
-
-/// On aarch64, LLVM 22 stores the wrong lanes of such a vector if it was narrowed from 64-bit lanes.
-pub(super) fn is_three_bytes(ty: Ty<'_>) -> bool {
-    lanes(ty) == Some(3) && lane_bits(ty) == 8
+    lanes(ty).filter(|_| lane_bits(ty) < 8 || !lane_bits(ty).is_power_of_two())
 }
 
 fn whole_mask(lanes: u32) -> u32 {
