@@ -162,8 +162,8 @@ unsafe extern "C" fn skewer_call(
         if signature.results.iter().any(|ty| matches!(ty, ValueType::MemRef(memref) if memref.sizes.len() > MAX_RANK)) {
             return Err(format!("'{function}' gives a memref of a rank above {MAX_RANK}").into());
         }
-        // SAFETY: each argument's type says which of its fields is set.
         let read = |(index, argument): (usize, &CValue)| {
+            // SAFETY: each argument's type says which of its fields is set.
             unsafe { argument.read() }.map_err(|problem| format!("argument {index} {problem}"))
         };
         let arguments = arguments.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
