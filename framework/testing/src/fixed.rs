@@ -5,6 +5,7 @@ use skewer_upstream::arith::{self, IntOp};
 
 /// Fixed-point numbers.
 #[dialect]
+#[allow(clippy::module_inception, reason = "the inner module gives the dialect its name")]
 pub mod fixed {
     /// A 32-bit number with this many bits after the point.
     #[type_def]
