@@ -2,13 +2,15 @@
 //!
 //! Arithmetic keeps its order, which the loop optimiser chose to fit the registers.
 
+mod constants;
 mod hoist;
 mod pressure;
+mod remake;
 mod stand_in;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, InstBuilderBase, InstructionData, Opcode, Value};
 use smallvec::SmallVec;
 
 pub use self::stand_in::StandIns;
@@ -19,7 +21,9 @@ pub fn improve(function: &mut Function, has_few_registers: bool) {
     }
     let loops = hoist::Loops::of(function);
     hoist::hoist_invariants(function, &loops);
+    remake::remake_cheap_values(function, &loops);
     if has_few_registers {
+        constants::make_at_uses(function, &loops);
         pressure::copy_invariants(function, &loops);
     }
     remake_small_constants(function);
@@ -31,6 +35,14 @@ fn instructions(function: &Function, block: Block) -> Vec<Inst> {
 
 fn definition(function: &Function, value: Value) -> Option<(Inst, InstructionData)> {
     function.dfg.value_def(value).inst().map(|inst| (inst, function.dfg.insts[inst]))
+}
+
+/// Puts `data`, an instruction whose result is like `original`, before `user`.
+fn repeat(function: &mut Function, data: InstructionData, original: Value, user: Inst) -> Value {
+    let ty = function.dfg.value_type(original);
+    let mut cursor = FuncCursor::new(function).at_inst(user);
+    let (inst, graph) = cursor.ins().build(data, ty);
+    graph.first_result(inst)
 }
 
 fn is_plain_load(function: &Function, value: Value) -> bool {
