@@ -30,7 +30,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         (Level::O0, Stage::new("skewer-check-omp")),
         (Level::O0, specialize),
         (Level::O1, Stage::new("skewer-inline")),
-        (Level::O1, Stage::new("skewer-sccp").with("libm", target.is_host())),
+        (Level::O1, Stage::new("skewer-sccp").with("libm", target.is_host()).with("fast-math", fast_math)),
         (Level::O2, Stage::new("skewer-expand-simd")),
         (Level::O2, extract),
         (Level::O2, schedule),

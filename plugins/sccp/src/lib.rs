@@ -32,6 +32,7 @@ pub fn register(registry: &mut Registry) {
         .pass(
             Pass::new("skewer-sccp", "Propagate constants through branches, regions and calls", propagate_constants)
                 .option("libm", "true", "Fold math functions; the code must run on this process's math library")
+                .option("fast-math", "false", "Treat every float op as if it had all fast-math flags")
                 .option("check", "false", "Fail unless a dense iteration finds the same, and every step was monotone")
                 .uses(&["arith"]),
         )
@@ -60,8 +61,9 @@ pub fn register(registry: &mut Registry) {
 
 fn propagate_constants(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     let (libm, check) = (options.flag("libm", ir)?, options.flag("check", ir)?);
+    let fast_math = options.flag("fast-math", ir)?;
     ir.edit(|root, builder| {
-        let program = Program::of(root, Purpose::Constants { libm });
+        let program = Program::of(root, Purpose::Constants { libm, fast_math });
         let mut constants = Constants::new(&program);
         let solution = solve(&program.graph, &mut constants);
         if check {

@@ -2,6 +2,7 @@
 //!
 //! Methods take `&self`, so that calls nest as the expressions that they build do.
 
+mod approximate;
 mod control;
 mod index;
 mod lanes;

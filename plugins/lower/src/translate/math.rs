@@ -1,4 +1,4 @@
-//! The `math` dialect. What is not exactly rounded by an `ssa` op is a call to libm.
+//! The `math` dialect. What is not exactly rounded by an `ssa` op is a call to libm, or an approximation.
 
 use skewer_framework::dialect::Successor;
 use skewer_framework::{FastMath, Op, Value};
@@ -58,9 +58,9 @@ impl<'ir> Translator<'_, 'ir> {
             "isinf" => against_infinity(FloatPredicate::Oeq),
             "isfinite" => against_infinity(FloatPredicate::Olt),
             "isnormal" => self.classify(op, class::NORMAL[0] | class::NORMAL[1]),
-            "sincos" => {
-                self.elementwise_pair(op, |inputs| Ok((self.call_math("sin", inputs)?, self.call_math("cos", inputs)?)))
-            }
+            "sincos" => self.elementwise_pair(op, |inputs| {
+                Ok((self.math_function("sin", inputs, flags)?, self.math_function("cos", inputs, flags)?))
+            }),
             "fpowi" => self.elementwise(op, |inputs, ty| {
                 self.map_lanes(inputs, ty, |lane| Ok(self.float_power(lane[0], lane[1])))
             }),
@@ -73,7 +73,12 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     pub(super) fn libm(&self, op: Op<'ir>, function: &str) -> Result {
-        self.elementwise(op, |inputs, _| self.call_math(function, inputs))
+        self.elementwise(op, |inputs, _| self.math_function(function, inputs, self.flags(op)))
+    }
+
+    fn math_function(&self, function: &str, inputs: &[Value<'ir>], flags: FastMath) -> Result<Value<'ir>> {
+        let inline = if flags.contains(FastMath::AFN) { self.approximate(function, inputs[0])? } else { None };
+        inline.map_or_else(|| self.call_math(function, inputs), Ok)
     }
 
     pub(super) fn int_unary_map(&self, op: Op<'ir>, kind: IntUnaryOp) -> Result {

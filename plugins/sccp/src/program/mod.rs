@@ -138,6 +138,7 @@ pub enum Purpose {
     /// With `libm`, the code will run on this process's math library.
     Constants {
         libm: bool,
+        fast_math: bool,
     },
     Ranges,
 }

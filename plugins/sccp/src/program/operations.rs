@@ -1,9 +1,9 @@
 //! Reads the ops that compute values.
 
 use skewer_dataflow as flow;
-use skewer_framework::{Attr, Folded, Op, Value};
+use skewer_framework::{Attr, FastMath, Folded, Op, Value};
 use skewer_ssa::{self as ssa, IntOp, IntPredicate};
-use skewer_upstream::{affine, vector};
+use skewer_upstream::{affine, math, vector};
 use smallvec::{SmallVec, smallvec};
 
 use super::classify::{Access, Class};
@@ -56,12 +56,18 @@ impl<'ir> Reader<'ir> {
                 Some((part, inputs)) => (Kind::Part(Box::new(part)), width, inputs),
                 None => (Kind::Fold, width, inputs),
             },
-            Class::Libm if self.purpose == (Purpose::Constants { libm: false }) => (Kind::Opaque, width, Names::new()),
+            Class::Libm if !self.runs_as_it_folds(op) => (Kind::Opaque, width, Names::new()),
             Class::Unfoldable => (Kind::Opaque, width, Names::new()),
             Class::Other => return self.read_foreign(op, width, &inputs),
             _ => (Kind::Fold, width, inputs),
         };
         self.define_results(op, kind, width, &inputs);
+    }
+
+    /// Whether the compiled `op` calls the library that its folder calls. One that may be approximated need not.
+    fn runs_as_it_folds(&self, op: Op<'ir>) -> bool {
+        let Purpose::Constants { libm, fast_math } = self.purpose else { return false };
+        libm && !op.cast::<math::Unary>().is_some_and(|unary| fast_math || unary.fastmath.contains(FastMath::AFN))
     }
 
     pub(super) fn note_guarded_operands(&mut self, op: Op<'ir>) {
