@@ -5,7 +5,7 @@ use skewer_poly::Nest;
 use skewer_polyhedral::{Budget, Error};
 use skewer_upstream::{func, scf};
 
-use crate::extract::Extractor;
+use crate::extract::{Extractor, remark_ignored_directives};
 use crate::generate;
 use crate::machine::Machine;
 use crate::model::{Model, Schedule};
@@ -36,11 +36,17 @@ pub fn register(registry: &mut Registry) {
 }
 
 fn extract(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
-    if options.flag("disable", ir)? {
-        return Ok(());
-    }
     let extractor = Extractor { remarks: options.flag("remarks", ir)?, ignore_cost: options.flag("ignore-cost", ir)? };
-    ir.edit(|root, b| extractor.visit(root, b))
+    let is_disabled = options.flag("disable", ir)?;
+    ir.edit(|root, b| {
+        if !is_disabled {
+            return extractor.visit(root, b);
+        }
+        if extractor.remarks {
+            remark_ignored_directives(root);
+        }
+        Ok(())
+    })
 }
 
 /// Whether threads that the program asked for already run `op`.

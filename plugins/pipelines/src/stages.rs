@@ -19,7 +19,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         .with("l2-bytes", target.l2_bytes());
     // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
     let extract = Stage::new("poly-extract")
-        .with("disable", check_bounds)
+        .with("disable", *check_bounds || settings.level < Level::O2)
         .with("ignore-cost", ignore_cost)
         .with("remarks", remarks);
     let to_omp = Stage::new("skewer-parallel-to-omp").with("ignore-cost", ignore_cost).with("remarks", remarks);
@@ -32,7 +32,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         (Level::O1, Stage::new("skewer-inline")),
         (Level::O1, Stage::new("skewer-sccp").with("libm", target.is_host()).with("fast-math", fast_math)),
         (Level::O2, Stage::new("skewer-expand-simd")),
-        (Level::O2, extract),
+        (if *remarks { Level::O0 } else { Level::O2 }, extract),
         (Level::O2, schedule),
         (Level::O0, vectors("poly-generate").with("remarks", remarks)),
         (Level::O2, Stage::new("skewer-ranges")),

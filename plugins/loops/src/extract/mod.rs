@@ -4,6 +4,7 @@ mod cells;
 mod directives;
 mod draft;
 mod privatize;
+mod reload;
 mod scan;
 mod split;
 mod unroll;
@@ -56,6 +57,7 @@ impl Extractor {
             }
             unroll::short_reductions(op, b);
             hoist_invariants(op, b, &mut run);
+            reload::stored_values(op, b);
             match scan::scan(&[op]) {
                 Ok(draft)
                     if self.ignore_cost
@@ -84,6 +86,15 @@ impl Extractor {
         }
         run.finish(b)
     }
+}
+
+/// Tells of each directive under `root`, when no loop is to be extracted.
+pub fn remark_ignored_directives(root: Op<'_>) {
+    root.walk(&mut |op| {
+        if op.attr(directives::ATTRIBUTE).is_some() {
+            op.location().remark("the directives are ignored: the loop optimiser runs from -O2, without bounds checks");
+        }
+    });
 }
 
 fn explain(refusal: &Refusal<'_>) -> String {

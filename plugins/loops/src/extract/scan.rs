@@ -334,7 +334,7 @@ impl<'ir> Scanner<'ir> {
 }
 
 /// Whether computing `op` once for each iteration of an inner loop would be worse than keeping its result in a cell.
-fn is_costly(op: Op<'_>) -> bool {
+pub fn is_costly(op: Op<'_>) -> bool {
     op.is::<math::Unary>()
         || op.is::<math::Binary>()
         || op

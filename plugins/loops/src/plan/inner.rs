@@ -52,6 +52,13 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
         if let Some(registers) = contraction(profile, &free, &reductions, lanes, machine) {
             return Inner::Registers(registers);
         }
+        let is_long_row = |motion: &Motion| {
+            profile.accumulates(motion) && motion.count(Stride::Far) == 0 && motion.length() >= 2 * CHAINS * lanes
+        };
+        // Such a row is summed in vectors as it stands.
+        if far > 0 && lanes > 1 && profile.may_regroup && profile.motions.last().is_some_and(is_long_row) {
+            return Inner::AsScheduled;
+        }
         let sums = profile.accesses.iter().filter(|access| access.writes).count() as i64;
         let steps: i64 = reductions.iter().fold(1, |steps, motion| steps.saturating_mul(motion.length()));
         let chains = |most: i64| 1 << most.clamp(1, CHAINS).ilog2();

@@ -177,6 +177,9 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         let mut profile =
             Profile::of((main, &self.extents[main]), (&self.outer, axes), edges, self.model, self.budget)?;
         profile.restrict(movable);
+        let is_deep = |&&index: &&usize| self.model.statements[index].depth() >= profile.statement.depth();
+        profile.may_regroup = group.iter().filter(is_deep).count() == 1
+            && Reduction::of(profile.statement, self.settings.fast_math).is_some();
         Ok(profile)
     }
 

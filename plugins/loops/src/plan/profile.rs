@@ -59,6 +59,8 @@ pub struct Profile<'model, 'ir> {
     /// Whether the members that accumulate may move past the others that carry dependences.
     pub may_sink_reductions: bool,
     pub is_permutable: bool,
+    /// Whether the statement has its innermost loop to itself, and folds terms in an order that does not matter.
+    pub may_regroup: bool,
 }
 
 impl<'model, 'ir> Profile<'model, 'ir> {
@@ -87,7 +89,15 @@ impl<'model, 'ir> Profile<'model, 'ir> {
             motions.push(Motion { axis: place, dim, extent: extents[dim], is_free, strides });
         }
         let widest_bytes = statement.widest_bytes();
-        Ok(Self { statement, accesses, motions, widest_bytes, may_sink_reductions: true, is_permutable: true })
+        Ok(Self {
+            statement,
+            accesses,
+            motions,
+            widest_bytes,
+            may_sink_reductions: true,
+            is_permutable: true,
+            may_regroup: false,
+        })
     }
 
     /// Lets only the `movable` members change their order.
