@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .exactness import LARGEST_DATUM
 from .layout import Layout, Placement
 from .program import (
     BYTES,
@@ -16,6 +17,7 @@ from .program import (
     is_float,
     plus,
 )
+from .sharing import Sharing
 
 TYPES = {"f64": "double", "f32": "float", "i64": "long", "i32": "int", "i16": "short", "i8": "signed char"}
 COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
@@ -25,10 +27,12 @@ WRAPPING = {"add": "+", "sub": "-", "mul": "*", "shl": "<<", "shru": ">>", "divu
 CALLS = {"minsi": "MIN", "minimumf": "MIN", "maxsi": "MAX", "maxui": "MAX", "maximumf": "MAX", "call": "TWICE"}
 CALLS |= {"floordivsi": "FLOOR_DIV", "ceildivsi": "CEIL_DIV", "mod": "MOD", "negf": "-"}
 MATH = {"absf": "fabs", "sqrt": "sqrt", "floor": "floor"}
+REDUCTIONS = {"addi": "+", "addf": "+", "muli": "*", "xori": "^", "ori": "|", "andi": "&"}
+SCHEDULES = ["static", "static, 3", "dynamic, 3", "guided", "dynamic", "runtime", "auto"]
 
 PRELUDE = """\
 int printf(const char *, ...);
-void *malloc(unsigned long), free(void *);
+void *malloc(unsigned long), free(void *), omp_set_num_threads(int);
 #define MIN(a, b) ({ __auto_type x = (a); __auto_type y = (b); x < y ? x : y; })
 #define MAX(a, b) ({ __auto_type x = (a); __auto_type y = (b); x > y ? x : y; })
 #define TWICE(a) ((a) * 2ul)
@@ -47,21 +51,22 @@ PLAIN void show(void) { printf("%lu\\n", recorded), recorded = 0; }
 #define HELPERS(name, T, spread, scale) \\
   PLAIN void record_##name(T value) { \\
     unsigned long bits = 0; \\
-    if (value == value) __builtin_memcpy(&bits, &value, sizeof value); \\
+    if (value == value && (value != 0 || scale != 1)) __builtin_memcpy(&bits, &value, sizeof value); \\
     record(bits); \\
   } \\
-  PLAIN T *make_##name(long length) { \\
+  PLAIN T *make_##name(long length, long seed) { \\
     T *pool = malloc(length * sizeof *pool); \\
-    for (long i = 0; i < length; i++) record(length), pool[i] = (long)recorded % spread * scale; \\
+    for (long i = 0; i < length; i++) record(seed), pool[i] = (long)recorded % spread * scale; \\
     return pool; \\
   } \\
   PLAIN void show_##name(T *pool, long length) { \\
     for (long i = 0; i < length; i++) record_##name(pool[i]); \\
     show(), free(pool); \\
   }
-""" + "".join(
-    f"HELPERS({type}, {name}, {'1000, 0.001' if is_float(type) else '12, 1'})\n" for type, name in TYPES.items()
-)
+"""
+for _type, _name in TYPES.items():
+    PRELUDE += f"HELPERS({_type}, {_name}, {'1000, 0.001' if is_float(_type) else '12, 1'})\n"
+    PRELUDE += f"HELPERS(whole_{_type}, {_name}, {LARGEST_DATUM + 1}, 1)\n" * is_float(_type)
 
 
 def is_shaped(place: Placement) -> bool:
@@ -69,10 +74,15 @@ def is_shaped(place: Placement) -> bool:
     return place.array.storage in ("static", "local", "dynamic") and place.array.rank > 0
 
 
+def schedule(loop: Loop) -> str:
+    return f"schedule({SCHEDULES[loop.variant % len(SCHEDULES)]})"
+
+
 class Writer:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self.layout = kernel, Layout(kernel)
         self.index = TYPES.get(kernel.index_type, "long")
+        self.sharing = Sharing(kernel, self.layout)
 
     def expr(self, expr: Expr, scope: dict[str, str]) -> str:
         type = self.index if expr.type == "index" else TYPES.get(expr.type, "int")
@@ -114,7 +124,7 @@ class Writer:
         terms = [f"{subscript} * {stride}" for subscript, stride in zip(subscripts, strides, strict=True)]
         return f"{element.name}[{' + '.join(terms) or 0}]"
 
-    def block(self, block: Block, scope: dict[str, str]) -> list[str]:
+    def block(self, block: Block, scope: dict[str, str], in_threads: bool) -> list[str]:
         """Adds to `scope` the type of each variable that `block` declares."""
         lines = []
         for statement in block:
@@ -129,13 +139,44 @@ class Writer:
                 case Record(value):
                     lines.append(f"record({self.expr(value, scope)});")
                 case If(condition, then, otherwise):
-                    lines += [f"if ({self.expr(condition, scope)}) {{", *self.block(then, dict(scope))]
-                    lines += ["} else {", *self.block(otherwise, dict(scope)), "}"] if otherwise else ["}"]
+                    lines += [f"if ({self.expr(condition, scope)}) {{", *self.block(then, dict(scope), in_threads)]
+                    lines += ["} else {", *self.block(otherwise, dict(scope), in_threads)] * bool(otherwise) + ["}"]
                 case Loop():
-                    lines += self.loop(statement, scope)
+                    lines += self.loop(statement, scope, in_threads)
         return [f"  {line}" for line in lines]
 
-    def loop(self, loop: Loop, scope: dict[str, str]) -> list[str]:
+    def team(self, block: Block, scope: dict[str, str]) -> list[str]:
+        lines = []
+        for role, group in self.sharing.roles(block):
+            match role, group:
+                case "shared", [Loop() as loop]:
+                    lines += [f"#pragma omp for {schedule(loop)}", *self.serial_loop(loop, scope, True)]
+                case "repeated", [Loop() as loop]:
+                    lines += [*self.opening(loop, scope), *self.team(loop.body, {**scope, loop.counter: "index"}), "}"]
+                case "sections", _:
+                    lines += ["#pragma omp sections", "{"]
+                    for statement in group:
+                        lines += ["#pragma omp section", "{", *self.block((statement,), scope, True), "}"]
+                    lines += ["}"]
+                case _:
+                    lines += ["#pragma omp single", "{", *self.block(group, scope, True), "}"]
+        return lines
+
+    def loop(self, loop: Loop, scope: dict[str, str], in_threads: bool) -> list[str]:
+        folds = None if in_threads else self.sharing.folds(loop, set(scope))
+        if folds is None:
+            return self.serial_loop(loop, scope, in_threads)
+        construct = {"simd": "simd", "tasks": "taskloop grainsize(1)", "taskloop": "taskloop"}.get(loop.style, "")
+        if construct.startswith("task"):
+            construct = f"parallel master {construct}"
+        clauses = "".join(f" reduction({REDUCTIONS[op]}: {name})" for name, op in folds.items())
+        pragma = f"#pragma omp {construct or 'parallel for ' + schedule(loop)}{clauses}"
+        return [pragma, *self.serial_loop(loop, scope, True)]
+
+    def serial_loop(self, loop: Loop, scope: dict[str, str], in_threads: bool) -> list[str]:
+        return [*self.opening(loop, scope), *self.block(loop.body, {**scope, loop.counter: "index"}, in_threads), "}"]
+
+    def opening(self, loop: Loop, scope: dict[str, str]) -> list[str]:
         wanted = self.kernel.index_type if loop.counter_type == "index" else loop.counter_type
         type = TYPES.get(wanted, "long") if self.layout.fits(loop, wanted) else "long"
         distance = loop.distance if self.layout.fits(loop, "index") else 0
@@ -147,7 +188,7 @@ class Writer:
         if loop.reverse:
             header = f"{name} = {upper} - 1; {name} >= {lower}; {name} -= {loop.step}"
         near = [f"  long {loop.counter} = {name} - {distance}L;"] * bool(distance)
-        return [f"for ({type} {header}) {{", *near, *self.block(loop.body, {**scope, loop.counter: "index"}), "}"]
+        return [f"for ({type} {header}) {{", *near]
 
     def arguments(self) -> dict[str, str]:
         """The declaration of each of the kernel's parameters, and what is passed for it."""
@@ -167,26 +208,37 @@ class Writer:
     def functions(self) -> list[str]:
         kernel, passed = self.kernel, self.arguments()
         scope = {parameter.name: "index" for parameter in kernel.parameters}
-        body = self.block(kernel.body, scope)
+        if self.sharing.has_team():
+            body = ["#pragma omp parallel", "{", *self.team(kernel.body, scope), "}"]
+        else:
+            body = self.block(kernel.body, scope, False)
+        kinds = {type: f"whole_{type}" if kernel.is_exact and is_float(type) else type for type in TYPES}
         pools = [(name, self.layout.places[name].array.type, length) for name, length in self.layout.pools.items()]
         return [
             "__attribute__((noinline))",
             f"void kernel{kernel.seed}({', '.join(passed) or 'void'}) {{",
+            *["#pragma clang fp reassociate(on) contract(fast)"] * bool(kernel.fastmath),
             *(f"  const {self.index} {each.name} = {each.value};" for each in kernel.parameters if each.known),
             *body,
-            *(f"  record_{type}({name});" for name, type in scope.items() if type != "index"),
+            *(f"  record_{kinds[type]}({name});" for name, type in scope.items() if type != "index"),
             "}",
             f"PLAIN void run{kernel.seed}(void) {{",
-            f'  printf("{kernel.seed}\\n");',
-            *(f"  {TYPES[type]} *pool_{name} = make_{type}({length});" for name, type, length in pools),
+            f'  printf("kernel {kernel.seed}\\n");',
+            *(
+                f"  {TYPES[type]} *pool_{name} = make_{kinds[type]}({length}, {16 * length + number});"
+                for number, (name, type, length) in enumerate(pools, 1)
+            ),
             f"  kernel{kernel.seed}({', '.join(passed.values())});",
             "  show();",
-            *(f"  show_{type}(pool_{name}, {length});" for name, type, length in pools),
+            *(f"  show_{kinds[type]}(pool_{name}, {length});" for name, type, length in pools),
             "}",
         ]
 
 
-def program(kernels: Sequence[Kernel]) -> str:
+def program(kernels: Sequence[Kernel], teams: Sequence[int] = ()) -> str:
+    """Runs the kernels on each number of threads in `teams`, or once."""
     functions = [line for kernel in kernels for line in Writer(kernel).functions()]
-    main = ["int main(void) {", *(f"  run{kernel.seed}();" for kernel in kernels), "}"]
+    once = [f"  run{kernel.seed}();" for kernel in kernels]
+    calls = [line for team in teams for line in (f"  omp_set_num_threads({team});", *once)] or once
+    main = ["int main(void) {", *calls, "}"]
     return PRELUDE + "\n".join(functions + main) + "\n"

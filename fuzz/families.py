@@ -1,29 +1,22 @@
 """The kinds of kernel. Each aims at transformations that wholly random nests seldom reach."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from random import Random
 
-from .layout import Layout, TooLargeError
-from .pieces import Pieces, Scope
+from .pieces import PARALLEL, Pieces, Scope
 from .program import (
     Array,
     Assign,
     Block,
     Expr,
     If,
-    Kernel,
-    LoopStyle,
     Record,
     Statement,
     Store,
-    accesses,
     binary,
     cast,
     const,
     is_float,
-    plus,
 )
 
 
@@ -169,7 +162,9 @@ def product(p: Pieces, sizes: list[Expr], arrays: list[Array], outer: Scope) -> 
 
 def contraction(p: Pieces) -> Block:
     batches = [p.size(3)] if p.chance(0.15) else []
-    limits = p.pick([[40, 40, 40], [20, 20, 20], [110, 110, 70], [300, 20, 30], [14, 600, 14], [14, 40, 600]])
+    limits = p.pick(
+        [[40, 40, 40], [20, 20, 20], [110, 110, 70], [300, 20, 30], [14, 600, 14], [14, 40, 600], [9, 9, 9]]
+    )
     sizes = [p.size(most) for most in p.shuffled(limits)]
     arrays = [p.array(p.pick([2] * 7 + [1, 2 + len(batches), 2 + len(batches)])) for _ in range(3)]
     if p.chance(0.15):
@@ -202,29 +197,6 @@ def convolution(p: Pieces) -> Block:
         return sums if in_place else (Assign(total.name, p.constant(out.type)), *sums, Store(element, total))
 
     return p.nest(channels + sizes, Scope(), point)
-
-
-def stencil(p: Pieces) -> Block:
-    rank = p.pick([1, 1, 2, 2, 2, 3])
-    sizes = [p.size([0, p.pick([60, 3000]), p.pick([30, 150]), 20][rank]) for _ in range(rank)]
-    grids = [p.array(rank) for _ in range(p.pick([1, 2, 2, 3]))]
-
-    def sweep(scope: Scope, step: int) -> Block:
-        def point(inner: Scope) -> Block:
-            here, target = inner.counters[-rank:], grids[step]
-            total = p.constant(target.type)
-            for _ in range(p.pick([2, 3, 4])):
-                source = p.pick(grids) if p.chance(0.2) else grids[step - 1]
-                near = [plus(counter, p.pick([0, 0, 0, 1, -1, 1, -1, 2])) for counter in here]
-                total = p.arithmetic("add", total, p.element(source, inner, near))
-            mean = p.arithmetic("mul", total, const(5, total.type))
-            return Store(p.element(target, inner, here), mean), *extras(p, inner)
-
-        edge = p.nest(sizes[1:], scope, lambda inner: simple_statement(p, inner)) if p.oddly(0.15) else ()
-        return edge + p.nest(sizes, scope, point, 0)
-
-    steps = [p.size(p.pick([5, 40]))] if p.chance(0.8) else []
-    return p.nest(steps, Scope(), lambda scope: sum((sweep(scope, step) for step in range(len(grids))), ()))
 
 
 def scratch(p: Pieces) -> Block:
@@ -289,37 +261,11 @@ def rows(p: Pieces) -> Block:
 
     loop = p.loop(count, Scope(), lambda scope: p.nest([width], scope, point, 0.2))
     p.arrays.append(target)
-    styles: list[LoopStyle] = ["parallel", "omp", "omp", "simd"]
-    return (replace(loop, style=p.pick(styles)),)
+    return (replace(loop, style=p.pick(PARALLEL)),)
 
 
-FAMILIES: list[Callable[[Pieces], Block]] = [
-    *[imperfect, scalars, contraction] * 3,
-    *[stencil, elimination] * 2,
-    *[convolution, fold, scratch, rows],
-]
-
-
-def generate(seed: int) -> Kernel:
-    random = Random(seed)
-    family = random.choice(FAMILIES)
-    while True:
-        p = Pieces(random)
-        body = family(p)
-        used = {element.name for element in accesses(body)}
-        is_small = all(abs(parameter.value) < 1 << 16 for parameter in p.parameters)
-        kernel = Kernel(
-            seed,
-            family.__name__,
-            tuple(p.parameters),
-            tuple(array for array in p.arrays if array.name in used),
-            body,
-            affine_accesses=p.style == "affine" and p.chance(0.9),
-            index_type=p.pick(["index", "index", "i32", "i64"]) if p.style == "scf" and is_small else "index",
-            makes_views=p.chance(0.25),
-        )
-        try:
-            Layout(kernel)
-        except TooLargeError:
-            continue
-        return kernel
+def regions(p: Pieces) -> Block:
+    """Parallel loops in a row, whose regions may be merged and whose barriers dropped."""
+    count = p.pick([2, 3])
+    steps = [p.size(4)] if p.chance(0.4) else []
+    return p.nest(steps, Scope(), lambda _: sum((rows(p) for _ in range(count)), ()))

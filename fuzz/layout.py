@@ -1,17 +1,20 @@
 """Sizes each array to fit its subscripts, by interval arithmetic, and places it in memory."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 
-from .program import BYTES, Array, Block, Expr, Kernel, Loop, blocks, operands, parts
+from .program import BYTES, Array, Block, Expr, If, Kernel, Loop, Statement, Store, operands, parts
 
 Interval = tuple[int, int]
 
 # Unused elements on both sides of an array, where a stray write shows in the checksum.
 MARGIN = 8
-MOST_ELEMENTS = 400_000
-MOST_INSTANCES = 3_000_000
+MOST_ELEMENTS = 300_000
+MOST_INSTANCES = 1_500_000
+# How much more of both a large kernel may have.
+LARGE = 6
 
 
 class TooLargeError(Exception):
@@ -50,6 +53,22 @@ def evaluate(op: str, left: int, right: int) -> int:
             return -(-left // right)
 
 
+def where(condition: Expr, known: dict[str, Interval]) -> dict[str, Interval] | None:
+    """What is known where `condition` holds, or `None` if it plainly never does.
+
+    An array is no larger than its guarded subscripts need, so that an access which escapes its guard is out of range.
+    """
+    if condition.op != "lt":
+        return known
+    left, right = condition.args
+    if left == right:
+        return None
+    if left.op != "name" or right.op != "name" or left.name not in known or right.name not in known:
+        return known
+    low, high = known[left.name][0], min(known[left.name][1], known[right.name][1] - 1)
+    return {**known, left.name: (low, high)} if low <= high else None
+
+
 @dataclass
 class Placement:
     """All in elements. Subscript `s` of dimension `d` is written as `s + shifts[d]`."""
@@ -72,33 +91,43 @@ class Layout:
         self.reach: dict[str, list[Interval]] = {}
         self.counters: dict[str, Interval] = {}
         known = {parameter.name: (parameter.value, parameter.value) for parameter in kernel.parameters}
-        if self.visit(kernel.body, known) > MOST_INSTANCES:
+        self.runs_by_identity: Counter[int] = Counter()
+        self.visit(kernel.body, known, 1)
+        self.instances = self.runs_by_identity.total()
+        allowance = LARGE if kernel.is_large else 1
+        if self.instances > MOST_INSTANCES * allowance:
             raise TooLargeError
         self.places: dict[str, Placement] = {}
         # The length of each pool. It has the name and the type of its first array.
         self.pools: dict[str, int] = {}
         for array in kernel.arrays:
             self.place(array)
-        if sum(self.pools.values()) > MOST_ELEMENTS:
+        if sum(self.pools.values()) > MOST_ELEMENTS * allowance:
             raise TooLargeError
 
-    def visit(self, block: Block, known: dict[str, Interval]) -> int:
-        """Notes the subscripts of `block`, and returns a bound on how many statements it runs."""
-        instances = len(block)
+    def visit(self, block: Block, known: dict[str, Interval], runs: int) -> None:
         for statement in block:
+            self.runs_by_identity[id(statement)] += runs
             for element in (part for expr in operands(statement) for part in parts(expr) if part.op == "load"):
                 new = [interval(subscript, known) for subscript in element.args]
+                if new and isinstance(statement, Store):
+                    new[-1] = new[-1][0], new[-1][1] + statement.lanes - 1
                 old = self.reach.get(element.name, new)
                 self.reach[element.name] = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in zip(old, new, strict=True)]
             if isinstance(statement, Loop):
                 lower, upper = interval(statement.lower, known), interval(statement.upper, known)
                 self.counters[statement.counter] = min(*lower, *upper), max(*lower, *upper)
                 if lower[0] < upper[1]:
-                    inner = self.visit(statement.body, {**known, statement.counter: (lower[0], upper[1] - 1)})
-                    instances += (upper[1] - lower[0]) * (inner + 1)
-            else:
-                instances += sum(self.visit(inner, known) for inner in blocks(statement))
-        return instances
+                    inner = {**known, statement.counter: (lower[0], upper[1] - 1)}
+                    self.visit(statement.body, inner, runs * (upper[1] - lower[0]))
+            elif isinstance(statement, If):
+                if (guarded := where(statement.condition, known)) is not None:
+                    self.visit(statement.then, guarded, runs)
+                self.visit(statement.otherwise, known, runs)
+
+    def runs(self, statement: Statement) -> int:
+        """A bound on how often `statement` runs."""
+        return self.runs_by_identity[id(statement)]
 
     def fits(self, loop: Loop, type: str) -> bool:
         """Whether the loop can count in `type` without overflow."""

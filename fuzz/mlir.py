@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from .exactness import LARGEST_DATUM
 from .layout import Layout, Placement
 from .mlir_body import Body, memref_type
+from .mlir_parallel import REDUCTIONS, ParallelBody
 from .program import BYTES, Kernel, Record, is_float, statements
 
 # By name, so that a program holds only those that it needs.
 HELPERS = {
+    **REDUCTIONS,
+    "omp_set_num_threads": "func.func private @omp_set_num_threads(i32)",
     "zero": "memref.global @zero : memref<index> = dense<0>",
     "opaque": """\
 func.func private @opaque(%value: index) -> index attributes {no_inline} {
@@ -39,9 +43,22 @@ func.func private @mix(%hash: i64, %value: i64) -> i64 {
 }
 
 
-def typed_helpers(type: str) -> dict[str, str]:
-    bits = f"i{8 * BYTES[type]}"
-    if is_float(type):
+def data_kind(type: str, is_exact: bool) -> str:
+    return f"whole_{type}" if is_exact and is_float(type) else type
+
+
+def typed_helpers(type: str, is_exact: bool) -> dict[str, str]:
+    bits, kind = f"i{8 * BYTES[type]}", data_kind(type, is_exact)
+    if kind != type:
+        spread = LARGEST_DATUM + 1
+        make = f"%value = arith.sitofp %small : i64 to {type}"
+        # In integers, as fast-math would drop a float op whose only effect is on the sign of zero.
+        read = f"""%signed = arith.bitcast %value : {type} to {bits}
+  %zero = arith.constant 0 : {bits}
+  %magnitude = arith.addi %signed, %signed : {bits}
+  %is_zero = arith.cmpi eq, %magnitude, %zero : {bits}
+  %bits = arith.select %is_zero, %zero, %signed : {bits}"""
+    elif is_float(type):
         spread = 1000
         make = f"""%whole = arith.sitofp %small : i64 to {type}
     %scale = arith.constant 0.001 : {type}
@@ -61,18 +78,17 @@ func.func private @twice_{type}(%value: {type}) -> {type} {{
   %sum = arith.add{type[0]} %value, %value : {type}
   return %sum : {type}
 }}""",
-        f"bits_{type}": f"""\
-func.func private @bits_{type}(%value: {type}) -> i64 {{
+        f"bits_{kind}": f"""\
+func.func private @bits_{kind}(%value: {type}) -> i64 {{
   {read}
   %wide = arith.{"bitcast" if bits == "i64" else "extui"} %bits : {bits} to i64
   return %wide : i64
 }}""",
-        f"fill_{type}": f"""\
-func.func private @fill_{type}(%pool: memref<?xi8>, %length: index) attributes {{no_inline}} {{
+        f"fill_{kind}": f"""\
+func.func private @fill_{kind}(%pool: memref<?xi8>, %length: index, %seed: i64) attributes {{no_inline}} {{
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %spread = arith.constant {spread} : i64
-  %seed = arith.index_cast %length : index to i64
   %all = memref.view %pool[%c0][%length] : memref<?xi8> to memref<?x{type}>
   scf.for %i = %c0 to %length step %c1 iter_args(%state = %seed) -> i64 {{
     %next = func.call @mix(%state, %seed) : (i64, i64) -> i64
@@ -83,15 +99,15 @@ func.func private @fill_{type}(%pool: memref<?xi8>, %length: index) attributes {
   }}
   return
 }}""",
-        f"print_{type}": f"""\
-func.func private @print_{type}(%pool: memref<?xi8>, %length: index) attributes {{no_inline}} {{
+        f"print_{kind}": f"""\
+func.func private @print_{kind}(%pool: memref<?xi8>, %length: index) attributes {{no_inline}} {{
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %seed = arith.constant 1 : i64
   %all = memref.view %pool[%c0][%length] : memref<?xi8> to memref<?x{type}>
   %checksum = scf.for %i = %c0 to %length step %c1 iter_args(%hash = %seed) -> i64 {{
     %value = memref.load %all[%i] : memref<?x{type}>
-    %bits = func.call @bits_{type}(%value) : ({type}) -> i64
+    %bits = func.call @bits_{kind}(%value) : ({type}) -> i64
     %next = func.call @mix(%hash, %bits) : (i64, i64) -> i64
     scf.yield %next : i64
   }}
@@ -103,7 +119,7 @@ func.func private @print_{type}(%pool: memref<?xi8>, %length: index) attributes 
 
 
 for _type in BYTES:
-    HELPERS.update(typed_helpers(_type))
+    HELPERS.update(typed_helpers(_type, False) | typed_helpers(_type, True))
 
 
 def opaque(body: Body, number: int) -> str:
@@ -129,7 +145,7 @@ def function(header: str, body: Body) -> str:
 
 
 def kernel_function(kernel: Kernel, layout: Layout, signature: dict[str, str], serial: bool) -> str:
-    body = Body(kernel, layout, serial)
+    body = (Body if serial else ParallelBody)(kernel, layout)
     for parameter in kernel.parameters:
         value = body.constant(parameter.value, kernel.index_type) if parameter.known else f"%{parameter.name}"
         body.scope[parameter.name] = value, kernel.index_type
@@ -148,12 +164,13 @@ def kernel_function(kernel: Kernel, layout: Layout, signature: dict[str, str], s
                 f"memref.dealloc %{name} : {type}",
             ]
     parameters = set(body.scope)
-    body.block(kernel.body)
+    body.whole()
     for line in copies:
         body.line(line)
     for name, (value, type) in body.scope.items():
         if name not in parameters:
-            body.line(f"vector.print {body.emit(f'func.call @bits_{type}({value}) : ({type}) -> i64')} : i64")
+            bits = body.emit(f"func.call @bits_{data_kind(type, kernel.is_exact)}({value}) : ({type}) -> i64")
+            body.line(f"vector.print {bits} : i64")
     arguments = ", ".join(f"{name}: {type}" for name, type in signature.items())
     return function(f"@kernel{kernel.seed}({arguments})", body)
 
@@ -165,19 +182,20 @@ def given_name(place: Placement) -> str:
 def functions(kernel: Kernel, serial: bool) -> str:
     """The kernel, and a function that sets up its arguments, calls it and prints the checksums."""
     layout = Layout(kernel)
-    body = Body(kernel, layout, serial)
-    body.line(f"vector.print {body.constant(kernel.seed, 'i64')} : i64")
+    body = Body(kernel, layout)
+    body.line(f'vector.print str "kernel {kernel.seed}\\n"')
     signature, passed, checks = {}, {}, []
     for parameter in kernel.parameters:
         if not parameter.known:
             passed[f"%{parameter.name}"] = body.convert(opaque(body, parameter.value), "index", kernel.index_type)
             signature[f"%{parameter.name}"] = kernel.index_type
-    for name, length in layout.pools.items():
+    for number, (name, length) in enumerate(layout.pools.items(), 1):
         type = layout.places[name].array.type
         body.line(f"%pool_{name} = memref.alloc({body.constant(length * BYTES[type], 'index')}) : memref<?xi8>")
-        arguments = f"(%pool_{name}, {body.constant(length, 'index')}) : (memref<?xi8>, index) -> ()"
-        body.line(f"func.call @fill_{type}{arguments}")
-        checks.append(f"func.call @print_{type}{arguments}")
+        kind, pool = data_kind(type, kernel.is_exact), f"%pool_{name}, {body.constant(length, 'index')}"
+        seed = body.constant(16 * length + number, "i64")
+        body.line(f"func.call @fill_{kind}({pool}, {seed}) : (memref<?xi8>, index, i64) -> ()")
+        checks.append(f"func.call @print_{kind}({pool}) : (memref<?xi8>, index) -> ()")
     if kernel.makes_views:
         signature.update({f"%pool_{name}": "memref<?xi8>" for name in layout.pools})
     else:
@@ -195,9 +213,11 @@ def functions(kernel: Kernel, serial: bool) -> str:
     return kernel_function(kernel, layout, signature, serial) + "\n" + function(f"@run{kernel.seed}()", body)
 
 
-def program(kernels: Sequence[Kernel], serial: bool = False) -> str:
-    """With `serial`, parallel loops are written as plain ones."""
-    calls = "".join(f"  func.call @run{kernel.seed}() : () -> ()\n" for kernel in kernels)
+def program(kernels: Sequence[Kernel], teams: Sequence[int] = (), serial: bool = False) -> str:
+    """Runs the kernels on each number of threads in `teams`, or once. With `serial`, no loop is a parallel one."""
+    once = "".join(f"  func.call @run{kernel.seed}() : () -> ()\n" for kernel in kernels)
+    choose = "  %team{0} = arith.constant {0} : i32\n  func.call @omp_set_num_threads(%team{0}) : (i32) -> ()\n"
+    calls = "".join(choose.format(team) + once for team in teams) or once
     text = "\n".join([*(functions(kernel, serial) for kernel in kernels), f"func.func @main() {{\n{calls}  return\n}}"])
     missing = dict(HELPERS)
     while needed := sorted(missing.keys() & set(re.findall(r"@(\w+)", text))):

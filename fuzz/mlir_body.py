@@ -16,7 +16,6 @@ from .program import (
     Store,
     binary,
     is_float,
-    is_independent,
     named,
     plus,
     statements,
@@ -24,7 +23,8 @@ from .program import (
 
 SIGNED = {"lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge", "eq": "eq", "ne": "ne"}
 AFFINE = {"addi": "+", "subi": "-", "muli": "*", "floordivsi": "floordiv", "ceildivsi": "ceildiv", "mod": "mod"}
-SCHEDULES = ["", "schedule(static = %chunk : i32)", "schedule(dynamic = %chunk : i32)", "schedule(guided)"]
+FLAGGED = ("addf", "subf", "mulf", "maximumf", "minimumf")
+LANEWISE = (*FLAGGED, "addi", "subi", "muli", "xori", "andi", "ori", "minsi", "maxsi", "maxui")
 
 
 def memref_type(place: Placement) -> str:
@@ -38,8 +38,10 @@ def memref_type(place: Placement) -> str:
 
 
 class Body:
-    def __init__(self, kernel: Kernel, layout: Layout, serial: bool) -> None:
-        self.kernel, self.layout, self.serial = kernel, layout, serial
+    """Writes every loop as a serial one."""
+
+    def __init__(self, kernel: Kernel, layout: Layout) -> None:
+        self.kernel, self.layout = kernel, layout
         self.lines: list[str] = []
         self.constants: dict[str, str] = {}
         self.depth = 1
@@ -127,7 +129,34 @@ class Body:
             return self.emit(f"arith.{predicate}, {args} : {compared}")
         if expr.op == "call":
             return self.emit(f"func.call @twice_{type}({args}) : ({type}) -> {type}")
-        return self.emit(f"{'math' if expr.op in ('absf', 'sqrt', 'floor') else 'arith'}.{expr.op} {args} : {type}")
+        return self.operation(expr.op, args, type)
+
+    def operation(self, op: str, args: str, type: str) -> str:
+        flags = f" fastmath<{self.kernel.fastmath}>" if self.kernel.fastmath and op in FLAGGED else ""
+        return self.emit(f"{'math' if op in ('absf', 'sqrt', 'floor') else 'arith'}.{op} {args}{flags} : {type}")
+
+    def is_row(self, expr: Expr) -> bool:
+        """Whether `expr` is an element that its type says the next ones follow in memory."""
+        dense = ("static", "local", "dynamic", "padded")
+        return expr.op == "load" and bool(expr.args) and self.layout.places[expr.name].array.storage in dense
+
+    def vector(self, expr: Expr, type: str) -> str:
+        if self.is_row(expr):
+            dialect, element = self.element(expr)
+            return self.emit(f"{'affine.vector_' if dialect == 'affine' else 'vector.'}load {element}, {type}")
+        if expr.op in LANEWISE:
+            return self.operation(expr.op, ", ".join(self.vector(arg, type) for arg in expr.args), type)
+        return self.emit(f"vector.broadcast {self.value(expr)} : {expr.type} to {type}")
+
+    def vector_store(self, store: Store) -> None:
+        type = f"vector<{store.lanes}x{store.value.type}>"
+        stored = self.vector(store.value, type)
+        dialect, place = self.element(store.element)
+        if self.is_row(store.element) and store.lanes != 3:
+            self.line(f"{'affine.vector_' if dialect == 'affine' else 'vector.'}store {stored}, {place}, {type}")
+        else:
+            last = self.emit(f"vector.extract {stored}[{store.lanes - 1}] : {store.value.type} from {type}")
+            self.line(f"{dialect}.store {last}, {place}")
 
     def is_affine(self, expr: Expr) -> bool:
         if expr.type != "index" or expr.op not in ("const", "name", *AFFINE):
@@ -163,11 +192,16 @@ class Body:
             dialect, texts = "memref", [self.value_as(subscript, "index") for subscript in subscripts]
         return dialect, f"%{element.name}[{', '.join(texts)}] : {memref_type(place)}"
 
+    def whole(self) -> None:
+        self.block(self.kernel.body)
+
     def block(self, block: Block) -> None:
         for statement in block:
             match statement:
                 case Assign(name, value):
                     self.scope[name] = self.value(value), value.type
+                case Store() if statement.lanes > 1:
+                    self.vector_store(statement)
                 case Store(element, value):
                     stored = self.value(value)
                     dialect, place = self.element(element)
@@ -233,23 +267,26 @@ class Body:
         if loop.style == "affine" and is_affine and not self.in_threads:
             self.affine_loop(loop, lowers, uppers)
             return
-        wanted = self.kernel.index_type if loop.counter_type == "index" else loop.counter_type
-        is_parallel = loop.style in ("parallel", "omp", "simd") and not self.serial and not self.in_threads
-        is_parallel = is_parallel and is_independent(loop, self.kernel, set(self.scope))
-        type = wanted if self.layout.fits(loop, wanted) and not (is_parallel and loop.style == "parallel") else "index"
-        lower, upper = self.value_as(loop.lower, type), self.value_as(loop.upper, type)
-        if distance := self.distance(loop):
-            lower, upper = (
-                self.emit(f"arith.addi {bound}, {self.constant(distance, type)} : {type}") for bound in (lower, upper)
-            )
-        if is_parallel:
-            self.parallel_loop(loop, lower, upper, type)
-        elif loop.style == "while":
+        type = self.counter_type(loop)
+        lower, upper = self.bounds(loop, type)
+        if loop.style == "while":
             self.while_loop(loop, lower, upper, type)
         else:
             step = self.constant(loop.step, type)
             with self.carrying(loop, f"scf.for %{loop.counter} = {lower} to {upper} step {step}", f" : {type}"):
                 self.count_from(loop, type, (lower, upper) if loop.reverse else None)
+
+    def counter_type(self, loop: Loop) -> str:
+        wanted = self.kernel.index_type if loop.counter_type == "index" else loop.counter_type
+        return wanted if self.layout.fits(loop, wanted) else "index"
+
+    def bounds(self, loop: Loop, type: str) -> tuple[str, str]:
+        lower, upper = self.value_as(loop.lower, type), self.value_as(loop.upper, type)
+        if distance := self.distance(loop):
+            lower, upper = (
+                self.emit(f"arith.addi {bound}, {self.constant(distance, type)} : {type}") for bound in (lower, upper)
+            )
+        return lower, upper
 
     def distance(self, loop: Loop) -> int:
         return loop.distance if self.layout.fits(loop, "index") else 0
@@ -261,14 +298,19 @@ class Body:
         if changed:
             starts = ", ".join(f"{arguments[name][0]} = {self.scope[name][0]}" for name in changed)
             header += f" iter_args({starts}) -> ({self.types(changed)})"
-        with self.defining(changed), self.region(header + suffix.removesuffix(" : index")):
+        closing = f'}} {{skewer.schedule = "{loop.directives}"}}' if loop.directives else "}"
+        with self.defining(changed), self.region(header + suffix.removesuffix(" : index"), closing):
             self.scope.update(arguments)
             yield
             if changed:
                 self.line(f"{header.split('.')[0]}.yield {self.listed(changed)}")
 
     def count_from(self, loop: Loop, type: str, mirrored: tuple[str, str] | None = None) -> None:
-        """Works out the counter from the loop's own, and writes the body."""
+        self.define_counter(loop, type, mirrored)
+        self.block(loop.body)
+
+    def define_counter(self, loop: Loop, type: str, mirrored: tuple[str, str] | None = None) -> None:
+        """Works out the counter from the loop's own."""
         counter = f"%{loop.counter}"
         if mirrored:
             done = self.emit(f"arith.subi {counter}, {mirrored[0]} : {type}")
@@ -277,7 +319,6 @@ class Body:
         if distance := self.distance(loop):
             counter = self.emit(f"arith.subi {counter}, {self.constant(distance, type)} : {type}")
         self.scope[loop.counter] = counter, type
-        self.block(loop.body)
 
     def affine_loop(self, loop: Loop, lowers: list[Expr], uppers: list[Expr]) -> None:
         # MLIR's own simplifier of affine maps overflows beyond this.
@@ -319,32 +360,6 @@ class Body:
                 self.scope["while"] = self.emit(f"arith.addi %{loop.counter}, {step} : {type}"), type
                 self.line(f"scf.yield {self.listed(names)}")
         del self.scope["while"]
-
-    def parallel_loop(self, loop: Loop, lower: str, upper: str, type: str) -> None:
-        counter = f"%{loop.counter}"
-        if loop.style == "parallel":
-            with self.region(
-                f"scf.parallel ({counter}) = ({lower}) to ({upper}) step ({self.constant(loop.step, type)})"
-            ):
-                self.count_from(loop, type, (lower, upper) if loop.reverse else None)
-            return
-        first, end, step = self.walk(loop, lower, upper, type)
-
-        def nest() -> None:
-            with self.region(f"omp.loop_nest ({counter}) : {type} = ({first}) to ({end}) step ({step})"):
-                self.in_threads = True
-                self.count_from(loop, type)
-                self.line("omp.yield")
-
-        if loop.style == "simd":
-            with self.region("omp.simd"):
-                nest()
-            return
-        schedule = SCHEDULES[self.kernel.seed % len(SCHEDULES)].replace("%chunk", self.constant(3, "i32"))
-        with self.region("omp.parallel"):
-            with self.region(f"omp.wsloop {schedule}"):
-                nest()
-            self.line("omp.terminator")
 
 
 def choices(bound: Expr, op: str) -> list[Expr]:

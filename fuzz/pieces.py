@@ -26,6 +26,18 @@ from .program import (
 T = TypeVar("T")
 
 STRIDED: list[Storage] = ["padded", "transposed", "spread", "backwards", "folded", "local"]
+PARALLEL: list[LoopStyle] = ["parallel", "parallel", "omp", "omp", "omp", "simd", "tasks", "taskloop"]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a kernel has besides its family."""
+
+    is_exact: bool = False
+    is_large: bool = False
+    is_threaded: bool = False
+    is_steered: bool = False
+    has_vectors: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,10 +52,14 @@ class Scope:
 class Pieces:
     """Each kernel has its own `noise`, so that some are nearly textbook ones and others are nothing but oddities."""
 
-    def __init__(self, random: Random) -> None:
-        self.random = random
-        self.noise = self.pick([0.15, 0.3, 0.6, 1, 2])
+    def __init__(self, random: Random, traits: Traits) -> None:
+        self.random, self.traits = random, traits
+        is_plain = traits.is_large or traits.is_steered
+        self.noise = self.pick([0, 0, 0.15, 0.3] if is_plain else [0.05, 0.15, 0.3, 0.6, 1, 2])
+        self.scale = self.pick([2, 3, 5, 10, 30, 1000]) if traits.is_large else 1
         self.type = self.pick(["f64", "f64", "f64", "f32", "f32", "i32", "i32", "i64", "i16", "i8"])
+        if traits.is_exact:
+            self.type = self.pick(["f64", "f32"])
         self.style: LoopStyle = self.pick(["scf", "affine"])
         self.storage: Storage = self.pick(["static", "dynamic"])
         self.known_sizes = self.pick([0, 0.5, 1])
@@ -75,7 +91,7 @@ class Pieces:
     def size(self, most: int) -> Expr:
         if self.oddly(0.06):
             return self.parameter(self.pick([0, 0, 1, 1, 2, -3]))
-        value = self.random.randint(2, most)
+        value = self.random.randint(2, most := most * self.pick([1, self.scale, self.scale]))
         return self.parameter(self.pick([value, value, max(value, most - value), max(value // 8 * 8, 4)]))
 
     def some_type(self) -> str:
@@ -128,6 +144,8 @@ class Pieces:
         return self.index(scope, subscript) if self.oddly(0.15) else subscript
 
     def constant(self, type: str) -> Expr:
+        if self.traits.is_exact and is_float(type):
+            return const(16 * self.pick([1, 2, 3, -1, -2]), type)
         return const(self.pick([1, 3, 5, -7, 8, 11, 16, -2]), type)
 
     def leaf(self, type: str, scope: Scope) -> Expr:
@@ -198,7 +216,8 @@ class Pieces:
         counter = self.fresh("i")
         lower, upper = self.bounds(size, scope, triangular)
         far = [100, -100, 32000, (1 << 31) - 300, 1 << 33, -(1 << 62), (1 << 63) - 100_000]
-        styles: list[LoopStyle] = ["scf", "scf", "affine", "affine", "while", "parallel", "omp", "simd"]
+        styles: list[LoopStyle] = ["scf", "scf", "affine", "affine", "while", self.pick(PARALLEL)]
+        style = self.pick(PARALLEL) if self.traits.is_threaded and self.chance(0.7) else self.style
         return Loop(
             counter.name,
             lower,
@@ -206,9 +225,10 @@ class Pieces:
             body(replace(scope, counters=(*scope.counters, counter))),
             step=self.pick([2, 2, 3, 4, 7, 5000]) if self.oddly(0.12) else 1,
             reverse=self.oddly(0.12),
-            style=self.pick(styles) if self.oddly(0.1) else self.style,
+            style=self.pick(styles) if self.oddly(0.1) else style,
             counter_type=self.pick(["i32", "i32", "i64", "i16", "i8"]) if self.oddly(0.1) else "index",
             distance=self.pick(far) if self.oddly(0.03) else 0,
+            variant=self.random.randrange(1000),
         )
 
     def nest(

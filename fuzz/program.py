@@ -6,8 +6,8 @@ not in scope stands for 1. So the shrinker may cut anywhere.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 BYTES = {"f64": 8, "f32": 4, "i64": 8, "i32": 4, "i16": 2, "i8": 1}
@@ -39,6 +39,8 @@ class Assign:
 class Store:
     element: Expr
     value: Expr
+    # In MLIR, the statement works on vectors of this many neighbouring elements.
+    lanes: int = 1
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class If:
     affine: bool = False
 
 
-LoopStyle = Literal["scf", "affine", "while", "parallel", "omp", "simd"]
+LoopStyle = Literal["scf", "affine", "while", "parallel", "omp", "simd", "tasks", "taskloop"]
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,10 @@ class Loop:
     counter_type: str = "index"
     # The loop runs over a range this far away, and subtracts the distance again.
     distance: int = 0
+    # Chooses among the clauses of a parallel loop.
+    variant: int = 0
+    # The text of its `skewer.schedule` attribute.
+    directives: str = ""
 
 
 Statement = Assign | Store | Record | If | Loop
@@ -111,6 +117,14 @@ class Kernel:
     index_type: str = "index"
     # Whether the kernel makes its own views, rather than being given them.
     makes_views: bool = False
+    # Floats hold small whole numbers, so that no order of operations rounds, and a zero's sign is ignored.
+    is_exact: bool = False
+    # The flags on the float arithmetic of an exact kernel.
+    fastmath: str = ""
+    # Whether it has enough work to pass the optimiser's real thresholds.
+    is_large: bool = False
+    # Whether its body is one parallel region, whose team shares out the statements.
+    has_team: bool = False
 
 
 def const(number: int, type: str = "index") -> Expr:
@@ -172,18 +186,23 @@ def parts(expr: Expr) -> Iterator[Expr]:
         yield from parts(arg)
 
 
+def expressions(block: Block) -> Iterator[Expr]:
+    """Every expression of `block`, however deep."""
+    return (part for statement in statements(block) for operand in operands(statement) for part in parts(operand))
+
+
 def accesses(block: Block) -> Iterator[Expr]:
     """Every element that `block` reads or writes."""
-    exprs = (operand for statement in statements(block) for operand in operands(statement))
-    return (part for expr in exprs for part in parts(expr) if part.op == "load")
+    return (part for part in expressions(block) if part.op == "load")
 
 
-def is_independent(loop: Loop, kernel: Kernel, variables: set[str]) -> bool:
-    """Whether iterations plainly share nothing that they write, given the `variables` around the loop."""
-    inner = list(statements(loop.body))
-    if any(isinstance(each, Record) or (isinstance(each, Assign) and each.name in variables) for each in inner):
-        return False
-    written = {each.element.name for each in inner if isinstance(each, Store)}
-    return not any(array.overlaps or array.storage == "folded" for array in kernel.arrays) and all(
-        element.args[:1] == (named(loop.counter),) for element in accesses(loop.body) if element.name in written
-    )
+def with_loops(block: Block, change: Callable[[Loop], Loop]) -> Block:
+    def changed(statement: Statement) -> Statement:
+        if isinstance(statement, If):
+            then, otherwise = (with_loops(inner, change) for inner in blocks(statement))
+            return replace(statement, then=then, otherwise=otherwise)
+        if isinstance(statement, Loop):
+            return change(replace(statement, body=with_loops(statement.body, change)))
+        return statement
+
+    return tuple(map(changed, block))

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 from time import monotonic
 
-from .layout import Layout, TooLargeError
-from .program import Block, Expr, If, Kernel, Loop, Statement, Store, blocks, const, operands, parts, statements
+from .generate import is_runnable
+from .program import Block, Expr, If, Kernel, Loop, Statement, Store, blocks, const, expressions
 
 DIVISIONS = ("floordivsi", "ceildivsi", "mod", "divsi", "remsi", "divui", "remui", "shli", "shrsi", "shrui")
 
@@ -44,6 +44,9 @@ def with_blocks(statement: Statement, change: Callable[[Block], Iterator[Block]]
 def simpler_statements(statement: Statement) -> Iterator[Statement]:
     if isinstance(statement, Loop):
         yield replace(statement, step=1, reverse=False, counter_type="index", distance=0)
+        yield replace(statement, style="scf")
+        steps = statement.directives.split(" ")
+        yield from (replace(statement, directives=" ".join(steps[:at] + steps[at + 1 :])) for at in range(len(steps)))
         yield from (replace(statement, lower=lower) for lower in simpler_exprs(statement.lower))
         yield from (replace(statement, upper=upper) for upper in simpler_exprs(statement.upper))
     elif isinstance(statement, If):
@@ -51,6 +54,7 @@ def simpler_statements(statement: Statement) -> Iterator[Statement]:
     else:
         yield from (replace(statement, value=value) for value in simpler_exprs(statement.value))
         if isinstance(statement, Store):
+            yield replace(statement, lanes=1)
             yield from (replace(statement, element=element) for element in simpler_args(statement.element))
     yield from with_blocks(statement, simpler_details)
 
@@ -63,6 +67,8 @@ def simpler_details(block: Block) -> Iterator[Block]:
 def simpler_kernels(kernel: Kernel) -> Iterator[Kernel]:
     yield from (replace(kernel, body=body) for body in simpler_structures(kernel.body))
     yield replace(kernel, makes_views=False)
+    yield replace(kernel, has_team=False)
+    yield replace(kernel, fastmath="")
     yield replace(kernel, arrays=tuple(replace(array, overlaps="", offset=0) for array in kernel.arrays))
     yield replace(kernel, arrays=tuple(replace(array, storage="static") for array in kernel.arrays))
     yield replace(kernel, parameters=tuple(replace(parameter, known=True) for parameter in kernel.parameters))
@@ -73,8 +79,7 @@ def simpler_kernels(kernel: Kernel) -> Iterator[Kernel]:
 
 
 def without_unused(kernel: Kernel) -> Kernel:
-    exprs = (operand for statement in statements(kernel.body) for operand in operands(statement))
-    used = {part.name for expr in exprs for part in parts(expr)}
+    used = {part.name for part in expressions(kernel.body)}
     return replace(
         kernel,
         arrays=tuple(array for array in kernel.arrays if array.name in used),
@@ -96,11 +101,3 @@ def shrink(kernel: Kernel, fails: Callable[[Kernel], bool], seconds: float) -> K
         else:
             skipped += 1
     return kernel
-
-
-def is_runnable(kernel: Kernel) -> bool:
-    try:
-        Layout(kernel)
-    except TooLargeError:
-        return False
-    return True

@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
@@ -14,12 +13,13 @@ from .program import Kernel
 
 SECONDS = 120
 TIMED_OUT = 124
-THREADS = [1, 2, 2, 3, 3, 5]
 # There may be more threads than processors, and then spinning only delays the others.
 WAITING = "OMP_WAIT_POLICY=passive"
+REFUSALS = "error: (illegal schedule|bad schedule: cannot unroll|cannot apply|'fuse' needs)"
 # Upstream's plain lowering. It has no canonicalize, which miscompiles some loops with huge bounds, and no
 # arith-expand, whose maximumf takes -0 for +0.
 LOWERING = [
+    "--mlir-disable-threading",
     "--lower-affine",
     "--convert-arith-to-llvm",
     "--convert-scf-to-cf",
@@ -35,6 +35,29 @@ class Outcome:
     problem: str
     output: str
     messages: str
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One way to compile and run kernels."""
+
+    flags: tuple[str, ...]
+    # The numbers of threads that each kernel runs on, in turn.
+    teams: tuple[int, ...] = ()
+
+
+def settings(*texts: str) -> list[Setting]:
+    return [Setting(tuple(text.split())) for text in texts]
+
+
+@dataclass(frozen=True)
+class Settings:
+    # The remarks of this one say whether a kernel counts as transformed.
+    first: Setting
+    others: Sequence[Setting]
+    fast_math: Sequence[Setting]
+    # These keep the optimiser's real thresholds and tile sizes.
+    large: Sequence[Setting]
 
 
 class OracleError(Exception):
@@ -60,14 +83,16 @@ class Subject(Protocol):
     @property
     def suffix(self) -> str: ...
 
-    def source(self, kernels: Sequence[Kernel]) -> str: ...
+    def source(self, kernels: Sequence[Kernel], teams: Sequence[int] = ()) -> str: ...
 
     def expected(self, kernels: Sequence[Kernel]) -> str: ...
 
-    def settings(self, random: Random) -> list[list[str]]:
-        """The ways to compile one batch. The first is the one whose remarks are counted."""
+    def settings(self) -> Settings: ...
 
-    def actual(self, source: str, setting: Sequence[str]) -> Outcome: ...
+    def obeys_directives(self, kernel: Kernel) -> bool:
+        """False if it refuses them in the way that it should refuse illegal ones."""
+
+    def actual(self, source: str, setting: Setting) -> Outcome: ...
 
 
 @dataclass(frozen=True)
@@ -77,8 +102,8 @@ class SkewerRun:
     backends: Sequence[str]
     suffix: str = "mlir"
 
-    def source(self, kernels: Sequence[Kernel]) -> str:
-        return mlir.program(kernels)
+    def source(self, kernels: Sequence[Kernel], teams: Sequence[int] = ()) -> str:
+        return mlir.program(kernels, teams)
 
     def expected(self, kernels: Sequence[Kernel]) -> str:
         lowered = trusted([self.llvm / "bin/mlir-opt", *LOWERING], mlir.program(kernels, serial=True))
@@ -87,15 +112,23 @@ class SkewerRun:
         helpers = f"--shared-libs={self.llvm}/lib/libmlir_c_runner_utils.so.22.1"
         return trusted([self.llvm / "bin/mlir-runner", "-O0", "--entry-point-result=void", helpers], lowered)
 
-    def settings(self, random: Random) -> list[list[str]]:
+    def settings(self) -> Settings:
         first, last = (f"--backend={backend}" for backend in (self.backends[0], self.backends[-1]))
-        others = [["-O0", first], ["-O1", first], ["-O2", first], ["-O2", first], ["-O2", "--ignore-cost", last]]
-        others += [[random.choice(["-O0", "-O1", "-O2"]), last]]
-        chosen = [["-O2", "--ignore-cost", "--remarks", first], random.choice(others)]
-        return [[*setting, f"--threads={random.choice(THREADS)}"] for setting in chosen]
+        others = [f"{level} {backend}" for level in ("-O0", "-O1", "-O2") for backend in (first, last)]
+        tried = [f"--ignore-cost {first}", first, f"--ignore-cost {first}", f"--ignore-cost {last}", first, last]
+        return Settings(
+            first=Setting(("-O2", "--ignore-cost", first)),
+            others=settings(f"-O2 --ignore-cost {last}", *others),
+            fast_math=settings(*(f"-O2 --fast-math {flags}" for flags in tried)),
+            large=settings(f"-O2 {first}", f"-O2 {last}"),
+        )
 
-    def actual(self, source: str, setting: Sequence[str]) -> Outcome:
-        return run(["env", WAITING, self.skewer, "run", *setting], source)
+    def obeys_directives(self, kernel: Kernel) -> bool:
+        outcome = run([self.skewer, "build", "--emit=ssa", "-o", "-"], self.source([kernel]))
+        return not re.search(REFUSALS, outcome.messages)
+
+    def actual(self, source: str, setting: Setting) -> Outcome:
+        return run(["env", WAITING, self.skewer, "run", "--remarks", *setting.flags], source)
 
 
 @dataclass(frozen=True)
@@ -105,32 +138,47 @@ class ClangPlugin:
     plugin: Path
     suffix: str = "c"
 
-    def source(self, kernels: Sequence[Kernel]) -> str:
-        return c.program(kernels)
+    def source(self, kernels: Sequence[Kernel], teams: Sequence[int] = ()) -> str:
+        return c.program(kernels, teams)
 
-    def build_and_run(self, source: str, variables: Sequence[str], flags: Sequence[str]) -> Outcome:
+    def build_and_run(self, source: str, variables: Sequence[str], compiler: Sequence[str]) -> Outcome:
         with TemporaryDirectory() as folder:
             program = f"{folder}/program"
-            clang = [f"{self.llvm}/bin/clang", "-Wno-everything", "-ffp-contract=off", "-fno-math-errno", "-xc", "-"]
-            built = run(["env", *variables, *clang, *flags, "-lm", "-o", program], source)
+            command = [compiler[0], "-ffp-contract=off", "-fno-math-errno", "-xc", "-", "-xnone", *compiler[1:]]
+            built = run(["env", *variables, *command, "-lm", "-o", program], source)
             ran = built if built.problem else run(["env", *variables, program])
-        return Outcome(ran.problem, ran.output, built.messages)
+        return Outcome(ran.problem, ran.output, built.messages + ran.messages)
 
     def expected(self, kernels: Sequence[Kernel]) -> str:
-        outcome = self.build_and_run(self.source(kernels), [], ["-O0"])
+        outcome = self.build_and_run(self.source(kernels), [], [f"{self.llvm}/bin/clang", "-w", "-O0"])
         if outcome.problem:
             raise OracleError(f"clang -O0: {outcome.problem}\n{outcome.messages[:2000]}")
         return outcome.output
 
-    def settings(self, random: Random) -> list[list[str]]:
-        chosen = [["-O2", "ignore-cost"], [random.choice(["-O1", "-O2", "-O3"]), random.choice(["", "ignore-cost"])]]
-        return [[*setting, str(random.choice(THREADS))] for setting in chosen]
+    def settings(self) -> Settings:
+        others = ["-O2 -fopenmp ignore-cost", "gcc -O0 -fopenmp", "-O1 ignore-cost", "-O3 ignore-cost", "-O3 -fopenmp"]
+        return Settings(
+            first=Setting(("-O2", "ignore-cost")),
+            others=settings(*others, "-O1", "-O2"),
+            fast_math=settings("-O2 -ffast-math ignore-cost", "-O2 -ffast-math"),
+            large=settings("-O2"),
+        )
 
-    def actual(self, source: str, setting: Sequence[str]) -> Outcome:
-        level, options, threads = setting
-        variables = [WAITING, f"SKEWER_OPTIONS=compiler={self.skewer},{options}", f"OMP_NUM_THREADS={threads}"]
-        flags = [level, "-march=native", f"-fpass-plugin={self.plugin}", "-Rpass=skewer", "-Werror=backend-plugin"]
-        return self.build_and_run(source, variables, [*flags, "-fopenmp=libgomp"])
+    def obeys_directives(self, kernel: Kernel) -> bool:
+        return False
+
+    def actual(self, source: str, setting: Setting) -> Outcome:
+        flags = [flag for flag in setting.flags if flag.startswith("-")]
+        options = ",".join(flag for flag in setting.flags if flag not in flags)
+        runtime = self.plugin.resolve().parent / "gomp"
+        ours = [f"{runtime}/libgomp.so.1", f"-Wl,-rpath,{runtime}"]
+        # Only GCC turns the pragmas into calls of our runtime. clang needs LLVM's, which then serves our code too.
+        if options == "gcc":
+            return self.build_and_run(source, [WAITING], ["gcc", "-w", "-fwrapv", *flags, *ours])
+        flags += [f"-L{self.llvm}/lib", f"-Wl,-rpath,{self.llvm}/lib"] if "-fopenmp" in flags else ours
+        flags += ["-march=native", f"-fpass-plugin={self.plugin}", "-Rpass=skewer", "-Werror=backend-plugin"]
+        variables = [WAITING, f"SKEWER_OPTIONS=compiler={self.skewer},{options}"]
+        return self.build_and_run(source, variables, [f"{self.llvm}/bin/clang", "-Wno-everything", *flags])
 
 
 def remarks_by_kernel(source: str, messages: str) -> dict[str, list[str]]:

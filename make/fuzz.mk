@@ -15,6 +15,5 @@ fuzz-c: build
 	$(FUZZ) --seed $(SEED) --seconds $(SECONDS) $(IN_CLANG)
 
 test-fuzz:
-	$(FUZZ) --seed 1000 --programs 280 --batch 20 --backends cranelift
-	$(FUZZ) --seed 5000 --programs 30 --batch 15 --backends llvm
-	$(FUZZ) --seed 0 --programs 16 --batch 4 $(IN_CLANG)
+	$(FUZZ) --seed 1000 --programs 280 --batch 40
+	$(FUZZ) --seed 0 --programs 28 --batch 4 $(IN_CLANG)
