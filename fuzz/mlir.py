@@ -213,12 +213,19 @@ def functions(kernel: Kernel, serial: bool) -> str:
     return kernel_function(kernel, layout, signature, serial) + "\n" + function(f"@run{kernel.seed}()", body)
 
 
-def program(kernels: Sequence[Kernel], teams: Sequence[int] = (), serial: bool = False) -> str:
-    """Runs the kernels on each number of threads in `teams`, or once. With `serial`, no loop is a parallel one."""
+def program(kernels: Sequence[Kernel], teams: Sequence[int] = (), is_oracle: bool = False) -> str:
+    """Runs the kernels on each number of threads in `teams`, or once.
+
+    For the oracle, no loop is a parallel one, and `main` gives an exit status.
+    """
     once = "".join(f"  func.call @run{kernel.seed}() : () -> ()\n" for kernel in kernels)
     choose = "  %team{0} = arith.constant {0} : i32\n  func.call @omp_set_num_threads(%team{0}) : (i32) -> ()\n"
     calls = "".join(choose.format(team) + once for team in teams) or once
-    text = "\n".join([*(functions(kernel, serial) for kernel in kernels), f"func.func @main() {{\n{calls}  return\n}}"])
+    result, end = (
+        (" -> i32", "%status = arith.constant 0 : i32\n  return %status : i32") if is_oracle else ("", "return")
+    )
+    main = f"func.func @main(){result} {{\n{calls}  {end}\n}}"
+    text = "\n".join([*(functions(kernel, is_oracle) for kernel in kernels), main])
     missing = dict(HELPERS)
     while needed := sorted(missing.keys() & set(re.findall(r"@(\w+)", text))):
         text += "".join("\n" + missing.pop(name) for name in needed)

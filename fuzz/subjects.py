@@ -106,11 +106,19 @@ class SkewerRun:
         return mlir.program(kernels, teams)
 
     def expected(self, kernels: Sequence[Kernel]) -> str:
-        lowered = trusted([self.llvm / "bin/mlir-opt", *LOWERING], mlir.program(kernels, serial=True))
+        lowered = trusted([self.llvm / "bin/mlir-opt", *LOWERING], mlir.program(kernels, is_oracle=True))
         # Upstream takes addresses never to wrap around, which they do with a negative stride.
         lowered = re.sub(r"overflow<[^>]*>|inbounds\|nuw", "", lowered)
-        helpers = f"--shared-libs={self.llvm}/lib/libmlir_c_runner_utils.so.22.1"
-        return trusted([self.llvm / "bin/mlir-runner", "-O0", "--entry-point-result=void", helpers], lowered)
+        code = trusted([self.llvm / "bin/mlir-translate", "--mlir-to-llvmir"], lowered)
+        # This takes a third of the time of mlir-runner -O0, once the linker leaves the helpers' own libraries unread.
+        helpers = [
+            f"{self.llvm}/lib/libmlir_c_runner_utils.so.22.1",
+            f"-Wl,-rpath,{self.llvm}/lib,--allow-shlib-undefined",
+        ]
+        with TemporaryDirectory() as folder:
+            clang = [f"{self.llvm}/bin/clang", "-O0", "-w", "-xir", "-", "-xnone", *helpers, "-lm"]
+            trusted([*clang, "-o", f"{folder}/program"], code)
+            return trusted([f"{folder}/program"])
 
     def settings(self) -> Settings:
         first, last = (f"--backend={backend}" for backend in (self.backends[0], self.backends[-1]))

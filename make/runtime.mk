@@ -7,10 +7,11 @@ RUNTIME_TESTS := python3 runtime/tests/run.py
 ROUNDS ?= 100
 
 STAGES += stage-runtime
-TESTS += test-runtime test-runtime-aarch64
+TESTS += test-runtime test-runtime-crowded test-runtime-aarch64
 BENCHES += bench-openmp
 
-.PHONY: stage-runtime runtime-host runtime-aarch64 test-runtime test-runtime-aarch64 stress-runtime bench-openmp
+.PHONY: stage-runtime runtime-host runtime-aarch64 test-runtime test-runtime-crowded test-runtime-aarch64 \
+    stress-runtime bench-openmp
 stage-runtime: runtime-host runtime-aarch64
 
 runtime-host:
@@ -26,6 +27,9 @@ runtime-aarch64:
 
 test-runtime: runtime-host
 	$(RUNTIME_TESTS) $(RUNTIME_BUILT) --clients
+
+test-runtime-crowded: runtime-host
+	$(RUNTIME_TESTS) $(RUNTIME_BUILT) --stress 3
 
 test-runtime-aarch64: runtime-aarch64
 	@$(call if-aarch64,$(RUNTIME_TESTS) $(AARCH64_BUILT) --tools $(AARCH64_TOOLS) --emulator "$(AARCH64_RUN)")
