@@ -32,6 +32,13 @@ void refused(int n, double *x, volatile int *port, _Atomic int *shared, const in
   // CHECK: the loop at [[@LINE+1]]:3 is a single cheap loop
   for (int i = 0; i < n; i++)
     x[i] += 1;
+  // CHECK: the loop at [[@LINE+1]]:3 is a single cheap loop
+  for (int i = 0; i < 100000; i++)
+    x[i] += 1;
+  // CHECK: the loop at [[@LINE+1]]:3 only fills memory
+  for (int i = 0; i < 6; i++)
+    for (int j = 0; j < n; j++)
+      x[258 * i + j] = 15;
   // CHECK: the loop at [[@LINE+1]]:3 has too few iterations to gain
   for (int i = 0; i < 4; i++)
     for (int j = 0; j < 4; j++)

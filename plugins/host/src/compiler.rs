@@ -30,9 +30,12 @@ fn installed() -> Option<PathBuf> {
 
 fn remark(line: &str) -> Option<Remark> {
     let (position, text) = line.split_once(": remark: ")?;
-    let [nest, line, column] = position.split(':').collect::<Vec<&str>>()[..] else { return None };
-    let text = text.replace(" at 0:0", "");
-    Some(Remark { nest: nest.into(), line: line.parse().ok()?, column: column.parse().ok()?, text })
+    let (nest, line, column) = match position.split(':').collect::<Vec<&str>>()[..] {
+        [nest] => (nest, 0, 0),
+        [nest, line, column] => (nest, line.parse().ok()?, column.parse().ok()?),
+        _ => return None,
+    };
+    Some(Remark { nest: nest.into(), line, column, text: text.replace(" at 0:0", "") })
 }
 
 pub fn compile(mlir: &str, target: Target, options: &Options) -> Result<Compiled, String> {

@@ -49,7 +49,8 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options) -> Vec<Candidate<'ctx>> 
             report::warn(module, "loops are optimised only for 64-bit Linux on x86 and ARM");
             break;
         };
-        let wishes = skewer_raise::Options { ignore_cost: options.ignore_cost, has_fma: target.has_fma };
+        let wishes =
+            skewer_raise::Options { ignore_cost: options.ignore_cost, has_fma: target.has_fma, is_in_host: true };
         // SAFETY: the function is valid, its target is known, and the candidates are gone before the pass ends.
         let search = || unsafe { Raised::find(function, number, wishes) };
         let Some(raised) = report::contained(module, &format!("'{}'", name(function)), search) else { continue };

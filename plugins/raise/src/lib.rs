@@ -36,6 +36,8 @@ pub struct Options {
     pub ignore_cost: bool,
     /// Whether `llvm.fmuladd` is fused, as it is where the processor can.
     pub has_fma: bool,
+    /// Whether a host compiler optimises the loops that are not raised.
+    pub is_in_host: bool,
 }
 
 /// Why a loop was not raised.
@@ -93,7 +95,7 @@ impl Raised {
     /// # Safety
     /// `function` is valid IR for a 64-bit target, and outlives the result. Nothing else deletes the working copy.
     pub unsafe fn find(function: FunctionValue<'_>, first_number: usize, options: Options) -> Self {
-        let Options { ignore_cost, has_fma } = options;
+        let ignore_cost = options.ignore_cost;
         let original = Function::of(function);
         let (draft, found, misses) = Default::default();
         let mut raised = Self { original, draft, found, misses, ignore_cost };
@@ -105,7 +107,7 @@ impl Raised {
         }
         let Some(draft) = prepare::draft(original) else { return raised };
         let Some(flow) = Flow::of(draft.function()) else { return raised };
-        let search = Search { function: draft.function(), flow: &flow, has_fma, ignore_cost };
+        let search = Search { function: draft.function(), flow: &flow, options };
         let name = |index: usize| format!("{NEST_PREFIX}{}", first_number + index);
         raised.found =
             search.run(name, |place, refusal| raised.misses.push(Miss { place, message: refusal.to_string() }));

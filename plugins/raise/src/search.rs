@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::Options;
 use crate::flow::Flow;
 use crate::guard::FEWEST_ITERATIONS;
 use crate::ir::{Block, Function, Opcode, Place, Value};
@@ -14,6 +15,8 @@ use crate::write::{self, Signature, instructions};
 const MOST_NEIGHBOURS: usize = 8;
 /// A single loop of cheap iterations gains from threads only if it is known to have this many.
 const LONG_LOOP: i128 = 1 << 16;
+/// The same where the host vectorises it anyway, and raising it would start a process.
+const LONG_LOOP_IN_HOST: i128 = 1 << 20;
 
 pub struct Found {
     pub nest: Nest,
@@ -25,8 +28,7 @@ pub struct Found {
 pub struct Search<'a> {
     pub function: Function,
     pub flow: &'a Flow,
-    pub has_fma: bool,
-    pub ignore_cost: bool,
+    pub options: Options,
 }
 
 impl Search<'_> {
@@ -66,7 +68,7 @@ impl Search<'_> {
 
     fn attempt(&self, loops: &[usize], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
         let nest = Nest::of(self.function, self.flow, loops, raised)?;
-        let (mlir, signature) = write::write(&nest, &name, self.has_fma);
+        let (mlir, signature) = write::write(&nest, &name, self.options.has_fma);
         nest.check_hoisting(signature.parameters.iter().map(|&index| Atom::Parameter(index)))?;
         Ok(Found { nest, name, mlir, signature })
     }
@@ -84,14 +86,26 @@ impl Search<'_> {
             value.has(Opcode::LLVMFDiv) || op.is_some_and(|op| !is_cheap(&op))
         };
         let is_cheap_loop = nest.places.len() == 1 && !nest.liveness.live.iter().any(is_costly);
+        let long_loop = if self.options.is_in_host { LONG_LOOP_IN_HOST } else { LONG_LOOP };
+        let may_be_short = iterations.is_none_or(|iterations| iterations < long_loop);
         let reason = match iterations {
-            _ if self.ignore_cost => return Ok(found),
+            _ if self.options.ignore_cost => return Ok(found),
             Some(iterations) if iterations < FEWEST_ITERATIONS => "has too few iterations to gain",
-            _ if is_cheap_loop && iterations.is_none_or(|iterations| iterations < LONG_LOOP) => {
-                "is a single cheap loop, which the host's vectoriser does as well"
+            _ if is_cheap_loop && may_be_short => "is a single cheap loop, which the host's vectoriser does as well",
+            _ if self.options.is_in_host && may_be_short && only_fills(nest) => {
+                "only fills memory, which the host does as well"
             }
             _ => return Ok(found),
         };
         Err(Refusal::of_loop(nest.places[0], reason))
     }
+}
+
+/// Whether `nest` reads nothing, and stores only values that it does not compute.
+fn only_fills(nest: &Nest) -> bool {
+    let mut accesses = nest.liveness.live.iter().filter(|each| each.access().is_some()).peekable();
+    let is_fill = |access: &Value| {
+        access.has(Opcode::LLVMStore) && access.operands().next().is_some_and(|stored| !nest.defines(stored))
+    };
+    accesses.peek().is_some() && accesses.all(is_fill)
 }
