@@ -29,6 +29,9 @@ config.substitutions.append(("%testing_plugin", str(built / "libskewer_testing.s
 config.substitutions.append(("%testing", f"--load-plugin={built}/libskewer_testing.so"))
 config.substitutions.append(("%python", sys.executable))
 
+if platform.machine() == "x86_64":
+    config.available_features.add("x86-64")
+
 # Execution tests also run for aarch64, under qemu, once its libraries are staged. `--param emulate=no` leaves that out.
 is_staged = (stage / "lib/skewer/aarch64-unknown-linux-gnu/libskewer_print.a").exists()
 if is_staged and platform.machine() != "aarch64" and lit_config.params.get("emulate") != "no":

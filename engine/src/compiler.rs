@@ -146,6 +146,10 @@ impl Compiler {
         if !self.settings.target.is_host() {
             return Err(Error::Load(format!("code for {} cannot run here", self.settings.target.triple())));
         }
+        let cpu = self.settings.target.cpu();
+        if let Some(feature) = crate::processor::missing_feature(cpu) {
+            return Err(Error::Load(format!("code for {cpu} cannot run here: this processor lacks {feature}")));
+        }
         let resolver = Resolver::open(&self.imports)?;
         let ((image, signatures), report) = self.run(source.into(), |module, signatures, report| {
             let object = report.time("generate code", || backend::object(module, &self.settings))?;

@@ -14,6 +14,7 @@ mod import;
 mod loader;
 mod module;
 mod pipeline;
+mod processor;
 mod resolve;
 mod signature;
 

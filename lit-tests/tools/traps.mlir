@@ -57,3 +57,35 @@ func.func @endless() {
   call @endless() : () -> ()
   return
 }
+
+// RUN: %{fails} -e endless_worker -O0 --threads=2 | FileCheck %s --check-prefix=ENDLESS
+// RUN: %{fails} -e endless_worker -O0 --threads=2 --backend=llvm | FileCheck %s --check-prefix=ENDLESS
+func.func @endless_worker() {
+  %second = arith.constant 1 : i32
+  omp.parallel {
+    omp.masked filter(%second : i32) {
+      func.call @endless() : () -> ()
+      omp.terminator
+    }
+    omp.terminator
+  }
+  return
+}
+
+// RUN: %{fails} -e by_zero --backend=llvm | FileCheck %s --check-prefix=ZERO
+// RUN: %{fails} -e assertion --backend=llvm | FileCheck %s --check-prefix=ASSERT
+// RUN: %{fails} -e out_of_range --check-bounds --backend=llvm | FileCheck %s --check-prefix=BOUNDS
+
+// A loop that would be vectorised and run on threads is checked all the same.
+func.func @one_too_far() {
+  %buffer = memref.alloc() : memref<64x64xf32>
+  %one = arith.constant 1.0 : f32
+  affine.for %i = 0 to 64 {
+    affine.for %j = 0 to 64 {
+      // RUN: %{fails} -e one_too_far --check-bounds --ignore-cost | FileCheck %s --check-prefix=LOOP
+      // LOOP: traps.mlir:[[@LINE+1]]:7: error: {{.*}}, in function 'one_too_far'
+      affine.store %one, %buffer[%i, %j + 1] : memref<64x64xf32>
+    }
+  }
+  return
+}

@@ -71,8 +71,11 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(SourcePosition { file, line, column }) = &self.position {
-            write!(f, "{file}:{line}:{column}: ")?;
+        match &self.position {
+            // Line 0 stands for the whole file.
+            Some(SourcePosition { file, line: 0, .. }) => write!(f, "{file}: ")?,
+            Some(SourcePosition { file, line, column }) => write!(f, "{file}:{line}:{column}: ")?,
+            None => {}
         }
         let severity = match self.severity {
             Severity::Note => "note",

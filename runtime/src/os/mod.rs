@@ -2,6 +2,8 @@
 
 pub mod cpus;
 pub mod quota;
+#[cfg(not(standalone))]
+pub mod signal_stack;
 pub mod tls;
 
 use alloc::ffi::CString;

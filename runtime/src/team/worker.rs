@@ -100,6 +100,8 @@ fn spawn(team: Link<Team>, number: u32) -> Option<Link<Member>> {
 extern "C" fn work(member: *mut c_void) -> *mut c_void {
     // SAFETY: `spawn` passes a member, which is freed only after this thread is joined.
     let member = unsafe { Link::to(&*member.cast::<Member>()) };
+    #[cfg(not(standalone))]
+    let _signal_stack = os::signal_stack::SignalStack::install();
     let Mailbox { inbox, progress, own_mask, .. } = &member.mailbox;
     AWAKE_WORKERS.fetch_add(1, Relaxed);
     // A new thread may be on its creator's CPU, so until its first region it waits as if crowded.

@@ -1,5 +1,6 @@
 //! `skewer build`.
 
+use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -50,7 +51,7 @@ pub struct Arguments {
     entry: String,
     /// Libraries and objects to link into a program or a shared library.
     #[arg(long, value_delimiter = ',', value_name = "FILE,...")]
-    shared_libs: Vec<PathBuf>,
+    shared_libs: Vec<OsString>,
 }
 
 /// Refuses to spoil the input, another output or a terminal.
@@ -73,7 +74,7 @@ fn check_outputs(arguments: &Arguments) -> Result<(), Failure> {
 pub fn build(arguments: &Arguments) -> Result<(), Failure> {
     check_outputs(arguments)?;
     let mut compiler = arguments.compile.compiler(&arguments.target)?;
-    for library in arguments.shared_libs.iter().filter(|library| !library.as_os_str().is_empty()) {
+    for library in arguments.shared_libs.iter().filter(|library| !library.is_empty()) {
         // SAFETY: it is only linked, never loaded.
         compiler = unsafe { compiler.shared_library(library) };
     }

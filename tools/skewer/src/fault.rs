@@ -28,7 +28,7 @@ pub fn explained<R>(module: &Module, file: &str, run: impl FnOnce() -> R) -> R {
     let program = Program { module, file };
     RUNNING.store(ptr::from_ref(&program).cast_mut().cast(), Ordering::Release);
     for (signal, _) in FAULTS {
-        // SAFETY: all zeros is a valid `sigaction`. Rust's start-up gave this thread the alternate stack.
+        // SAFETY: all zeros is a valid `sigaction`. This thread and the runtime's have alternate stacks.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
             action.sa_sigaction = report as *const () as usize;

@@ -34,7 +34,7 @@ pub struct Arguments {
     entry_point_result: Option<ResultType>,
     /// Libraries in which to look for what the program declares.
     #[arg(long, value_delimiter = ',', value_name = "SO,...")]
-    shared_libs: Vec<PathBuf>,
+    shared_libs: Vec<OsString>,
     /// How many threads parallel code uses; by default OMP_NUM_THREADS, or one for each processor.
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -88,9 +88,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         unsafe { std::env::set_var("OMP_NUM_THREADS", threads.to_string()) };
     }
     let mut compiler = arguments.compile.compiler("host")?.entry_point(&arguments.entry).perf_map(arguments.perf_map);
-    for library in arguments.shared_libs.iter().filter(|library| !library.as_os_str().is_empty()) {
+    for library in arguments.shared_libs.iter().filter(|library| !library.is_empty()) {
         // A bare name means the file here, if there is one, as it does to mlir-runner.
-        let library = std::fs::canonicalize(library).unwrap_or_else(|_| library.clone());
+        let library = std::fs::canonicalize(library).unwrap_or_else(|_| library.into());
         // SAFETY: the user asked for it to be loaded.
         compiler = unsafe { compiler.shared_library(library) };
     }
