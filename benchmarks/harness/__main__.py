@@ -123,9 +123,7 @@ def _time(options: argparse.Namespace, work: Path) -> bool:
         timings.write_whole(options.chart, chart.render(rows))
     # A peer's failure is a finding; ours, or the baseline's, is an error.
     return not any(
-        timing.failure and name in (BASELINE, *OURS)
-        for row in rows.values()
-        for name, timing in row.timings.items()
+        timing.failure and name in (BASELINE, *OURS) for row in rows.values() for name, timing in row.timings.items()
     )
 
 

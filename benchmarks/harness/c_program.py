@@ -25,9 +25,7 @@ def main_file(kernel: Kernel, variant: Variant) -> str:
     sizes = kernel.sizes.values() if _passes_sizes(kernel, variant) else ()
     passed = [("int", str(size)) for size in sizes]
     passed += [
-        ("void *", argument.name)
-        if isinstance(argument, Array)
-        else (argument.c_type, repr(argument.value))
+        ("void *", argument.name) if isinstance(argument, Array) else (argument.c_type, repr(argument.value))
         for argument in kernel.arguments
     ]
     call = f"kernel({', '.join(value for _, value in passed)});"

@@ -64,8 +64,7 @@ def _lines(suite: str, rows: Rows, names: list[str]) -> list[Line]:
     """A suite's kernels, then its means."""
     ratios = {name: speed_ups(rows, name, [BASELINE]) for name in names}
     lines: list[Line] = [
-        (kernel, False, {name: own[kernel] for name, own in ratios.items() if kernel in own})
-        for kernel in rows
+        (kernel, False, {name: own[kernel] for name, own in ratios.items() if kernel in own}) for kernel in rows
     ]
     means = {
         name: geometric_mean(own.values())
@@ -81,9 +80,7 @@ def _gaps(rows: Rows, names: list[str]) -> list[str]:
         tried = [row for row in rows.values() if name in row.timings]
         right = sum(row.best(name) is not None for row in tried)
         if right < len(tried):
-            notes.append(
-                f"{name} has dots only for its right results{coverage(right, len(tried))}."
-            )
+            notes.append(f"{name} has dots only for its right results{coverage(right, len(tried))}.")
     return notes
 
 

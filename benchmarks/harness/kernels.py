@@ -117,10 +117,7 @@ def _argument(
     c_type, name, extents = match.groups()
     if not extents:
         return Scalar(name, c_type, entry["scalars"][name])
-    shape = tuple(
-        evaluate(extent, sizes, str(source))
-        for extent in re.findall(r"\[(?:RESTRICT )?([^]]+)\]", extents)
-    )
+    shape = tuple(evaluate(extent, sizes, str(source)) for extent in re.findall(r"\[(?:RESTRICT )?([^]]+)\]", extents))
     array = Array(name, c_type, shape, position + 1, **entry.get("data", {}).get(name, {}))
     if array.diagonal and (c_type != "double" or len(shape) != 2):
         raise HarnessError(f"{MANIFEST}: `{name}` has a diagonal, but is no matrix of doubles")

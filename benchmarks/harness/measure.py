@@ -64,9 +64,7 @@ class Bench:
             if contender.name in saved.timings and contender.name not in OURS:
                 row.timings[contender.name] = saved.timings[contender.name]
 
-    def _time_compiler(
-        self, contender: Contender, kernel: Kernel, folder: Path, timing: Timing
-    ) -> None:
+    def _time_compiler(self, contender: Contender, kernel: Kernel, folder: Path, timing: Timing) -> None:
         steps = contender.compile_only(kernel, self.variant, folder)
         if not steps or self.compile_repeats == 0:
             return

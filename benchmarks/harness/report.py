@@ -45,9 +45,7 @@ class Table:
 def render(rows: Rows, conditions: str, *, markdown: bool) -> str:
     tables = [_run_times(suite, own) for suite, own in suites(rows).items()]
     tables += [_comparisons(rows), _compile_times(rows), _compile_comparisons(rows)]
-    blocks = [
-        table.markdown() if markdown else table.text() for table in tables if len(table.lines) > 1
-    ]
+    blocks = [table.markdown() if markdown else table.text() for table in tables if len(table.lines) > 1]
     return "\n\n".join([*blocks, f"{_machine()}. {conditions}", *reuse_notes(rows)]) + "\n"
 
 
@@ -85,8 +83,7 @@ def _run_times(suite: str, rows: Rows) -> Table:
     if others:
         # A library that has one of the kernels has no mean over the suite.
         means = [
-            mean(ratios[name], len(rows)) if all(name in r.timings for r in rows.values()) else ""
-            for name in others
+            mean(ratios[name], len(rows)) if all(name in r.timings for r in rows.values()) else "" for name in others
         ]
         lines.append(["geometric mean", "", *means])
     return Table(f"{suite}: speed-up over {BASELINE}", lines)

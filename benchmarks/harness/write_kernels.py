@@ -11,9 +11,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for kernel in kernels.load([kernels.POLYBENCH], small=False):
         source = kernel.source("mlir")
-        (folder / source.name).write_text(
-            placeholders.fill(source.read_text(), kernel.sizes, str(source))
-        )
+        (folder / source.name).write_text(placeholders.fill(source.read_text(), kernel.sizes, str(source)))
 
 
 if __name__ == "__main__":

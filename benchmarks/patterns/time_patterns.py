@@ -51,7 +51,7 @@ def main() -> None:
         outputs = {output for row in runs for _, output in row}
         if len(outputs) != 1 or outputs.pop().count(b"arith.subi %c0_i32") != ops // 3:
             sys.exit("the contenders did not all make the same rewrites")
-        rust, whole, alone = (statistics.median(seconds for seconds, _ in column) for column in zip(*runs))
+        rust, whole, alone = (statistics.median(seconds for seconds, _ in column) for column in zip(*runs, strict=True))
         print(f"| {ops:,} | {rust * 1e3:.0f} | {rust * 1e9 / ops:.0f} | {rust / whole:.2f} | {rust / alone:.2f} |")
 
 

@@ -171,7 +171,10 @@ def float_ops(f: Format) -> None:
             lanewise(f"%r = ssa.{name} %a : {ty}", [ty], ty, lambda a: unary(f, a))
     for name in meaning.FLOAT_PREDICATES:
         for ty in (Type(f, lanes) for lanes in lane_counts(f)):
-            compare = lambda a, b: meaning.float_compare(name, f.value(a), f.value(b))
+
+            def compare(a, b):
+                return meaning.float_compare(name, f.value(a), f.value(b))
+
             lanewise(f"%r = ssa.fcmp {name} %a, %b : {ty}", [ty, ty], Type(1, ty.lanes), compare)
     for _ in range(12 if f.name in ("f32", "f64") else 1):
         for lanes in lane_counts(f):
@@ -230,20 +233,32 @@ def lane_moves(element: Element, count: int) -> None:
     for known in (None, random.randrange(count)):
         lane = f"%n = {constant(count, index)}\n%i = ssa.urem %b, %n : i64\n"
         lane = lane if known is None else f"%i = {constant(known, index)}\n"
-        at = lambda b: b[0] % count if known is None else known
+
+        def at(b):
+            return b[0] % count if known is None else known
+
         shapewise(f"{lane}%r = ssa.extract %a[%i] : {ty}", [ty, index], scalar, lambda a, b: [a[at(b)]])
-        replace = lambda a, b, c: a[: at(b)] + c + a[at(b) + 1 :]
+
+        def replace(a, b, c):
+            return a[: at(b)] + c + a[at(b) + 1 :]
+
         shapewise(f"{lane}%r = ssa.insert %c, %a[%i] : {ty}", [ty, index, scalar], ty, replace)
 
     keys, mask = Type(random.choice([1, 8, 16, 32, 64]), count), Type(1, count)
     body = f"%z = {constant(0, keys)}\n%m = ssa.icmp slt %c, %z : {keys}\n%r = ssa.select %m, %a, %b : {mask}, {ty}"
-    choose = lambda a, b, c: [x if signed(z, keys.element) < 0 else y for x, y, z in zip(a, b, c, strict=True)]
+
+    def choose(a, b, c):
+        return [x if signed(z, keys.element) < 0 else y for x, y, z in zip(a, b, c, strict=True)]
+
     shapewise(body, [ty, ty, keys], ty, choose)
 
     total = width_of(element) * count
     width = random.choice([width for width in [1, 3, 8, 16, 32, 64, 65, total] if total % width == 0])
     other = Type(width, total // width if width < total else None)
-    regroup = lambda a: [int.from_bytes(ty.encode(a), "little") >> at for at in range(0, total, width)]
+
+    def regroup(a):
+        return [int.from_bytes(ty.encode(a), "little") >> at for at in range(0, total, width)]
+
     shapewise(f"%r = ssa.bitcast %a : {ty} to {other}", [ty], other, regroup)
 
 

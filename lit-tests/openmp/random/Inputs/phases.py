@@ -59,7 +59,7 @@ def case(rng: random.Random, number: int) -> str:
 
     arrays = [list(range(LENGTH)) for _ in range(ARRAYS)]
     for source, target in done:
-        arrays[target] = [(x + 3 * y) % MODULUS for x, y in zip(reversed(arrays[source]), arrays[target])]
+        arrays[target] = [(x + 3 * y) % MODULUS for x, y in zip(reversed(arrays[source]), arrays[target], strict=True)]
     for array, values in enumerate(arrays):
         lines.append(f"call @print_sum(%array{array}) : ({ARRAY}) -> ()")
         expected = sum(place * value for place, value in enumerate(values, 1))
