@@ -1,9 +1,11 @@
 //! The `ssa` dialect: what Skewer's back ends read.
 
 #![forbid(unsafe_code)]
+#![warn(unreachable_pub)]
 
 mod canonical;
 mod fold;
+mod from_arith;
 mod inline;
 mod integers;
 mod ops;

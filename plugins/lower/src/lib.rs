@@ -2,6 +2,8 @@
 //!
 //! `skewer-prepare` has upstream's passes turn tensors into buffers and loops. `skewer-to-ssa` then translates each
 //! function in one walk: `translate` knows the source ops, and `emit` knows how to write good `ssa`.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

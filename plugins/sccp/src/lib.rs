@@ -2,6 +2,8 @@
 //!
 //! `program` reads the IR into the solver's graph, `constants` and `ranges` are the solver's clients, and `rewrite`
 //! applies what either has found.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

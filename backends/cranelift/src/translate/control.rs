@@ -6,7 +6,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use cranelift_module::FuncOrDataId;
 use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
-use skewer_framework::{Block, Op, Region, match_op};
+use skewer_framework::{Block, Op, match_op};
 use skewer_ssa as ssa;
 
 use super::{Emitter, Site, Translator, block_arguments};
@@ -15,29 +15,6 @@ use crate::shape::{Legal, Parts};
 use crate::symbols::Symbols;
 
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
-
-pub fn successors(block: Block<'_>) -> impl DoubleEndedIterator<Item = Block<'_>> {
-    block.last().into_iter().flat_map(Op::successors)
-}
-
-/// The reachable blocks, each after those that dominate it.
-pub fn reverse_postorder(body: Region<'_>) -> Vec<Block<'_>> {
-    let mut order = Vec::new();
-    let mut seen: FxHashSet<_> = body.entry().into_iter().collect();
-    let mut path: Vec<_> = seen.iter().map(|&entry| (entry, successors(entry))).collect();
-    while let Some((block, pending)) = path.last_mut() {
-        match pending.next_back() {
-            Some(next) if seen.insert(next) => path.push((next, successors(next))),
-            Some(_) => {}
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
-}
 
 /// Fills in the function that takes a message and its length, prints it after the program's output, and aborts.
 pub fn trap_function(

@@ -140,7 +140,7 @@ pub fn function(
     target: &mut ir::Function,
     scratch: &mut FunctionBuilderContext,
 ) -> Result<(), Failed> {
-    let order = control::reverse_postorder(function.body);
+    let order = function.body.reverse_postorder();
     let mut translator = Translator {
         convention: symbols.convention(id),
         emit: Emitter { builder: FunctionBuilder::new(target, scratch), machine, symbols },

@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Attr, Block, Op, Value, match_op};
 use skewer_ssa as ssa;
 
-use super::control::successors;
 use super::memory::plain;
 use super::{Emitter, Translator, block_arguments};
 
@@ -24,13 +23,13 @@ pub struct Frame<'ir> {
 
 fn is_in_cycle(start: Block<'_>) -> bool {
     let mut seen = FxHashSet::default();
-    let mut pending: Vec<_> = successors(start).collect();
+    let mut pending: Vec<_> = start.successors().collect();
     while let Some(block) = pending.pop() {
         if block == start {
             return true;
         }
         if seen.insert(block) {
-            pending.extend(successors(block));
+            pending.extend(block.successors());
         }
     }
     false

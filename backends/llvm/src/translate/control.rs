@@ -7,36 +7,13 @@ use inkwell::module::Linkage;
 use inkwell::values::FunctionValue;
 use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
-use skewer_framework::{Block, Failed, Op, Region, match_op};
+use skewer_framework::{Block, Failed, Op, match_op};
 use skewer_ssa as ssa;
 
 use super::Translator;
 use crate::emit::{Emitter, Val, built, int};
 
 const TRAP_FUNCTION: &str = "skewer.trap";
-
-fn successors(block: Block<'_>) -> impl DoubleEndedIterator<Item = Block<'_>> {
-    block.last().into_iter().flat_map(Op::successors)
-}
-
-/// The reachable blocks, each after those that dominate it.
-pub fn reverse_postorder(body: Region<'_>) -> Vec<Block<'_>> {
-    let mut order = Vec::new();
-    let mut seen: FxHashSet<_> = body.entry().into_iter().collect();
-    let mut path: Vec<_> = seen.iter().map(|&entry| (entry, successors(entry))).collect();
-    while let Some((block, pending)) = path.last_mut() {
-        match pending.next_back() {
-            Some(next) if seen.insert(next) => path.push((next, successors(next))),
-            Some(_) => {}
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
-}
 
 impl<'llvm> Emitter<'_, 'llvm> {
     /// The function that takes a message and its length, prints it after the program's output, and aborts.

@@ -81,7 +81,7 @@ struct Translator<'func, 'llvm, 'ir> {
 
 impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
     fn body(&mut self, mut lines: Option<&mut Lines<'llvm>>) -> Result<(), Failed> {
-        let order = control::reverse_postorder(self.source.body);
+        let order = self.source.body.reverse_postorder();
         if let Some(lines) = &mut lines {
             lines.enter(self.emit, self.source, self.target);
         }

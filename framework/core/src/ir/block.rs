@@ -2,6 +2,8 @@
 
 use std::iter::successors;
 
+use rustc_hash::FxHashSet;
+
 use super::{Op, Value, checked};
 use crate::ffi::mlir;
 
@@ -42,6 +44,11 @@ impl<'ir> Block<'ir> {
         Op::maybe(mlir!(skewerBlockLast(self.raw)))
     }
 
+    /// The blocks that the last op may branch to.
+    pub fn successors(self) -> impl DoubleEndedIterator<Item = Block<'ir>> {
+        self.last().into_iter().flat_map(Op::successors)
+    }
+
     /// The region that holds the block; `None` once it is erased.
     pub fn region(self) -> Option<Region<'ir>> {
         Region::maybe(mlir!(mlirBlockGetParentRegion(self.raw)))
@@ -73,6 +80,25 @@ impl<'ir> Region<'ir> {
     /// The region's blocks. The one just yielded may be erased or moved.
     pub fn blocks(self) -> impl Iterator<Item = Block<'ir>> + Clone {
         successors(self.entry(), |block| block.next())
+    }
+
+    /// The blocks that control can reach, each after those that dominate it.
+    pub fn reverse_postorder(self) -> Vec<Block<'ir>> {
+        let mut order = Vec::new();
+        let mut seen: FxHashSet<Block<'ir>> = self.entry().into_iter().collect();
+        let mut path = Vec::from_iter(self.entry().map(|entry| (entry, entry.successors())));
+        while let Some((block, pending)) = path.last_mut() {
+            match pending.next_back() {
+                Some(next) if seen.insert(next) => path.push((next, next.successors())),
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
     }
 
     /// The first block; `None` for an empty region.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Attr, Block, Context, Location, Region, Value, checked};
+use super::{Attr, Block, Context, Location, Region, Value, checked, speculation};
 use crate::ffi::{self, Property, Slice, mlir};
 use crate::{Failed, Folded, TypedOp, scope, unverified};
 
@@ -193,23 +193,8 @@ impl<'ir> Op<'ir> {
     /// Whether the op may run where the program would not have run it.
     pub fn is_pure(self) -> bool {
         let mut may_trap = false;
-        self.walk(&mut |op| may_trap |= op.may_divide_by_zero());
+        self.walk(&mut |op| may_trap |= speculation::may_divide_by_zero(op));
         !may_trap && self.is_effectless() && self.ask(Property::Speculatable)
-    }
-
-    /// Upstream calls several ops speculatable that divide by an operand, such as `arith.remsi` and `affine.apply`.
-    fn may_divide_by_zero(self) -> bool {
-        let mnemonic = self.name().rsplit('.').next().unwrap_or_default();
-        if self.dialect() == "affine" {
-            let divides =
-                |map: crate::AffineMap<'ir>| map.results().any(|result| !mlir!(mlirAffineExprIsPureAffine(result.raw)));
-            return mnemonic == "delinearize_index"
-                || self.attr("map").and_then(Attr::as_affine_map).is_some_and(divides);
-        }
-        let divides = ["div", "rem", "ipowi"].iter().any(|word| mnemonic.contains(word));
-        let is_safe =
-            |divisor: Value<'ir>| divisor.constant().and_then(Attr::as_int).is_some_and(|divisor| divisor > 0);
-        divides && self.operands().nth(1).is_some_and(|divisor| divisor.ty().element().is_int() && !is_safe(divisor))
     }
 
     /// Whether the op is known to do no more to memory than read it.
@@ -285,12 +270,25 @@ impl std::fmt::Display for Op<'_> {
 
 /// Picks the arm for an op's kind, and binds its typed view.
 ///
-/// ```ignore
-/// match_op!(op {
-///     scf::For as the_loop => lower_loop(the_loop),
-///     scf::Yield as _ => Ok(()),
-///     else => Err(op.error("has no lowering")),
-/// })
+/// ```
+/// use skewer_framework::{Op, match_op};
+///
+/// #[skewer_framework::views(name = "cf")]
+/// mod cf {
+///     #[op]
+///     pub struct Br<'ir> { pub to: Successor<'ir> }
+///     #[op]
+///     pub struct Assert<'ir> { pub condition: Operand<'ir>, pub msg: &'ir str }
+/// }
+///
+/// fn describe(op: Op<'_>) -> String {
+///     match_op!(op {
+///         cf::Assert as check => format!("stops with '{}'", check.msg),
+///         cf::Br as _ => "jumps".into(),
+///         else => op.name().into(),
+///     })
+/// }
+/// # fn main() {}
 /// ```
 #[macro_export]
 macro_rules! match_op {

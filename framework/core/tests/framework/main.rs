@@ -1,4 +1,5 @@
 //! The framework as a host links it. What plugins do is tested in `lit-tests/framework`.
 
 mod input;
+mod ir;
 mod numbers;

@@ -107,30 +107,10 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     fn int_binary(&self, op: Op<'ir>, kind: arith::IntOp) -> Result {
-        use arith::IntOp as Source;
-        let direct = match kind {
-            Source::AddI => IntOp::Add,
-            Source::SubI => IntOp::Sub,
-            Source::MulI => IntOp::Mul,
-            Source::DivSI => IntOp::SDiv,
-            Source::DivUI => IntOp::UDiv,
-            Source::RemSI => IntOp::SRem,
-            Source::RemUI => IntOp::URem,
-            Source::AndI => IntOp::And,
-            Source::OrI => IntOp::Or,
-            Source::XOrI => IntOp::Xor,
-            Source::ShLI => IntOp::Shl,
-            Source::ShRSI => IntOp::AShr,
-            Source::ShRUI => IntOp::LShr,
-            Source::MinSI => IntOp::SMin,
-            Source::MaxSI => IntOp::SMax,
-            Source::MinUI => IntOp::UMin,
-            Source::MaxUI => IntOp::UMax,
-            Source::CeilDivSI | Source::CeilDivUI | Source::FloorDivSI => {
-                return self.elementwise(op, |inputs, _| Ok(self.rounded_quotient(kind, inputs[0], inputs[1])));
-            }
-        };
-        self.int_map(op, direct)
+        match IntOp::from_arith(kind) {
+            Some(direct) => self.int_map(op, direct),
+            None => self.elementwise(op, |inputs, _| Ok(self.rounded_quotient(kind, inputs[0], inputs[1]))),
+        }
     }
 
     fn rounded_quotient(&self, kind: arith::IntOp, dividend: Value<'ir>, divisor: Value<'ir>) -> Value<'ir> {

@@ -16,7 +16,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use skewer_framework::{Attr, AttrValue, Block, Builder, Failed, Op, Region, Type, TypedOp, Value, Values};
 use skewer_ssa as ssa;
 use smallvec::smallvec;
@@ -73,22 +73,6 @@ fn operand_groups<'ir>(op: Op<'ir>) -> Result<Vec<Values<'ir>>> {
     let mut operands = op.operands();
     let sizes: Vec<i64> = attribute(op, "operandSegmentSizes")?;
     Ok(sizes.into_iter().map(|size| operands.by_ref().take(size as usize).collect()).collect())
-}
-
-/// The blocks that control can reach, each after those that dominate it.
-fn reverse_postorder(entry: Block<'_>) -> Vec<Block<'_>> {
-    let mut seen = FxHashSet::default();
-    let (mut order, mut stack) = (Vec::new(), vec![(entry, false)]);
-    while let Some((block, finished)) = stack.pop() {
-        if finished {
-            order.push(block);
-        } else if seen.insert(block) {
-            stack.push((block, true));
-            stack.extend(block.last().into_iter().flat_map(Op::successors).map(|next| (next, false)));
-        }
-    }
-    order.reverse();
-    order
 }
 
 impl<'ir> Translator<'_, 'ir> {
@@ -212,7 +196,7 @@ impl<'ir> Translator<'_, 'ir> {
 
     /// Translates a region of any number of blocks from the current one on. A yield goes to `exit`.
     fn region(&self, region: Region<'ir>, arguments: &[Value<'ir>], exit: Option<Block<'ir>>) -> Result {
-        let order = reverse_postorder(region.block());
+        let order = region.reverse_postorder();
         for &block in &order[1..] {
             let twin = self.new_block(&self.types_of(block.arguments())?);
             self.blocks.borrow_mut().insert(block, twin);

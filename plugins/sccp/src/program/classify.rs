@@ -140,28 +140,11 @@ impl Class {
                 _ => Self::Numeric,
             });
         }
-        Some(Self::Binary(Arithmetic::Machine(match Source::from_keyword(mnemonic)? {
-            Source::FloorDivSI => return Some(Self::Binary(Arithmetic::FloorDiv)),
-            Source::CeilDivSI => return Some(Self::Binary(Arithmetic::CeilDiv)),
-            Source::CeilDivUI => return Some(Self::Numeric),
-            Source::AddI => IntOp::Add,
-            Source::SubI => IntOp::Sub,
-            Source::MulI => IntOp::Mul,
-            Source::DivSI => IntOp::SDiv,
-            Source::DivUI => IntOp::UDiv,
-            Source::RemSI => IntOp::SRem,
-            Source::RemUI => IntOp::URem,
-            Source::AndI => IntOp::And,
-            Source::OrI => IntOp::Or,
-            Source::XOrI => IntOp::Xor,
-            Source::ShLI => IntOp::Shl,
-            Source::ShRSI => IntOp::AShr,
-            Source::ShRUI => IntOp::LShr,
-            Source::MinSI => IntOp::SMin,
-            Source::MaxSI => IntOp::SMax,
-            Source::MinUI => IntOp::UMin,
-            Source::MaxUI => IntOp::UMax,
-        })))
+        Some(match Source::from_keyword(mnemonic)? {
+            Source::FloorDivSI => Self::Binary(Arithmetic::FloorDiv),
+            Source::CeilDivSI => Self::Binary(Arithmetic::CeilDiv),
+            other => IntOp::from_arith(other).map_or(Self::Numeric, |kind| Self::Binary(Arithmetic::Machine(kind))),
+        })
     }
 
     fn of_index(mnemonic: &str) -> Option<Self> {
