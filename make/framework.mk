@@ -15,8 +15,9 @@ BENCHES += bench-patterns
 
 # What a crate from `skewer new` is built against.
 stage-sources:
-	rm -rf $(SOURCES) && mkdir -p $(SOURCES)/framework
-	cp -Rp Cargo.toml Cargo.lock dialects $(SOURCES)
+	rm -rf $(SOURCES) && mkdir -p $(SOURCES)/framework $(SOURCES)/dialects
+	cp -Rp Cargo.toml Cargo.lock $(SOURCES)
+	cp -Rp dialects/ssa dialects/upstream $(SOURCES)/dialects
 	cp -Rp $(filter-out %/scaffold %/testing,$(wildcard framework/*)) $(SOURCES)/framework
 
 dialect-docs:

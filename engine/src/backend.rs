@@ -2,7 +2,8 @@
 //! loads and `skewer build` writes, or into text.
 
 use skewer_framework::{Failed, Op};
-use skewer_pipelines::{Backend, Level, Settings};
+use skewer_pipelines::{Backend, Level, Settings, Target};
+use target_lexicon::Triple;
 
 /// What to compile to, other than code in this process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +27,14 @@ pub enum Emit {
     Ssa,
 }
 
+pub(crate) fn triple(target: &Target) -> Triple {
+    target.triple().parse().expect("a target has one of two triples")
+}
+
 pub(crate) fn object(module: Op<'_>, settings: &Settings) -> Result<Vec<u8>, Failed> {
     match settings.target.backend() {
-        Backend::Cranelift => cranelift(module, settings, skewer_cranelift::Output::Object),
         Backend::Llvm => llvm(module, settings, skewer_llvm::Output::Object),
+        _ => cranelift(module, settings, skewer_cranelift::Output::Object),
     }
 }
 
@@ -37,7 +42,7 @@ pub(crate) fn assembly(module: Op<'_>, settings: &Settings) -> Result<Vec<u8>, F
     if settings.target.backend() == Backend::Llvm {
         return llvm(module, settings, skewer_llvm::Output::Assembly);
     }
-    let listing = crate::disassemble::listing(&object(module, settings)?, settings.target.triple());
+    let listing = crate::disassemble::listing(&object(module, settings)?, &triple(&settings.target));
     listing.map(String::into_bytes).ok_or_else(|| module.location().error("LLVM cannot disassemble the code"))
 }
 
@@ -48,13 +53,13 @@ pub(crate) fn cranelift(
 ) -> Result<Vec<u8>, Failed> {
     let Settings { target, level, .. } = settings;
     let options =
-        skewer_cranelift::Options { triple: target.triple(), cpu: target.cpu(), optimize: *level > Level::O0 };
+        skewer_cranelift::Options { triple: &triple(target), cpu: target.cpu(), optimize: *level > Level::O0 };
     skewer_cranelift::compile(module, &options, output)
 }
 
 pub(crate) fn llvm(module: Op<'_>, settings: &Settings, output: skewer_llvm::Output) -> Result<Vec<u8>, Failed> {
     let &Settings { ref target, level, source_lines, .. } = settings;
     let options =
-        skewer_llvm::Options { triple: target.triple(), cpu: target.cpu(), optimize: level > Level::O0, source_lines };
+        skewer_llvm::Options { triple: &triple(target), cpu: target.cpu(), optimize: level > Level::O0, source_lines };
     skewer_llvm::compile(module, &options, output)
 }

@@ -31,7 +31,7 @@ pub(crate) struct Lease(Option<Context>);
 
 impl Lease {
     /// A context that has our plugins and these, for a source of so many bytes.
-    pub fn take(plugins: &[PathBuf], source_bytes: usize) -> Result<Self> {
+    pub(crate) fn take(plugins: &[PathBuf], source_bytes: usize) -> Result<Self> {
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let found = idle.iter().rposition(|context| context.plugins == plugins).map(|index| idle.remove(index));
         drop(idle);

@@ -3,6 +3,8 @@
 //! A [`Compiler`] holds settings. It runs the pipeline, has a back end make an ELF object, and either hands that over
 //! or loads it into this process as a [`Module`].
 
+#![warn(unreachable_pub)]
+
 mod backend;
 mod build;
 mod call;

@@ -10,6 +10,7 @@ use crate::{Error, Result};
 
 /// Which OpenMP runtime parallel code calls. A process should use only one, or their threads compete.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OpenMp {
     /// Skewer's own.
     #[default]
@@ -33,7 +34,7 @@ pub(crate) struct Resolver {
 }
 
 impl Resolver {
-    pub fn open(imports: &Imports) -> Result<Self> {
+    pub(crate) fn open(imports: &Imports) -> Result<Self> {
         let open = |path: &PathBuf| {
             // A library may have started threads, as an OpenMP runtime does, so its code has to stay.
             let flags = RTLD_NOW | RTLD_LOCAL | libc::RTLD_NODELETE;
@@ -47,7 +48,7 @@ impl Resolver {
     }
 
     /// Looks among the given symbols, in the given libraries, among Skewer's own functions, and in the process.
-    pub fn find(&self, name: &str) -> Option<usize> {
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
         let terminated = CString::new(name).ok()?;
         let in_library = |library: &Library| {
             // SAFETY: the symbol is only used as an address.

@@ -25,6 +25,7 @@ pub enum ValueType {
 
 /// The type of a buffer. `None` stands for what is known only at run time.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct MemRefType {
     /// The type of each element.
     pub element: ValueType,
@@ -111,7 +112,7 @@ pub(crate) struct Signatures(pub FxHashMap<String, Signature>);
 
 impl Signatures {
     /// Adds the functions that are not here yet.
-    pub fn add_from(&mut self, module: Op<'_>) {
+    pub(crate) fn add_from(&mut self, module: Op<'_>) {
         for op in top_level(module).filter(|op| op.regions().any(|body| body.entry().is_some())) {
             let Some(name) = symbol_name(op).filter(|name| !self.0.contains_key(*name)) else { continue };
             if let Some(types) = op.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function) {

@@ -207,7 +207,7 @@ impl Calculator<'_> {
 }
 
 /// Runs statements such as `s := { [i] : 0 <= i < 9 }; lexmax s;`, and gives a line for each value.
-pub fn run(text: &str, budget: &Budget) -> Result<String> {
+pub(crate) fn run(text: &str, budget: &Budget) -> Result<String> {
     let mut calculator = Calculator { parser: Parser::new(text, budget), variables: FxHashMap::default(), budget };
     let mut output = String::new();
     while !calculator.parser.at_end() {

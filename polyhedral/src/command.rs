@@ -6,6 +6,7 @@ use crate::{Budget, Error, Result};
 
 /// One job of the engine, with its input and output in isl's notation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Command {
     /// Evaluates expressions over sets and relations.
     Calc,

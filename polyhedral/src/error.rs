@@ -2,6 +2,7 @@
 
 /// Why an operation gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The [`Budget`](crate::Budget) ran out. The input may be fine.
     #[error("the work budget ran out")]
@@ -29,7 +30,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// A parse error at byte `offset` of `text`.
-    pub fn parse_at(text: &str, offset: usize, message: impl Into<String>) -> Error {
+    pub(crate) fn parse_at(text: &str, offset: usize, message: impl Into<String>) -> Error {
         let before = &text[..text.floor_char_boundary(offset)];
         let last_line = before.rsplit('\n').next().unwrap_or_default();
         Error::Parse {

@@ -14,10 +14,11 @@
 //! ```
 
 #![forbid(unsafe_code)]
+#![warn(unreachable_pub)]
 
 mod arith;
 mod budget;
-pub mod calc;
+mod calc;
 pub mod check;
 pub mod codegen;
 mod command;
@@ -38,7 +39,8 @@ pub use error::{Error, Result};
 pub use flow::{Accesses, Flow};
 pub use function::{Aff, MultiAff, MultiUnionPwAff, PwAff, PwMultiAff, UnionPwAff};
 pub use notation::Parser;
-pub use sets::{BasicMap, BasicSet, Divs, Map, Name, Params, Set, Space, Tuple, UnionMap, UnionSet};
-pub use sets::{merge_params, params};
-pub use solver::{Simplex, System};
+pub(crate) use sets::merge_params;
+pub use sets::{BasicMap, BasicSet, Divs, Map, Name, Params, Set, Space, Tuple, UnionMap, UnionSet, params};
+pub(crate) use solver::Simplex;
+pub use solver::System;
 pub use tree::{Band, Branch, LoopType, Member, Node, ScheduleTree};

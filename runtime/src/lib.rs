@@ -5,6 +5,8 @@
 //!
 //! Built with `--cfg standalone`, it drops `std` and exports every entry point under its C name. That build becomes
 //! `libgomp.so.1` and `libskewer_gomp.a`.
+//!
+//! Its C ABI is stable. As a Rust crate it is internal to Skewer, and may change in any release.
 
 #![cfg_attr(standalone, no_std)]
 

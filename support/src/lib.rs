@@ -3,6 +3,8 @@
 //! They write through C's `stdout`, so their output stays in order with a program's own `printf`. As a Rust library
 //! this exports no C symbol: a JIT finds the functions through [`symbol`]. Built with `--cfg standalone`, it exports
 //! each under its C name, for programs to link.
+//!
+//! Its C functions are stable. As a Rust crate it is internal to Skewer, and may change in any release.
 
 #![no_std]
 

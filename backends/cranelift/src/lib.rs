@@ -2,6 +2,8 @@
 //!
 //! `translate` turns each function into Cranelift's IR and legalises on the way, `improve` prepares its loops, and
 //! `object` gathers the results.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -1,7 +1,8 @@
 //! The LLVM back end: from a module of `ssa` ops to a position-independent ELF object.
 //!
-//! [`translate`] adds a module's symbols to any LLVM module, and knows nothing of what happens to them next.
-//! [`compile`] does that in a context of its own, runs a short pipeline, and generates code.
+//! `translate` writes the module in LLVM's IR, and `machine` runs a short pipeline and generates code.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![deny(unsafe_code)]
 
@@ -9,14 +10,13 @@ mod emit;
 mod machine;
 mod translate;
 
-pub use inkwell;
 use inkwell::context::Context;
 use inkwell::targets::FileType;
 use skewer_framework::{Failed, Op};
 use target_lexicon::Triple;
 
 use crate::machine::Machine;
-pub use crate::translate::{Translation, translate};
+use crate::translate::{Translation, translate};
 
 /// What to compile for.
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,6 @@
 //! OpenMP in the IR: typed views of upstream's `omp` ops, and the `gomp` dialect for their outlined form.
+//!
+//! The dialect's syntax is stable. The crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,6 @@
 //! The `poly` dialect: loop nests as statements, domains, accesses and a schedule tree.
+//!
+//! The dialect's syntax is stable. The crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

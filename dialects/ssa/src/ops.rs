@@ -5,7 +5,7 @@
 /// A value is a signless integer of any width, a float, a one-dimensional vector of either, or a pointer. There are
 /// no aggregates: a struct is its fields. Integer arithmetic wraps.
 #[skewer_framework::dialect]
-pub mod ssa {
+pub(crate) mod ssa {
     /// An address. It is 64 bits wide.
     #[type_def]
     pub struct Ptr;

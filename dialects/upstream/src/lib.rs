@@ -3,6 +3,7 @@
 //! A view names the operands, results and regions of an op in full, and only those attributes that are needed.
 
 #![forbid(unsafe_code)]
+#![warn(unreachable_pub)]
 
 pub mod affine;
 pub mod arith;

@@ -46,7 +46,7 @@ fn missing_symbol(line: &str) -> Option<&str> {
 
 impl Linker<'_, '_> {
     /// The object, with the print helpers in it if it calls them. OpenMP is left to the program that links it.
-    pub fn object(self) -> Result<Vec<u8>, Failed> {
+    pub(super) fn object(self) -> Result<Vec<u8>, Failed> {
         if !self.calls(skewer_support::symbol) {
             return Ok(self.object);
         }
@@ -60,7 +60,7 @@ impl Linker<'_, '_> {
     }
 
     /// A shared library that exports the module's public symbols and no others.
-    pub fn shared_library(self) -> Result<Vec<u8>, Failed> {
+    pub(super) fn shared_library(self) -> Result<Vec<u8>, Failed> {
         let mut arguments = vec!["-shared".into(), format!("-Wl,--exclude-libs,{PRINT_HELPERS}:{RUNTIME}").into()];
         if self.calls(skewer_runtime::symbol) {
             // Worker threads outlive `dlclose`.
@@ -70,7 +70,7 @@ impl Linker<'_, '_> {
         self.run(None, arguments)
     }
 
-    pub fn executable(self, signatures: &Signatures, entry: &str) -> Result<Vec<u8>, Failed> {
+    pub(super) fn executable(self, signatures: &Signatures, entry: &str) -> Result<Vec<u8>, Failed> {
         let start = program::start(self.module, signatures, entry)?;
         self.run(Some(&start), [vec!["-Wl,--wrap=main".into()], self.libraries()?].concat())
     }
@@ -96,8 +96,7 @@ impl Linker<'_, '_> {
                 vec![prefix.join("lib/skewer"), prefix.join("stage/lib/skewer")]
             }
         };
-        let paths: Vec<_> =
-            folders.iter().map(|folder| folder.join(self.target.triple().to_string()).join(name)).collect();
+        let paths: Vec<_> = folders.iter().map(|folder| folder.join(self.target.triple()).join(name)).collect();
         paths.iter().find(|path| path.is_file()).cloned().ok_or_else(|| {
             format!(
                 "{} is missing; `make install` builds it, and {FOLDER_VARIABLE} can name its lib/skewer",
@@ -133,7 +132,7 @@ impl Linker<'_, '_> {
     fn compiler(&self) -> OsString {
         std::env::var_os(COMPILER_VARIABLE).unwrap_or_else(|| match self.target.is_host() {
             true => "cc".into(),
-            false => format!("{}-linux-gnu-gcc", self.target.triple().architecture).into(),
+            false => format!("{}-linux-gnu-gcc", crate::backend::triple(self.target).architecture).into(),
         })
     }
 

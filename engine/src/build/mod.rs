@@ -23,7 +23,7 @@ pub(crate) struct Build<'build, 'ir> {
 }
 
 impl Build<'_, '_> {
-    pub fn emit(&self, emit: Emit, report: &mut Report) -> Result<Vec<u8>, Failed> {
+    pub(crate) fn emit(&self, emit: Emit, report: &mut Report) -> Result<Vec<u8>, Failed> {
         let &Self { module, settings, imports, .. } = self;
         let generated = report.time("generate code", || match emit {
             Emit::Object | Emit::Executable | Emit::SharedLibrary => backend::object(module, settings),

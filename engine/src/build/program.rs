@@ -7,7 +7,7 @@ use crate::ValueType::{F32, F64, Int, Pointer};
 use crate::signature::{Signatures, symbol_name, top_level};
 
 /// The source of `__wrap_main`. An `i32` result is the exit status, and another number is printed.
-pub fn start(module: Op<'_>, signatures: &Signatures, entry: &str) -> Result<String, Failed> {
+pub(super) fn start(module: Op<'_>, signatures: &Signatures, entry: &str) -> Result<String, Failed> {
     let location = top_level(module).find(|&op| symbol_name(op) == Some(entry)).unwrap_or(module).location();
     let refuse = |problem: &str| location.error(format!("the entry point '{entry}' {problem}"));
     let signature = signatures.0.get(entry).ok_or_else(|| refuse("is not defined"))?;

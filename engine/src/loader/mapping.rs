@@ -3,19 +3,19 @@
 use std::io;
 use std::ops::Range;
 
-pub fn page_size() -> usize {
+pub(super) fn page_size() -> usize {
     // SAFETY: this only reads a setting.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
 /// Zeroed memory that is writable until it is sealed, and never writable and executable at once.
-pub struct Mapping {
+pub(super) struct Mapping {
     whole: Range<usize>,
     aligned: Range<usize>,
 }
 
 impl Mapping {
-    pub fn new(size: usize, alignment: usize) -> io::Result<Self> {
+    pub(super) fn new(size: usize, alignment: usize) -> io::Result<Self> {
         let length = size.max(1).saturating_add(alignment - page_size());
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping disturbs nothing.
@@ -28,18 +28,18 @@ impl Mapping {
         Ok(Self { whole: start..start + length, aligned: aligned..aligned + size })
     }
 
-    pub fn address(&self) -> usize {
+    pub(super) fn address(&self) -> usize {
         self.aligned.start
     }
 
     /// The memory; none once it is sealed.
-    pub fn bytes(&mut self) -> &mut [u8] {
+    pub(super) fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the range is mapped and writable, and `self` owns it.
         unsafe { std::slice::from_raw_parts_mut(self.aligned.start as *mut u8, self.aligned.len()) }
     }
 
     /// Makes one range of whole pages executable, and another read-only.
-    pub fn seal(&mut self, code: Range<usize>, constants: Range<usize>) -> io::Result<()> {
+    pub(super) fn seal(&mut self, code: Range<usize>, constants: Range<usize>) -> io::Result<()> {
         self.aligned.end = self.aligned.start;
         #[cfg(target_arch = "aarch64")]
         {

@@ -23,7 +23,7 @@ type Elf = elf::FileHeader64<LE>;
 type Section = elf::SectionHeader64<LE>;
 
 #[derive(Debug, thiserror::Error)]
-pub enum LoadError {
+pub(crate) enum LoadError {
     #[error("unresolved symbols: {}", .0.join(", "))]
     Unresolved(Vec<String>),
     #[error("cannot place the program in memory: {0}")]
@@ -101,7 +101,7 @@ impl Layout {
 }
 
 /// An object that has been loaded.
-pub struct Image {
+pub(crate) struct Image {
     exports: FxHashMap<String, usize>,
     functions: Vec<(Range<usize>, String)>,
     constructors: Vec<usize>,
@@ -124,7 +124,7 @@ struct Linker<'object> {
 
 impl Image {
     /// Loads `object`, and asks `find` for each symbol that it uses but does not define.
-    pub fn load(object: &[u8], find: impl Fn(&str) -> Option<usize>) -> Result<Self, LoadError> {
+    pub(crate) fn load(object: &[u8], find: impl Fn(&str) -> Option<usize>) -> Result<Self, LoadError> {
         let sections = Elf::parse(object)?.sections(LE, object)?;
         let symbols = sections.symbols(LE, object, elf::SHT_SYMTAB)?;
         let layout = Layout::new(&sections, symbols.len());
@@ -142,15 +142,15 @@ impl Image {
         linker.finish()
     }
 
-    pub fn export(&self, name: &str) -> Option<usize> {
+    pub(crate) fn export(&self, name: &str) -> Option<usize> {
         self.exports.get(name).copied()
     }
 
-    pub fn function_at(&self, address: usize) -> Option<&str> {
+    pub(crate) fn function_at(&self, address: usize) -> Option<&str> {
         self.functions.iter().find(|(code, _)| code.contains(&address)).map(|(_, name)| name.as_str())
     }
 
-    pub fn add_to_perf_map(&self) -> io::Result<()> {
+    pub(crate) fn add_to_perf_map(&self) -> io::Result<()> {
         let line = |(code, name): &(Range<usize>, String)| {
             format!("{:x} {:x} {}\n", code.start, code.len(), name.escape_debug())
         };
@@ -168,7 +168,7 @@ impl Image {
     ///
     /// # Safety
     /// They, and the destructors that then run on drop, are sound to run.
-    pub unsafe fn start(&self) {
+    pub(crate) unsafe fn start(&self) {
         // SAFETY: the caller's promise.
         self.started.call_once(|| self.constructors.iter().for_each(|&function| unsafe { run(function) }));
     }

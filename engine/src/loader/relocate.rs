@@ -6,7 +6,7 @@ use object::elf;
 
 /// A symbol's entry in the table that follows the code.
 #[repr(C, align(16))]
-pub struct Entry {
+pub(super) struct Entry {
     /// Its slot of the global offset table.
     address: u64,
     /// Code that jumps to `address`.
@@ -21,7 +21,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn bytes(address: usize, template: usize, offset: usize) -> Vec<u8> {
+    pub(super) fn bytes(address: usize, template: usize, offset: usize) -> Vec<u8> {
         // jmp [rip - 14]
         #[cfg(target_arch = "x86_64")]
         let (stub, resolver) = (usize::from_le_bytes([0xff, 0x25, 0xf2, 0xff, 0xff, 0xff, 0xcc, 0xcc]), 0);
@@ -33,7 +33,7 @@ impl Entry {
 }
 
 /// The addresses that a relocation is computed from.
-pub struct Operands {
+pub(super) struct Operands {
     pub symbol: usize,
     pub addend: i64,
     pub place: usize,
@@ -65,7 +65,7 @@ fn write_i32(bytes: &mut [u8], value: i64) -> Option<()> {
 }
 
 /// Patches the start of `bytes`; `None` if the kind is unknown or the value does not fit.
-pub fn apply(kind: u32, operands: &Operands, bytes: &mut [u8]) -> Option<()> {
+pub(super) fn apply(kind: u32, operands: &Operands, bytes: &mut [u8]) -> Option<()> {
     if cfg!(target_arch = "x86_64") {
         apply_x86_64(kind, operands, bytes)
     } else {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 /// The initial value of a module's thread-locals, and each thread's copy. The copies last as long as the module.
-pub struct Template {
+pub(super) struct Template {
     initial: usize,
     layout: Layout,
     key: libc::pthread_key_t,
@@ -15,7 +15,7 @@ pub struct Template {
 
 impl Template {
     /// `initial` is not empty, and stays mapped while code runs.
-    pub fn new(initial: Range<usize>, greatest_alignment: usize) -> io::Result<Box<Self>> {
+    pub(super) fn new(initial: Range<usize>, greatest_alignment: usize) -> io::Result<Box<Self>> {
         let alignment = greatest_alignment.min(1 << initial.start.trailing_zeros());
         let layout = Layout::from_size_align(initial.len(), alignment).map_err(io::Error::other)?;
         let mut key = 0;
@@ -57,13 +57,13 @@ impl Drop for Template {
 
 /// A thread-local variable, as its entry in the loader's table has it.
 #[repr(C)]
-pub struct Variable<'module> {
+pub(super) struct Variable<'module> {
     template: &'module Template,
     offset: usize,
 }
 
 /// Stands in for `__tls_get_addr`.
-pub extern "C" fn address_of(variable: &Variable<'_>) -> *mut u8 {
+pub(super) extern "C" fn address_of(variable: &Variable<'_>) -> *mut u8 {
     variable.template.this_threads_copy().wrapping_add(variable.offset)
 }
 

@@ -21,6 +21,8 @@
 //! }
 //! ```
 
+#![warn(unreachable_pub)]
+
 extern crate self as skewer_framework;
 
 mod builder;
@@ -43,10 +45,9 @@ pub use builder::{Builder, NewOp, Position};
 pub use diagnostic::{Diagnostic, Failed, Severity, SourcePosition};
 pub use dialect::{AttrValue, Constants, FloatConstant, Fold, Folded, Inline, IntConstant, TypedOp, Verify};
 pub use host::Host;
-pub use ir::LlvmType;
 pub use ir::{
-    AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, Location, MemRefType, Op, Region,
-    Type, TypeKind, Use, Value, Values,
+    AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, LlvmType, Location, MemRefType, Op,
+    Region, Type, TypeKind, Use, Value, Values,
 };
 pub use melior;
 pub use opt::opt_main;
@@ -55,6 +56,7 @@ pub use pattern::{Conversion, Greedy, Pattern, PatternDefinition, Replacement, R
 pub use registry::Registry;
 pub use scope::Ir;
 pub use skewer_macros::{dialect, pattern, views};
+pub use smallvec;
 
 /// The folder of the LLVM and MLIR installation that this was built against.
 pub const LLVM_PREFIX: &str = env!("SKEWER_LLVM_PREFIX");

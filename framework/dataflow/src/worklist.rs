@@ -7,14 +7,14 @@ pub(crate) struct Worklist {
 }
 
 impl Worklist {
-    pub fn new(capacity: usize) -> Self {
+    pub(crate) fn new(capacity: usize) -> Self {
         let words = |bits: usize| bits.div_ceil(64).max(1);
         let sizes = std::iter::successors(Some(words(capacity)), |&size| (size > 1).then(|| words(size)));
         Self { levels: sizes.map(|size| vec![0; size]).collect() }
     }
 
     #[inline]
-    pub fn insert(&mut self, member: u32) {
+    pub(crate) fn insert(&mut self, member: u32) {
         let mut bit = member as usize;
         for level in &mut self.levels {
             let before = level[bit / 64];
@@ -27,7 +27,7 @@ impl Worklist {
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<u32> {
+    pub(crate) fn pop(&mut self) -> Option<u32> {
         let mut least = 0;
         for level in self.levels.iter().rev() {
             if level[least] == 0 {

@@ -1,4 +1,6 @@
 //! The macros behind `skewer-framework`'s dialects and patterns.
+//!
+//! Use them through that crate: this one is internal to Skewer.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,6 @@
 //! Writes a new plugin crate, for `skewer new`.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

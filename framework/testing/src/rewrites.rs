@@ -52,8 +52,10 @@ fn apply(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     let names = ["adding", "shifting", "cancel", "ping", "pong"];
     let chosen = |name| Some(known[names.iter().position(|known| *known == name)?]);
     let patterns: Vec<Pattern> = options.text("patterns").split('+').filter_map(chosen).collect();
-    let limit = Some(options.get("limit", ir)?).filter(|&limit| limit > 0);
-    let greedy = Greedy { limit, trace: options.flag("trace", ir)?, simplify_regions: true, ..Greedy::default() };
+    let mut greedy = Greedy::default();
+    greedy.limit = Some(options.get("limit", ir)?).filter(|&limit| limit > 0);
+    greedy.trace = options.flag("trace", ir)?;
+    greedy.simplify_regions = true;
     ir.apply_patterns_with(&patterns, greedy).map(drop)
 }
 

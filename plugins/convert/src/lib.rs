@@ -1,4 +1,6 @@
 //! The pass that applies the lowerings of every plugin.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -2,6 +2,8 @@
 //!
 //! `poly-extract` describes each nest in the `poly` dialect, `poly-schedule` chooses its order, and `poly-generate`
 //! checks that order against the dependences and writes the loops.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

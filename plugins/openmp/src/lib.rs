@@ -3,6 +3,8 @@
 //! `scan` builds the tree of constructs, and `nesting` and `support` check it. `outline` then lowers the constructs,
 //! outermost first, and leaves a `gomp` op where a region became a function. `launch` turns those into records
 //! and calls.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -1,6 +1,8 @@
 //! The order of Skewer's passes, and the target that they compile for.
 //!
 //! Passes are named, not linked: the plugins that provide them must be loaded too.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -66,6 +66,7 @@ fn at_level(settings: &Settings, stages: impl IntoIterator<Item = (Level, Stage)
 
 /// How much to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Level {
     /// Only lower.
     O0,

@@ -12,6 +12,7 @@ const KIB: u64 = 1024;
 
 /// What turns `ssa` into machine code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Backend {
     /// Compiles in milliseconds, with vectors of 128 bits.
     #[default]
@@ -40,6 +41,7 @@ impl fmt::Display for Backend {
 
 /// A name that Skewer does not know.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum TargetError {
     /// No such triple.
     #[error("unknown target '{0}'; the targets are {X86_64} and {AARCH64}")]
@@ -153,9 +155,9 @@ impl Target {
         Self { backend, ..self }
     }
 
-    /// The triple.
-    pub fn triple(&self) -> &Triple {
-        &self.triple
+    /// The triple, such as `aarch64-unknown-linux-gnu`.
+    pub fn triple(&self) -> &'static str {
+        if self.triple.architecture == Architecture::X86_64 { X86_64 } else { AARCH64 }
     }
 
     /// The processor's name, as LLVM spells it, or `native`.
@@ -174,12 +176,12 @@ impl Target {
     }
 
     /// The width of the vector registers that the back end uses.
-    pub fn vector_bits(&self) -> u32 {
+    pub(crate) fn vector_bits(&self) -> u32 {
         if self.backend == Backend::Cranelift { 128 } else { self.cpu.vector_bits }
     }
 
     /// How many vector registers the back end uses.
-    pub fn vector_registers(&self) -> u32 {
+    pub(crate) fn vector_registers(&self) -> u32 {
         let lacks_avx512 = self.backend == Backend::Cranelift && self.triple.architecture == Architecture::X86_64;
         if lacks_avx512 { 16 } else { self.cpu.vector_registers }
     }
@@ -190,12 +192,12 @@ impl Target {
     }
 
     /// The size of one core's first-level data cache.
-    pub fn l1_bytes(&self) -> u64 {
+    pub(crate) fn l1_bytes(&self) -> u64 {
         self.cpu.l1_bytes
     }
 
     /// The size of one core's second-level cache.
-    pub fn l2_bytes(&self) -> u64 {
+    pub(crate) fn l2_bytes(&self) -> u64 {
         self.cpu.l2_bytes
     }
 }

@@ -3,6 +3,8 @@
 //! [`Raised::find`] describes each nest of a function as a `func.func`, and changes nothing. [`Raised::commit`] puts a
 //! guard before the nests that the caller wants, which calls that function if all assumptions hold and otherwise runs
 //! the original loops. The crate knows nothing of libMLIR, nor of how the functions are compiled.
+//!
+//! This crate is internal to Skewer, and may change in any release.
 
 mod arrays;
 mod assumptions;

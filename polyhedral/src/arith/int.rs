@@ -120,13 +120,13 @@ impl Int {
 
     /// Whether this is 1.
     #[inline]
-    pub fn is_one(&self) -> bool {
+    pub(crate) fn is_one(&self) -> bool {
         matches!(self.0, Small(1))
     }
 
     /// Whether this is 1 or -1.
     #[inline]
-    pub fn is_unit(&self) -> bool {
+    pub(crate) fn is_unit(&self) -> bool {
         matches!(self.0, Small(1 | -1))
     }
 
@@ -216,7 +216,7 @@ impl Int {
     }
 
     /// The `x` in `0..modulus` with `self * x = gcd(self, modulus)` modulo the positive `modulus`.
-    pub fn inverse_modulo(&self, modulus: &Int) -> Int {
+    pub(crate) fn inverse_modulo(&self, modulus: &Int) -> Int {
         let (mut rest, mut next_rest) = (modulus.clone(), self.mod_floor(modulus));
         let (mut factor, mut next_factor) = (Int::ZERO, Int::ONE);
         while !next_rest.is_zero() {
@@ -231,7 +231,7 @@ impl Int {
 
     /// Adds `left * right`.
     #[inline(always)]
-    pub fn add_mul(&mut self, left: &Int, right: &Int) {
+    pub(crate) fn add_mul(&mut self, left: &Int, right: &Int) {
         if let (Small(sum), Small(left), Small(right)) = (&mut self.0, &left.0, &right.0)
             && let Some(value) = left.checked_mul(*right).and_then(|product| product.checked_add(*sum))
         {

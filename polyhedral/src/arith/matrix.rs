@@ -100,7 +100,7 @@ impl Matrix {
 
     /// Appends the rows of `other`, padded with zeros.
     #[inline]
-    pub fn append(&mut self, other: &Matrix) {
+    pub(crate) fn append(&mut self, other: &Matrix) {
         if other.width == self.width {
             self.entries.extend_from_slice(&other.entries);
             self.len += other.len;
@@ -127,7 +127,7 @@ impl Matrix {
 
     /// Removes a row, putting the last in its place.
     #[inline]
-    pub fn swap_remove(&mut self, index: usize) {
+    pub(crate) fn swap_remove(&mut self, index: usize) {
         self.swap(index, self.len - 1);
         self.truncate(self.len - 1);
     }
@@ -194,7 +194,7 @@ impl Matrix {
     }
 
     /// Removes `count` columns, from column `at` on.
-    pub fn remove_columns(&mut self, at: usize, count: usize) {
+    pub(crate) fn remove_columns(&mut self, at: usize, count: usize) {
         if count == 0 {
             return;
         }

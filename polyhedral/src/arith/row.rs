@@ -28,7 +28,7 @@ pub fn is_zero(row: &[Int]) -> bool {
 
 /// The last column whose entry is not 0.
 #[inline]
-pub fn last_nonzero(row: &[Int]) -> Option<usize> {
+pub(crate) fn last_nonzero(row: &[Int]) -> Option<usize> {
     row.iter().rposition(|entry| !entry.is_zero())
 }
 
@@ -60,7 +60,7 @@ pub fn negated(row: &[Int]) -> Vec<Int> {
 }
 
 /// The inequality that holds at just those integer points where `row >= 0` fails.
-pub fn violated(row: &[Int]) -> Vec<Int> {
+pub(crate) fn violated(row: &[Int]) -> Vec<Int> {
     let mut opposite = negated(row);
     opposite[0] -= 1;
     opposite

@@ -47,7 +47,7 @@ struct Quotient {
 
 impl<'a> Pairs<'a> {
     /// `None` if there plainly are no such pairs in the domain.
-    pub fn new(
+    pub(super) fn new(
         dependence: &'a Map,
         part: &'a BasicMap,
         domain: &'a UnionSet,
@@ -60,16 +60,16 @@ impl<'a> Pairs<'a> {
         Ok((!superset.is_empty()).then_some(Pairs { dependence, ends: [source, sink], part, steps, superset }))
     }
 
-    pub fn confine(&mut self, ends: [&'a Set; 2]) {
+    pub(super) fn confine(&mut self, ends: [&'a Set; 2]) {
         self.steps.push(Step::Within(ends));
     }
 
-    pub fn assume(&mut self, context: &'a Set) {
+    pub(super) fn assume(&mut self, context: &'a Set) {
         self.steps.push(Step::Assume(context));
     }
 
     /// One for each member. `None` if the band does not schedule both ends, so that no pair reaches it.
-    pub fn distances(&self, band: &'a Band) -> Option<Vec<Distance<'a>>> {
+    pub(super) fn distances(&self, band: &'a Band) -> Option<Vec<Distance<'a>>> {
         let distance = |member: &'a crate::Member| {
             let functions = [member.schedule.get(self.ends[0])?, member.schedule.get(self.ends[1])?];
             let floors = affine_ends(functions);
@@ -97,7 +97,12 @@ impl<'a> Pairs<'a> {
     }
 
     /// The pairs whose sink comes at a later, or an earlier, value than their source. `None` if plainly there are none.
-    pub fn moving(&mut self, distance: &Distance<'a>, direction: Direction, budget: &Budget) -> Result<Option<Map>> {
+    pub(super) fn moving(
+        &mut self,
+        distance: &Distance<'a>,
+        direction: Direction,
+        budget: &Budget,
+    ) -> Result<Option<Map>> {
         if let Some(floors) = &distance.floors {
             let floor = &floors[usize::from(direction == Direction::Forward)];
             // An integer that is greater than -1 is not negative.
@@ -128,7 +133,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// Keeps the pairs at distance zero. False if plainly there are none.
-    pub fn keep_level(&mut self, distance: &Distance<'a>, budget: &Budget) -> Result<bool> {
+    pub(super) fn keep_level(&mut self, distance: &Distance<'a>, budget: &Budget) -> Result<bool> {
         self.steps.push(Step::Level(distance.functions));
         if let Some([floor, _]) = distance.floors.as_ref().filter(|[floor, _]| floor.is_exact) {
             self.superset.add_equality(&floor.row, budget)?;
@@ -137,7 +142,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// The pairs of two different instances. `None` if plainly there are none.
-    pub fn distinct(&mut self, budget: &Budget) -> Result<Option<Map>> {
+    pub(super) fn distinct(&mut self, budget: &Budget) -> Result<Option<Map>> {
         if self.ends[0] != self.ends[1] {
             return self.exact(budget).map(Some);
         }
@@ -153,7 +158,7 @@ impl<'a> Pairs<'a> {
         Ok(None)
     }
 
-    pub fn exact(&self, budget: &Budget) -> Result<Map> {
+    pub(super) fn exact(&self, budget: &Budget) -> Result<Map> {
         let mut pairs = Map::from(self.part.clone());
         for step in &self.steps {
             pairs = match *step {

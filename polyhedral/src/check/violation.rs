@@ -6,6 +6,7 @@ use crate::{Budget, Int, Map, Result, Tuple};
 
 /// A dependence that a tree breaks, with a pair of instances that shows it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Violation {
     /// What is wrong.
     pub kind: ViolationKind,
@@ -25,6 +26,7 @@ pub struct Violation {
 
 /// The ways in which a tree can be wrong about a dependence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ViolationKind {
     /// The sink runs before the source, or may do so.
     Order,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 /// Loops that run every statement instance once, in the order of a schedule.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Program {
     /// The names that [`Expr::Parameter`] indexes.
     pub parameters: Arc<[Arc<str>]>,
@@ -46,6 +47,7 @@ pub enum Node {
 
 /// `for (i = max(lower); i <= min(upper); i += stride)`, where `i` is `Expr::Iterator(depth)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct For {
     /// How many band members lie above the one that this loop scans. A member with a single value gets no loop, so
     /// depths may skip. Past the last member come the statement's dimensions that the schedule leaves open.

@@ -52,12 +52,12 @@ struct Dividend {
 }
 
 impl Builder<'_, '_> {
-    pub fn linear(&self, expr: &Linear) -> Result<Expr> {
+    pub(super) fn linear(&self, expr: &Linear) -> Result<Expr> {
         let (terms, constant) = self.terms(expr.clone(), true)?;
         Ok(sum(terms, constant))
     }
 
-    pub fn quotient(&self, quotient: &Quotient) -> Result<Expr> {
+    pub(super) fn quotient(&self, quotient: &Quotient) -> Result<Expr> {
         let numerator = self.linear(&quotient.numerator)?;
         if quotient.denominator.is_one() {
             return Ok(numerator);
@@ -70,7 +70,7 @@ impl Builder<'_, '_> {
     }
 
     /// The conjunction of at least one row.
-    pub fn conjunction(&self, rows: &[Row]) -> Result<Condition> {
+    pub(super) fn conjunction(&self, rows: &[Row]) -> Result<Condition> {
         let mut conditions = Vec::with_capacity(rows.len());
         for (position, row) in rows.iter().enumerate() {
             match rows.iter().position(|other| row.room(other) == Some(Int::ZERO)) {

@@ -11,13 +11,13 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    pub fn all() -> Lattice {
+    pub(super) fn all() -> Lattice {
         Lattice { stride: Int::ONE, offset: Linear::default() }
     }
 
     /// Solves the congruences among `rows` for the counter at `depth`. Together they are equivalent to the counter
     /// lying on the lattice and the outer counters satisfying the returned conditions.
-    pub fn of<'r>(rows: impl Iterator<Item = &'r Row>, depth: usize, symbols: &Symbols) -> (Lattice, Vec<Row>) {
+    pub(super) fn of<'r>(rows: impl Iterator<Item = &'r Row>, depth: usize, symbols: &Symbols) -> (Lattice, Vec<Row>) {
         let (mut lattice, mut conditions) = (Lattice::all(), Vec::new());
         for row in rows {
             let Kind::MultipleOf(modulus) = &row.kind else { continue };
@@ -41,7 +41,7 @@ impl Lattice {
     }
 
     /// Says that the counter at `depth` lies on the lattice.
-    pub fn row(&self, depth: usize, symbols: &Symbols) -> Row {
+    pub(super) fn row(&self, depth: usize, symbols: &Symbols) -> Row {
         symbols.multiple_of(Linear::from(Var::counter(depth)).minus(&self.offset), &self.stride)
     }
 }

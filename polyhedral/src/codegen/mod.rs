@@ -1,10 +1,11 @@
 //! Loop generation: turns a schedule into loops that run the statement instances in its order.
 //!
 //! ```
-//! use skewer_polyhedral::{Budget, codegen};
+//! use skewer_polyhedral::{Budget, codegen::Problem};
 //!
 //! let problem = "[n] -> { S[i] -> [i] : 0 <= i < n and i mod 4 = 1 }  { : }  { }";
-//! let code = codegen::run(problem, &Budget::default())?;
+//! let budget = Budget::default();
+//! let code = Problem::parse(problem, &budget)?.generate(&budget)?.to_string();
 //! assert_eq!(code, "for (int c0 = 1; c0 < n; c0 += 4)\n  S(c0);\n");
 //! # Ok::<(), skewer_polyhedral::Error>(())
 //! ```
@@ -19,7 +20,8 @@ mod problem;
 mod scan;
 
 pub use ast::{Block, Comparison, Condition, Division, Expr, For, Node, Program};
-pub use problem::{Problem, run};
+pub use problem::Problem;
+pub(crate) use problem::run;
 
 use self::algebra::Symbols;
 use self::prepare::{Context, Converter, Prepared};
@@ -27,6 +29,7 @@ use crate::{Budget, Params, Result, ScheduleTree, Set, UnionMap, merge_params};
 
 /// Generates loops.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Generator {
     /// Constraints on the parameters. The loops test none of them, and may do anything where they fail.
     pub context: Option<Set>,

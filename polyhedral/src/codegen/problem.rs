@@ -5,6 +5,7 @@ use crate::{Budget, Parser, Result, ScheduleTree, Set, UnionMap, yaml};
 
 /// A schedule to generate loops for.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Problem {
     /// A tree, which holds its own context and options.
     Tree(ScheduleTree),
@@ -46,6 +47,6 @@ impl Problem {
 }
 
 /// Reads a [`Problem`] and prints its loops in C.
-pub fn run(text: &str, budget: &Budget) -> Result<String> {
+pub(crate) fn run(text: &str, budget: &Budget) -> Result<String> {
     Ok(Problem::parse(text, budget)?.generate(budget)?.to_string())
 }

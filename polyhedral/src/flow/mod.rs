@@ -7,7 +7,8 @@ mod timeline;
 use rustc_hash::FxHashMap;
 
 use self::search::{Dependence, Role, Search, Source};
-pub use self::text::{Problem, run};
+pub use self::text::Problem;
+pub(crate) use self::text::run;
 use self::timeline::{Chart, Timeline, Timelines};
 use crate::sets::{Parametric, subtract_all};
 use crate::solver::Columns;
@@ -33,6 +34,7 @@ pub struct Accesses {
 
 /// The dependences of some [`Accesses`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Flow {
     /// From a must source to a sink for which, at some element, no other instance is a source or ties with it.
     pub must_dependence: UnionMap,

@@ -87,7 +87,12 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// `time` is that of the sink, over the space of `reads`.
-    pub fn run(reads: &BasicSet, time: &[Aff], sources: &'a [Source<'a>], budget: &'a Budget) -> Result<Search<'a>> {
+    pub(super) fn run(
+        reads: &BasicSet,
+        time: &[Aff],
+        sources: &'a [Source<'a>],
+        budget: &'a Budget,
+    ) -> Result<Search<'a>> {
         let mut search =
             Search { budget, unkilled: vec![reads.clone()], contested: Vec::new(), dependences: Vec::new() };
         let fixed: Vec<Int> = time.iter().map_while(Aff::as_constant).collect();

@@ -53,7 +53,7 @@ impl Problem {
 }
 
 /// Solves the [`Problem`] in `text`, and gives the four relations of its [`Flow`].
-pub fn run(text: &str, budget: &Budget) -> Result<String> {
+pub(crate) fn run(text: &str, budget: &Budget) -> Result<String> {
     let flow = Problem::parse(text, budget)?.solve(budget)?;
     let line = |key: &str, relation: &UnionMap| Ok(format!("{key}: \"{}\"\n", relation.coalesce(budget)?));
     let lines = [

@@ -119,7 +119,7 @@ impl Timeline {
     }
 
     /// Coordinates for the instances in which a later time is a lexicographically greater point.
-    pub fn chart(&self) -> Chart {
+    pub(super) fn chart(&self) -> Chart {
         let space = self.instances.space();
         let varying: Vec<&Aff> = self.time.iter().filter(|entry| entry.as_constant().is_none()).collect();
         let is_in_order = varying.len() <= space.n_out()

@@ -138,13 +138,6 @@ impl Aff {
         self
     }
 
-    /// The sum with a constant.
-    pub fn add_constant(&self, value: &Int) -> Aff {
-        let mut sum = self.clone();
-        sum.numerator[0].add_mul(value, &self.denominator);
-        sum
-    }
-
     /// The product with a constant.
     pub fn scale(&self, factor: &Int) -> Aff {
         self.with_fraction(self.numerator.iter().map(|entry| entry * factor).collect(), self.denominator.clone())
@@ -181,7 +174,7 @@ impl Aff {
     }
 
     /// Moves variable `v` to variable `vars[v]` of `space`. The entry of an unused variable is ignored.
-    pub fn remap(&self, space: Space, vars: &[usize]) -> Aff {
+    pub(crate) fn remap(&self, space: Space, vars: &[usize]) -> Aff {
         let mut divs = Divs::new(space.n_vars());
         let columns = divs.import(&self.divs, vars.iter().copied());
         let numerator = row::scattered(&self.numerator, &columns, divs.width());

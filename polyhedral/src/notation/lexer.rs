@@ -73,7 +73,7 @@ pub(crate) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str, range: Range<usize>) -> Lexer<'a> {
+    pub(crate) fn new(text: &'a str, range: Range<usize>) -> Lexer<'a> {
         let text = &text[..text.floor_char_boundary(range.end)];
         let start = text.floor_char_boundary(range.start);
         let mut lexer = Lexer { text, token: Token::End, span: start..start, depth: 0 };
@@ -81,22 +81,22 @@ impl<'a> Lexer<'a> {
         lexer
     }
 
-    pub fn peek(&self) -> Token<'a> {
+    pub(crate) fn peek(&self) -> Token<'a> {
         self.token
     }
 
-    pub fn peek_second(&self) -> Token<'a> {
+    pub(crate) fn peek_second(&self) -> Token<'a> {
         let mut ahead = self.clone();
         ahead.advance();
         ahead.token
     }
 
     /// The byte offset of the next token.
-    pub fn offset(&self) -> usize {
+    pub(crate) fn offset(&self) -> usize {
         self.span.start
     }
 
-    pub fn advance(&mut self) {
+    pub(crate) fn advance(&mut self) {
         let rest = skip_blanks(&self.text[self.span.end..]);
         let prefix = |accept: fn(char) -> bool| &rest[..rest.find(|next| !accept(next)).unwrap_or(rest.len())];
         let (token, len) = match rest.chars().next() {
@@ -119,12 +119,12 @@ impl<'a> Lexer<'a> {
         (self.token, self.span) = (token, start..start + len);
     }
 
-    pub fn is_at(&self, symbol: &'static str) -> bool {
+    pub(crate) fn is_at(&self, symbol: &'static str) -> bool {
         self.token == Token::Symbol(symbol)
     }
 
     /// Passes `symbol` if it is next.
-    pub fn eat(&mut self, symbol: &'static str) -> bool {
+    pub(crate) fn eat(&mut self, symbol: &'static str) -> bool {
         let found = self.is_at(symbol);
         if found {
             self.advance();
@@ -132,17 +132,17 @@ impl<'a> Lexer<'a> {
         found
     }
 
-    pub fn expect(&mut self, symbol: &'static str) -> Result<()> {
+    pub(crate) fn expect(&mut self, symbol: &'static str) -> Result<()> {
         if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
     }
 
-    pub fn name(&mut self) -> Result<&'a str> {
+    pub(crate) fn name(&mut self) -> Result<&'a str> {
         let Token::Name(name) = self.token else { return Err(self.expected("a name")) };
         self.advance();
         Ok(name)
     }
 
-    pub fn expected(&self, wanted: &str) -> Error {
+    pub(crate) fn expected(&self, wanted: &str) -> Error {
         let found = match self.token {
             Token::End => "the end of the input".to_string(),
             Token::Stray(stray) => format!("`{}`", stray.escape_debug()),
@@ -151,12 +151,12 @@ impl<'a> Lexer<'a> {
         self.error_at(self.offset(), format!("expected {wanted}, found {found}"))
     }
 
-    pub fn error_at(&self, offset: usize, message: impl Into<String>) -> Error {
+    pub(crate) fn error_at(&self, offset: usize, message: impl Into<String>) -> Error {
         Error::parse_at(self.text, offset, message)
     }
 
     /// Counts one level of nesting, until [`Lexer::leave`].
-    pub fn enter(&mut self) -> Result<()> {
+    pub(crate) fn enter(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(self.error_at(self.offset(), format!("this nests more than {MAX_DEPTH} deep")));
@@ -164,7 +164,7 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
-    pub fn leave(&mut self, levels: usize) {
+    pub(crate) fn leave(&mut self, levels: usize) {
         self.depth -= levels;
     }
 }

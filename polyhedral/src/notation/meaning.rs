@@ -15,7 +15,7 @@ pub(super) struct Meaning<'a> {
 }
 
 impl<'a> Meaning<'a> {
-    pub fn new(clause: &'a Clause, params: &Params, lexer: &'a Lexer<'a>, budget: &'a Budget) -> Meaning<'a> {
+    pub(super) fn new(clause: &'a Clause, params: &Params, lexer: &'a Lexer<'a>, budget: &'a Budget) -> Meaning<'a> {
         let space = Space::set(params.clone(), Tuple::anonymous(clause.n_vars - params.len()));
         Meaning { clause, space, lexer, budget }
     }
@@ -40,7 +40,7 @@ impl<'a> Meaning<'a> {
             .try_fold(points, |points, condition| points.intersect(&self.set(condition)?, self.budget))
     }
 
-    pub fn map(&self) -> Result<Map> {
+    pub(super) fn map(&self) -> Result<Map> {
         let mut tuples = self.clause.tuples.clone();
         let range = tuples.pop();
         let vars: Vec<usize> = (0..self.clause.n_vars).collect();
@@ -48,7 +48,7 @@ impl<'a> Meaning<'a> {
     }
 
     /// The last tuple as a function of the one before it, or of the parameters.
-    pub fn function(&self) -> Result<PwAff> {
+    pub(super) fn function(&self) -> Result<PwAff> {
         let misshapen = || self.lexer.error_at(self.clause.offset, "expected a function, such as `S[i] -> [(i + 1)]`");
         let ([domain @ .., range], [.., Some(entry)]) = (&self.clause.tuples[..], &self.clause.entries[..]) else {
             return Err(misshapen());

@@ -23,7 +23,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the bytes `range` of `text`, and locates errors in the whole.
-    pub fn within(text: &'a str, range: Range<usize>, budget: &'a Budget) -> Parser<'a> {
+    pub(crate) fn within(text: &'a str, range: Range<usize>, budget: &'a Budget) -> Parser<'a> {
         Parser { lexer: Lexer::new(text, range), budget }
     }
 

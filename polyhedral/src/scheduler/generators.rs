@@ -33,7 +33,7 @@ const LOOSE_BOUND: i64 = 1 << 30;
 impl Generators {
     /// The generators of a superset of the conjunction, each passed through the linear map `view`, which must keep
     /// entry 0. Also says whether every vertex is known to be an integer point. `None` means empty.
-    pub fn of(
+    pub(super) fn of(
         conjunction: &Conjunction,
         view: impl Fn(&[i64]) -> Result<Vec<i64>, Overflow>,
         budget: &Budget,
@@ -101,7 +101,7 @@ impl Generators {
         Ok(Some((sum.finish()?, integral)))
     }
 
-    pub fn denominator(&self) -> i64 {
+    pub(super) fn denominator(&self) -> i64 {
         self.factors[0][0]
     }
 
@@ -122,7 +122,7 @@ impl Generators {
     }
 
     /// The least value of `form`, times the denominator; `None` if it has none. A short form is padded with zeros.
-    pub fn minimum(&self, form: &[i64]) -> Result<Option<i64>, Overflow> {
+    pub(super) fn minimum(&self, form: &[i64]) -> Result<Option<i64>, Overflow> {
         for ray in self.vectors(&self.rays) {
             if dot(ray, form)? < 0 {
                 return Ok(None);
@@ -136,7 +136,7 @@ impl Generators {
     }
 
     /// A ray along which `form` falls or, failing that, a vertex where it is least.
-    pub fn witness(&self, form: &[i64]) -> Result<Vec<i64>, Overflow> {
+    pub(super) fn witness(&self, form: &[i64]) -> Result<Vec<i64>, Overflow> {
         for ray in self.vectors(&self.rays) {
             if dot(ray, form)? < 0 {
                 return Ok(ray.to_vec());
@@ -150,7 +150,7 @@ impl Generators {
     }
 
     /// The face on which `form` takes its least value, which must exist.
-    pub fn lowest_face(&self, form: &[i64]) -> Result<Generators, Overflow> {
+    pub(super) fn lowest_face(&self, form: &[i64]) -> Result<Generators, Overflow> {
         let at_level = |flat: &[i64], level: i64| {
             let mut kept = Vec::new();
             for vector in self.vectors(flat) {
@@ -172,7 +172,7 @@ impl Generators {
     }
 
     /// A multiple of a point off every proper face: a form that is nowhere negative, and zero here, is zero throughout.
-    pub fn inner_point(&self) -> Result<Vec<i64>, Overflow> {
+    pub(super) fn inner_point(&self) -> Result<Vec<i64>, Overflow> {
         let count = |factor: &Vec<i64>| (factor.len() / self.width) as i64;
         let scale = self.factors.iter().map(count).max().unwrap_or(1);
         let mut point = vec![0; self.width];
@@ -187,7 +187,7 @@ impl Generators {
     }
 
     /// Whether the origin is the only point.
-    pub fn is_origin(&self) -> bool {
+    pub(super) fn is_origin(&self) -> bool {
         self.rays.is_empty() && self.factors.len() == 1 && self.factors[0][1..].iter().all(|&entry| entry == 0)
     }
 }

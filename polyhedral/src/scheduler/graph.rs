@@ -71,7 +71,7 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn new(constraints: &Constraints, budget: &Budget) -> Result<Graph> {
+    pub(super) fn new(constraints: &Constraints, budget: &Budget) -> Result<Graph> {
         let Constraints { domain, context, validity, proximity, coincidence } = constraints;
         let relations = [validity, proximity, coincidence];
         let others = relations.map(|relation| relation.parameters()).into_iter();
@@ -132,7 +132,7 @@ impl Graph {
     }
 
     /// A row with the sizes folded into its constant: `[constant, parameters, dimensions]`.
-    pub fn concrete(&self, row: &[i64]) -> Result<Vec<i64>, Overflow> {
+    pub(super) fn concrete(&self, row: &[i64]) -> Result<Vec<i64>, Overflow> {
         let first_size = 1 + self.n_params - self.sizes.values().len();
         let mut concrete = [&row[..first_size], &row[1 + self.n_params..]].concat();
         for (&factor, value) in row[first_size..].iter().zip(self.sizes.values()) {
@@ -142,7 +142,7 @@ impl Graph {
     }
 
     /// The distinct edges within `group`, which is sorted, worked out afresh from the constraints and the rows so far.
-    pub fn edges(&self, group: &[usize], precision: Precision, budget: &Budget) -> Result<Vec<Edge>> {
+    pub(super) fn edges(&self, group: &[usize], precision: Precision, budget: &Budget) -> Result<Vec<Edge>> {
         let mut edges: Vec<Edge> = Vec::new();
         let mut seen: FxHashMap<(usize, usize, Rc<Generators>), usize> = FxHashMap::default();
         for &source in group {
@@ -250,7 +250,7 @@ impl Statement {
     }
 
     /// Commits to the next row.
-    pub fn push(&mut self, row: Row) -> Result<(), Overflow> {
+    pub(super) fn push(&mut self, row: Row) -> Result<(), Overflow> {
         restrict_span(&mut self.free, &row[row.len() - self.tuple.len()..])?;
         self.rows.push(row);
         Ok(())
@@ -265,7 +265,13 @@ impl Edge {
 
     /// Writes `sign` times the distance under two rows as a form over `pairs`. `n_shifts` counts the entries of a
     /// row that come before its dimensions.
-    pub fn distance(&self, rows: [&[i64]; 2], n_shifts: usize, sign: i64, form: &mut Vec<i64>) -> Result<(), Overflow> {
+    pub(super) fn distance(
+        &self,
+        rows: [&[i64]; 2],
+        n_shifts: usize,
+        sign: i64,
+        form: &mut Vec<i64>,
+    ) -> Result<(), Overflow> {
         let [early, late] = rows;
         form.clear();
         form.push(sign * difference(late[0], early[0])?);
@@ -282,7 +288,7 @@ impl Edge {
     }
 
     /// The pairs that stay open under the statements' latest rows.
-    pub fn after_last_row(&self, graph: &Graph) -> Result<Option<Edge>, Overflow> {
+    pub(super) fn after_last_row(&self, graph: &Graph) -> Result<Option<Edge>, Overflow> {
         let last = |statement: usize| graph.statements[statement].rows.last().map_or(&[][..], Vec::as_slice);
         let mut form = Vec::new();
         for sign in [1, -1] {

@@ -15,7 +15,7 @@ pub(super) struct Cut {
 
 impl Cut {
     /// The value at a vector whose last entry is its denominator, which is zero for a direction.
-    pub fn at(&self, vector: &[i64]) -> Result<i64, Overflow> {
+    pub(super) fn at(&self, vector: &[i64]) -> Result<i64, Overflow> {
         let start = self.constant.checked_mul(vector[vector.len() - 1]).ok_or(Overflow)?;
         self.terms.iter().try_fold(start, |sum, &(variable, factor)| {
             factor.checked_mul(vector[variable]).and_then(|term| sum.checked_add(term)).ok_or(Overflow)
@@ -23,7 +23,7 @@ impl Cut {
     }
 
     /// `bound - self ≥ 0`.
-    pub fn at_most(&self, bound: i64) -> Cut {
+    pub(super) fn at_most(&self, bound: i64) -> Cut {
         let terms = self.terms.iter().map(|&(variable, factor)| (variable, -factor)).collect();
         Cut { constant: bound - self.constant, terms }
     }
@@ -41,7 +41,7 @@ pub(super) struct Cone {
 
 impl Cone {
     /// `weights(variable, objectives)` writes the variable's non-negative weight in each objective.
-    pub fn new(n_objectives: usize, n_variables: usize, weights: impl Fn(usize, &mut [i64])) -> Cone {
+    pub(super) fn new(n_objectives: usize, n_variables: usize, weights: impl Fn(usize, &mut [i64])) -> Cone {
         let width = n_objectives + n_variables + 1;
         let mut apex = vec![0; width];
         apex[width - 1] = 1;
@@ -54,21 +54,21 @@ impl Cone {
     }
 
     /// The numerators of the variables, followed by their denominator.
-    pub fn point(&self) -> &[i64] {
+    pub(super) fn point(&self) -> &[i64] {
         &self.apex[self.n_objectives..]
     }
 
     /// The numerators of the objectives.
-    pub fn objectives(&self) -> &[i64] {
+    pub(super) fn objectives(&self) -> &[i64] {
         &self.apex[..self.n_objectives]
     }
 
-    pub fn denominator(&self) -> i64 {
+    pub(super) fn denominator(&self) -> i64 {
         self.apex[self.apex.len() - 1]
     }
 
     /// Moves the apex onto a cut that it breaks. Returns false if the cone lies wholly outside the cut.
-    pub fn pivot(&mut self, cut: &Cut) -> Result<bool, Overflow> {
+    pub(super) fn pivot(&mut self, cut: &Cut) -> Result<bool, Overflow> {
         let (width, skip) = (self.apex.len(), self.n_objectives);
         let mut slopes = Vec::with_capacity(width);
         let mut best: Option<usize> = None;

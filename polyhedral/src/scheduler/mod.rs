@@ -33,6 +33,7 @@ use plan::Planner;
 
 /// What a schedule must, and should, do. Pairs outside the domain, and an instance paired with itself, are ignored.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Constraints {
     /// The instances to schedule. Ties go to the order of its statements, and of their dimensions.
     pub domain: UnionSet,
@@ -48,6 +49,7 @@ pub struct Constraints {
 
 /// Preferences among valid schedules.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Options<'a> {
     /// Which statements share loops when they need not.
     pub fusion: Fusion,
@@ -65,8 +67,26 @@ impl Default for Options<'_> {
     }
 }
 
+impl<'a> Options<'a> {
+    /// Sets [`fusion`](Self::fusion).
+    pub fn with_fusion(self, fusion: Fusion) -> Self {
+        Options { fusion, ..self }
+    }
+
+    /// Sets [`shape`](Self::shape).
+    pub fn with_shape(self, shape: Shape) -> Self {
+        Options { shape, ..self }
+    }
+
+    /// Sets [`allow_merge`](Self::allow_merge).
+    pub fn with_allow_merge(self, allow_merge: &'a dyn Fn(&Merge<'_>) -> bool) -> Self {
+        Options { allow_merge: Some(allow_merge), ..self }
+    }
+}
+
 /// When statements that are on no common cycle of dependences share a band.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fusion {
     /// Never.
     Distribute,
@@ -79,6 +99,7 @@ pub enum Fusion {
 
 /// What the scheduler looks for in a band.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Shape {
     /// As many permutable members as possible, coincident ones first. Stencils are skewed in time.
     #[default]
@@ -91,6 +112,7 @@ pub enum Shape {
 
 /// A permutable band that the scheduler is considering.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Candidate {
     /// The statements, in the domain's order.
     pub statements: Vec<Tuple>,
@@ -102,6 +124,7 @@ pub struct Candidate {
 
 /// Two bands, and the one that would replace them.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Merge<'a> {
     /// The band that would run first.
     pub first: &'a Candidate,
@@ -162,6 +185,6 @@ impl Constraints {
 }
 
 /// Reads schedule constraints, and prints their schedule tree.
-pub fn run(text: &str, budget: &Budget) -> Result<String> {
+pub(crate) fn run(text: &str, budget: &Budget) -> Result<String> {
     Ok(Constraints::parse(text, budget)?.schedule(&Options::default(), budget)?.to_string())
 }

@@ -26,7 +26,7 @@ struct Cluster {
 
 impl Planner<'_> {
     /// Orders the open pairs among the sorted statements of `group`.
-    pub fn plan(&mut self, group: &[usize], edges: Vec<Edge>) -> Result<Node> {
+    pub(super) fn plan(&mut self, group: &[usize], edges: Vec<Edge>) -> Result<Node> {
         let mut clusters = self.clusters(components(group, edges))?;
         if clusters.len() <= 1 {
             return clusters.pop().map_or(Ok(Node::Leaf), |only| self.descend(only));

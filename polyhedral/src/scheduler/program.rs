@@ -68,7 +68,7 @@ pub(super) struct Program<'a> {
 
 impl<'a> Program<'a> {
     /// A program over the sorted statements of `group`, with no constraints yet.
-    pub fn new(graph: &Graph, group: &'a [usize], reach: Reach, max_coefficient: i64) -> Program<'a> {
+    pub(super) fn new(graph: &Graph, group: &'a [usize], reach: Reach, max_coefficient: i64) -> Program<'a> {
         let n_shifts = if reach == Reach::Near { 1 } else { 1 + graph.n_params };
         // Enough for a chain of stencils, and too little to run one whole loop after another.
         let max_shift = if reach == Reach::Near { 12 + 2 * group.len() as i64 } else { i64::MAX };
@@ -97,12 +97,12 @@ impl<'a> Program<'a> {
     }
 
     /// A new variable in `0..=limit`, which is kept as small as possible.
-    pub fn add_allowance(&mut self, limit: i64) -> usize {
+    pub(super) fn add_allowance(&mut self, limit: i64) -> usize {
         self.limits.push(limit);
         self.limits.len() - 1
     }
 
-    pub fn allowances(&self) -> std::ops::Range<usize> {
+    pub(super) fn allowances(&self) -> std::ops::Range<usize> {
         self.first_allowance..self.limits.len()
     }
 
@@ -111,12 +111,12 @@ impl<'a> Program<'a> {
     }
 
     /// Asks that `sign · distance + allowance ≥ at_least` for every pair of the edge.
-    pub fn demand(&mut self, edge: &'a Edge, sign: i64, allowance: Option<usize>, at_least: i64) {
+    pub(super) fn demand(&mut self, edge: &'a Edge, sign: i64, allowance: Option<usize>, at_least: i64) {
         self.demands.push(Demand { edge, ends: self.ends(edge), sign, allowance, at_least });
     }
 
     /// The distance at one generator of an edge, as a form over the variables.
-    pub fn distance_at(&self, edge: &Edge, generator: &[i64], sign: i64) -> Cut {
+    pub(super) fn distance_at(&self, edge: &Edge, generator: &[i64], sign: i64) -> Cut {
         let [source, sink] = self.ends(edge);
         let mut cut = Cut { constant: 0, terms: Vec::with_capacity(2 * generator.len()) };
         if source == sink {
@@ -135,27 +135,27 @@ impl<'a> Program<'a> {
     }
 
     /// Adds `sign` times the product of `vector` with the coefficients of the statement at `position`.
-    pub fn add_coefficients(&self, cut: &mut Cut, position: usize, vector: &[i64], sign: i64) {
+    pub(super) fn add_coefficients(&self, cut: &mut Cut, position: usize, vector: &[i64], sign: i64) {
         for (dimension, &weight) in vector.iter().enumerate().filter(|(_, weight)| **weight != 0) {
             let positive = self.positive_part(position, dimension);
             cut.terms.extend([(positive, sign * weight), (positive + 1, -sign * weight)]);
         }
     }
 
-    pub fn positive_part(&self, position: usize, dimension: usize) -> usize {
+    pub(super) fn positive_part(&self, position: usize, dimension: usize) -> usize {
         self.slots[position].variables + self.n_shifts + 2 * dimension
     }
 
-    pub fn n_variables(&self) -> usize {
+    pub(super) fn n_variables(&self) -> usize {
         self.limits.len()
     }
 
     /// About what it costs to look for a broken constraint and to pivot.
-    pub fn cost_of_step(&self) -> u64 {
+    pub(super) fn cost_of_step(&self) -> u64 {
         (self.limits.len() / 2 + self.demands.len() / 2 + 1) as u64
     }
 
-    pub fn cone(&self) -> Cone {
+    pub(super) fn cone(&self) -> Cone {
         Cone::new(N_OBJECTIVES, self.limits.len(), |variable, weights| {
             if variable >= self.first_allowance {
                 weights[Objective::Allowances as usize] = 1;
@@ -182,7 +182,7 @@ impl<'a> Program<'a> {
     }
 
     /// A constraint that `point` breaks, if any. The point's last entry is its denominator.
-    pub fn broken_by(&mut self, point: &[i64]) -> Result<Option<Cut>, Overflow> {
+    pub(super) fn broken_by(&mut self, point: &[i64]) -> Result<Option<Cut>, Overflow> {
         let denominator = point[point.len() - 1];
         for (variable, (&value, &limit)) in point.iter().zip(&self.limits).enumerate() {
             if value < 0 {
@@ -220,7 +220,12 @@ impl<'a> Program<'a> {
     }
 
     /// Whether the row that `point` gives the statement at `position` is constant along all of `directions`.
-    pub fn is_constant_along(&self, point: &[i64], position: usize, directions: &[Vec<i64>]) -> Result<bool, Overflow> {
+    pub(super) fn is_constant_along(
+        &self,
+        point: &[i64],
+        position: usize,
+        directions: &[Vec<i64>],
+    ) -> Result<bool, Overflow> {
         let parts = point[self.positive_part(position, 0)..].chunks_exact(2).take(self.slots[position].size);
         let coefficients: smallvec::SmallVec<[i64; 8]> = parts.map(|part| part[0] - part[1]).collect();
         for direction in directions {
@@ -232,7 +237,7 @@ impl<'a> Program<'a> {
     }
 
     /// Each statement's row, from integer values of the variables.
-    pub fn rows(&mut self, values: &[i64]) -> Vec<Row> {
+    pub(super) fn rows(&mut self, values: &[i64]) -> Vec<Row> {
         self.decode(values);
         let row = |slot: &Slot| {
             let (shifts, coefficients) =

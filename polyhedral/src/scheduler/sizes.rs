@@ -25,7 +25,7 @@ fn dwarfs_coefficients(row: &[i64]) -> bool {
 }
 
 impl Sizes {
-    pub fn of<'a>(conjunctions: impl Iterator<Item = &'a Conjunction>) -> Sizes {
+    pub(super) fn of<'a>(conjunctions: impl Iterator<Item = &'a Conjunction>) -> Sizes {
         let rows = conjunctions
             .flat_map(|all| all.equalities.chunks_exact(all.width).chain(all.inequalities.chunks_exact(all.width)));
         let large = rows.filter(|row| row[0].abs() > SMALL && dwarfs_coefficients(row));
@@ -37,12 +37,12 @@ impl Sizes {
     }
 
     /// The true value of each parameter.
-    pub fn values(&self) -> impl ExactSizeIterator<Item = i64> + DoubleEndedIterator {
+    pub(super) fn values(&self) -> impl ExactSizeIterator<Item = i64> + DoubleEndedIterator {
         self.0.iter().map(|size| size - BASE)
     }
 
     /// Inserts a column for each size, from column `at` on, and moves the sizes out of the constants.
-    pub fn abstract_from(&self, conjunction: &mut Conjunction, at: usize) {
+    pub(super) fn abstract_from(&self, conjunction: &mut Conjunction, at: usize) {
         if self.0.is_empty() {
             return;
         }

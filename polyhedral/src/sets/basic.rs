@@ -112,7 +112,7 @@ impl BasicMap {
     }
 
     /// The columns here of divisions over the same variables.
-    pub fn import_divs(&mut self, divs: &Divs) -> Vec<usize> {
+    pub(crate) fn import_divs(&mut self, divs: &Divs) -> Vec<usize> {
         self.import_columns(divs, 0..divs.column(0) - 1)[divs.column(0)..].to_vec()
     }
 
@@ -123,7 +123,7 @@ impl BasicMap {
     }
 
     /// The numerator of `aff` as a row here. Its variables must be the first of this space.
-    pub fn import_aff(&mut self, aff: &Aff) -> Vec<Int> {
+    pub(crate) fn import_aff(&mut self, aff: &Aff) -> Vec<Int> {
         let aff = aff.over(&self.space.params);
         assert!(aff.space().n_params() == self.space.n_params(), "the expression has other parameters");
         let columns = self.import_columns(aff.divs(), 0..aff.space().n_vars());
@@ -178,7 +178,7 @@ impl BasicMap {
     }
 
     /// The constraints over the same columns. The definitions of the divisions are the first inequalities.
-    pub fn to_system(&self) -> System {
+    pub(crate) fn to_system(&self) -> System {
         let mut inequalities = Matrix::with_capacity(self.width(), 2 * self.n_divs() + self.inequalities().len() + 4);
         (0..self.n_divs()).for_each(|div| self.divs.push_definition(div, &mut inequalities));
         inequalities.append(self.inequalities());
@@ -233,7 +233,7 @@ impl BasicMap {
     }
 
     /// Moves variable `v` to variable `vars[v]` of `space`. The entry of an unused variable is ignored.
-    pub fn remap(&self, space: Space, vars: &[usize]) -> BasicMap {
+    pub(crate) fn remap(&self, space: Space, vars: &[usize]) -> BasicMap {
         let mut moved = BasicMap::universe(space);
         moved.add_constraints(self, vars.iter().copied());
         moved.simplified()

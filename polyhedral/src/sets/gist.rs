@@ -174,11 +174,6 @@ impl Map {
     pub fn gist_params(&self, context: &Set, budget: &Budget) -> Result<Map> {
         self.gist(&context.params(budget)?, budget)
     }
-
-    /// As [`Map::gist`], for a context on the domain.
-    pub fn gist_domain(&self, context: &Set, budget: &Budget) -> Result<Map> {
-        self.gist(&Map::universe(self.space().clone()).intersect_domain(context, budget)?, budget)
-    }
 }
 
 /// Drops the inequalities that follow from the other constraints within every one of `contexts`.

@@ -129,7 +129,7 @@ impl Map {
     }
 
     /// Applies [`BasicMap::remap`] to each part.
-    pub fn remap(&self, space: Space, vars: &[usize]) -> Map {
+    pub(crate) fn remap(&self, space: Space, vars: &[usize]) -> Map {
         self.map_parts(space, |part, space| part.remap(space, vars))
     }
 

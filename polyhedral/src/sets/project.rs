@@ -44,14 +44,6 @@ impl BasicMap {
         self.clone().eliminate_loosely((self.divs.column(0)..self.width()).collect(), budget)
     }
 
-    /// A superset in which no division depends on `vars`.
-    pub fn remove_divs_involving(&self, vars: Range<usize>, budget: &Budget) -> Result<BasicMap> {
-        let mut columns: Columns = vars.map(|var| var + 1).collect();
-        self.divs.add_dependents(&mut columns);
-        columns.retain(|column| *column >= self.divs.column(0));
-        self.clone().eliminate_loosely(columns, budget)
-    }
-
     /// Turns the divisions that are in `hidden`, or depend on it, into plain unknowns listed there.
     pub(super) fn release_divs(&mut self, hidden: &mut Columns) {
         self.divs.add_dependents(hidden);

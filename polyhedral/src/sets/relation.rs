@@ -80,13 +80,6 @@ impl Map {
         order
     }
 
-    /// Each point of the set space `space` to itself and the lexicographically later ones.
-    pub fn lex_le(space: Space) -> Map {
-        let mut order = Map::lex_lt(space.clone());
-        order.push(Map::sharing(&space, space.n_out()).simplified());
-        order
-    }
-
     /// Each point of `domain` to each point of `range`.
     pub fn from_domain_and_range(domain: &Set, range: &Set, budget: &Budget) -> Result<Map> {
         let (from, to) = (domain.space(), range.space());

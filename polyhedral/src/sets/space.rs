@@ -18,7 +18,7 @@ pub fn params(names: &[&str]) -> Params {
 }
 
 /// The parameters of `first`, then those that only `second` has.
-pub fn merge_params(first: &Params, second: &Params) -> Params {
+pub(crate) fn merge_params(first: &Params, second: &Params) -> Params {
     if same_params(first, second) || second.iter().all(|name| first.contains(name)) {
         return first.clone();
     }
@@ -208,7 +208,7 @@ impl Space {
     }
 
     /// Whether the tuples agree, whatever the parameters.
-    pub fn has_same_tuples(&self, other: &Space) -> bool {
+    pub(crate) fn has_same_tuples(&self, other: &Space) -> bool {
         self.domain == other.domain && self.range == other.range
     }
 

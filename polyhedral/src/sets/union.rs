@@ -107,7 +107,7 @@ impl UnionMap {
     }
 
     /// The union of what `transform` gives for each map.
-    pub fn try_map(&self, mut transform: impl FnMut(&Map) -> Result<Map>) -> Result<UnionMap> {
+    pub(crate) fn try_map(&self, mut transform: impl FnMut(&Map) -> Result<Map>) -> Result<UnionMap> {
         self.try_each(|map| Some(transform(map)))
     }
 
@@ -215,11 +215,6 @@ impl UnionMap {
         self.subtract(&self.universe().intersect_domain(set, budget)?, budget)
     }
 
-    /// The pairs that do not end in `set`.
-    pub fn subtract_range(&self, set: &UnionSet, budget: &Budget) -> Result<UnionMap> {
-        self.subtract(&self.universe().intersect_range(set, budget)?, budget)
-    }
-
     /// This map, then `next`.
     pub fn apply_range(&self, next: &UnionMap, budget: &Budget) -> Result<UnionMap> {
         self.each_pair(next, |own, next| next.is_map() && own.range == next.domain, Map::apply_range, budget)
@@ -291,15 +286,6 @@ impl UnionMap {
         self.try_each(|map| {
             let (kept, _) = map.space().range.as_ref()?.as_pair()?;
             Some(map.select([map.space().domain.clone(), Some(kept.clone())], [0, map.space().n_in()], budget))
-        })
-    }
-
-    /// `a -> c` for each `a -> [b -> c]`.
-    pub fn range_factor_range(&self, budget: &Budget) -> Result<UnionMap> {
-        self.try_each(|map| {
-            let (dropped, kept) = map.space().range.as_ref()?.as_pair()?;
-            let starts = [0, map.space().n_in() + dropped.len()];
-            Some(map.select([map.space().domain.clone(), Some(kept.clone())], starts, budget))
         })
     }
 

@@ -16,17 +16,17 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     /// The number of rows that elimination adds, less those that it removes.
-    pub fn growth(&self) -> isize {
+    pub(crate) fn growth(&self) -> isize {
         (self.lower * self.upper) as isize - (self.lower + self.upper) as isize
     }
 
     /// Whether elimination is exact over the integers because one side has only unit coefficients.
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         !(self.steep_lower && self.steep_upper)
     }
 
     #[inline]
-    pub fn count(&mut self, coefficient: &Int) {
+    pub(crate) fn count(&mut self, coefficient: &Int) {
         if coefficient.is_zero() {
         } else if coefficient.is_positive() {
             self.lower += 1;
@@ -78,7 +78,7 @@ impl System {
     }
 
     /// Projects out the variables of `columns` over the rationals. The columns stay, filled with zeros.
-    pub fn eliminate_rational(&mut self, columns: Range<usize>, budget: &Budget) -> Result<()> {
+    pub(crate) fn eliminate_rational(&mut self, columns: Range<usize>, budget: &Budget) -> Result<()> {
         let mut pending = Columns::new();
         for column in columns.rev() {
             let candidates = (0..self.equalities.len()).filter(|&index| !self.equalities[index][column].is_zero());
@@ -104,7 +104,7 @@ impl System {
     }
 
     /// Removes the inequalities that the others imply over the rationals. An empty system becomes `1 = 0`.
-    pub fn remove_redundant_rational(&mut self, budget: &Budget) -> Result<()> {
+    pub(crate) fn remove_redundant_rational(&mut self, budget: &Budget) -> Result<()> {
         self.remove_redundant(0, false, budget).map(|_| ())
     }
 

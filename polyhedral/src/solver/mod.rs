@@ -5,8 +5,10 @@ mod integer;
 mod lattice;
 mod simplex;
 mod system;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use fourier::Bounds;
-pub use simplex::Simplex;
+pub(crate) use simplex::Simplex;
 pub use system::System;
 pub(crate) use system::{Columns, Tidied};

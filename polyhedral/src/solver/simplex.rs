@@ -26,7 +26,7 @@ struct Unknown {
 /// those in the columns, which are zero at the current point. That point is always feasible, and no slack's
 /// row depends on a column that holds a variable. Bland's rule picks the pivots, so nothing cycles.
 #[derive(Clone, Debug)]
-pub struct Simplex {
+pub(crate) struct Simplex {
     n_vars: usize,
     tableau: Matrix,
     unknowns: Vec<Unknown>,
@@ -38,7 +38,7 @@ pub struct Simplex {
 
 impl Simplex {
     /// All of the space of `n_vars` variables.
-    pub fn new(n_vars: usize) -> Simplex {
+    pub(crate) fn new(n_vars: usize) -> Simplex {
         Simplex::with_capacity(n_vars, 2 * n_vars)
     }
 
@@ -57,7 +57,7 @@ impl Simplex {
     }
 
     /// The rational points of `system`.
-    pub fn from_system(system: &System, budget: &Budget) -> Result<Simplex> {
+    pub(crate) fn from_system(system: &System, budget: &Budget) -> Result<Simplex> {
         let mut simplex = Simplex::with_capacity(system.n_vars(), system.len());
         system.equalities.rows().try_for_each(|row| simplex.add_equality(row, budget))?;
         system.inequalities.rows().try_for_each(|row| simplex.add_inequality(row, budget))?;
@@ -65,12 +65,12 @@ impl Simplex {
     }
 
     /// Whether no rational point is left.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.empty
     }
 
     /// Adds `row >= 0`.
-    pub fn add_inequality(&mut self, row: &[Int], budget: &Budget) -> Result<()> {
+    pub(crate) fn add_inequality(&mut self, row: &[Int], budget: &Budget) -> Result<()> {
         if self.empty {
             return Ok(());
         }
@@ -85,7 +85,7 @@ impl Simplex {
     }
 
     /// Adds `row = 0`.
-    pub fn add_equality(&mut self, row: &[Int], budget: &Budget) -> Result<()> {
+    pub(crate) fn add_equality(&mut self, row: &[Int], budget: &Budget) -> Result<()> {
         if self.empty {
             return Ok(());
         }
@@ -119,12 +119,12 @@ impl Simplex {
     }
 
     /// The least value of `row`. If there is one, [`Simplex::sample`] then attains it.
-    pub fn minimize(&mut self, row: &[Int], budget: &Budget) -> Result<Optimum<Rational>> {
+    pub(crate) fn minimize(&mut self, row: &[Int], budget: &Budget) -> Result<Optimum<Rational>> {
         self.optimize(row, false, budget)
     }
 
     /// The greatest value of `row`.
-    pub fn maximize(&mut self, row: &[Int], budget: &Budget) -> Result<Optimum<Rational>> {
+    pub(crate) fn maximize(&mut self, row: &[Int], budget: &Budget) -> Result<Optimum<Rational>> {
         let least = self.optimize(row, true, budget)?;
         Ok(least.map(|least| Rational { numerator: -least.numerator, denominator: least.denominator }))
     }
@@ -140,12 +140,12 @@ impl Simplex {
     }
 
     /// Whether `row > -1` everywhere, so that every integer point has `row >= 0`.
-    pub fn implies(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
+    pub(crate) fn implies(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
         self.stays_above_minus_one(row, false, budget)
     }
 
     /// Whether `row < 1` everywhere, so that every integer point has `row <= 0`.
-    pub fn implies_nonpositive(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
+    pub(crate) fn implies_nonpositive(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
         self.stays_above_minus_one(row, true, budget)
     }
 
@@ -157,7 +157,7 @@ impl Simplex {
     }
 
     /// The current point. It means nothing once the polyhedron is empty.
-    pub fn sample(&self) -> Vec<Rational> {
+    pub(crate) fn sample(&self) -> Vec<Rational> {
         let value = |unknown: &Unknown| match unknown.place {
             Place::Row(index) => self.value_of_row(index),
             _ => Rational::new(Int::ZERO, Int::ONE),

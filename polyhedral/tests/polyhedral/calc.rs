@@ -1,9 +1,9 @@
 //! The calculator.
 
-use skewer_polyhedral::{Budget, calc};
+use skewer_polyhedral::{Budget, Command};
 
 fn run(text: &str) -> String {
-    calc::run(text, &Budget::default()).unwrap_or_else(|error| error.to_string())
+    Command::Calc.run(text, &Budget::default()).unwrap_or_else(|error| error.to_string())
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use skewer_polyhedral::{Accesses, Budget, Flow, ScheduleTree, UnionMap, flow};
+use skewer_polyhedral::{Accesses, Budget, Command, Flow, ScheduleTree, UnionMap};
 
 use crate::for_seeds;
 
@@ -188,12 +188,12 @@ fn the_text_form_names_the_element() {
                     may_dependence: '[n] -> { S[i0] -> [S[i0 + 1] -> A[i0]] : 0 <= i0 <= n - 2 }'\n\
                     must_no_source: '[n] -> { S[0] -> A[-1] : n >= 1 }'\n\
                     may_no_source: '[n] -> { S[0] -> A[-1] : n >= 1 }'\n";
-    assert_eq!(flow::run(&text, &Budget::default()), Ok(expected.replace('\'', "\"")));
+    assert_eq!(Command::Flow.run(&text, &Budget::default()), Ok(expected.replace('\'', "\"")));
 }
 
 #[test]
 fn bad_input_is_located() {
-    let error = |text: &str| flow::run(text, &Budget::default()).unwrap_err().to_string();
+    let error = |text: &str| Command::Flow.run(text, &Budget::default()).unwrap_err().to_string();
     assert_eq!(error("sink: { S[] -> A[] }"), "1:1: expected exactly one of `schedule` and `schedule_map`");
     assert_eq!(error("sink: { S[] }\nschedule_map: { S[] -> [] }"), "1:7: expected a relation, found a set");
     assert!(error("sink: { S[] -> A[] }\nschedule_map: { S[] -> [0:1] }").starts_with("2:15: the map on"));

@@ -3,9 +3,10 @@
 mod checks;
 mod lifecycle;
 
+use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::ptr::null_mut;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ffi::{self, Slice, mlir};
@@ -153,7 +154,11 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Copies `op` and all in it. Values that `mapping` has are replaced, and the copy's results are added to it.
-    pub fn clone_op(&mut self, op: Op<'ir>, mapping: &mut FxHashMap<Value<'ir>, Value<'ir>>) -> Op<'ir> {
+    pub fn clone_op(
+        &mut self,
+        op: Op<'ir>,
+        mapping: &mut HashMap<Value<'ir>, Value<'ir>, impl BuildHasher>,
+    ) -> Op<'ir> {
         op.assert_live();
         let (block, before) = self.place();
         let copy = Op::wrap(mlir!(skewerClone(self.rewriter, block, before, op.raw)));

@@ -12,6 +12,7 @@ use crate::{Failed, Ir, Op, scope};
 
 /// How [`Ir::apply_patterns_with`] works.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Greedy {
     /// Whether to run folders too, and merge equal constants. True by default.
     pub fold: bool,

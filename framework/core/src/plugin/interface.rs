@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use crate::ffi::{MlirDialectRegistry, MlirStringRef};
 
-/// Changes whenever [`PluginTable`] or [`EntryKind`] does.
+/// Changes whenever [`PluginTable`] or [`EntryKind`] does. A host must go on loading each version that was released.
 pub(super) const INTERFACE_VERSION: u32 = 1;
 pub(super) const MLIR_VERSION: u32 = 22;
 /// The name of a plugin's function that gives its [`Versions`].

@@ -70,7 +70,7 @@ pub fn plan(
     // Deep nests have their own reuse to keep, and would only get in each other's way.
     let is_shallow =
         |merge: &Merge<'_>| merge.merged.rows.len() <= 2 || merge.merged.coincident == merge.merged.rows.len();
-    let options = |shape: Shape| Options { shape, allow_merge: Some(&is_shallow), ..Options::default() };
+    let options = |shape: Shape| Options::default().with_shape(shape).with_allow_merge(&is_shallow);
     let mut tree = constraints.schedule(&options(Shape::DeepestBand), budget)?;
     if has_shallow_wavefront(&tree.root) {
         // Parallel loops that only skewing reveals walk along diagonals, which tiles by wavefronts avoid.

@@ -31,20 +31,20 @@ pub(crate) struct Constraint {
 pub(crate) type Row = Rc<Constraint>;
 
 impl Constraint {
-    pub fn is_true(&self) -> bool {
+    pub(crate) fn is_true(&self) -> bool {
         self.expr.is_constant() && !self.expr.constant.is_negative()
     }
 
-    pub fn is_false(&self) -> bool {
+    pub(crate) fn is_false(&self) -> bool {
         self.expr.is_constant() && self.expr.constant.is_negative()
     }
 
-    pub fn is_congruence(&self) -> bool {
+    pub(crate) fn is_congruence(&self) -> bool {
         matches!(self.kind, Kind::MultipleOf(_))
     }
 
     /// `Some(true)` if the terms are the same, `Some(false)` if they are each other's negation.
-    pub fn alignment(&self, other: &Constraint) -> Option<bool> {
+    pub(crate) fn alignment(&self, other: &Constraint) -> Option<bool> {
         if self.direction != other.direction || self.expr.terms.len() != other.expr.terms.len() {
             return None;
         }
@@ -56,13 +56,13 @@ impl Constraint {
     }
 
     /// The constant sum of two opposite inequalities.
-    pub fn room(&self, other: &Constraint) -> Option<Int> {
+    pub(crate) fn room(&self, other: &Constraint) -> Option<Int> {
         let opposite = self.alignment(other) == Some(false) && [&self.kind, &other.kind] == [&Kind::NonNegative; 2];
         opposite.then(|| &self.expr.constant + &other.expr.constant)
     }
 
     /// Whether `other` follows from this constraint, going by their constants alone.
-    pub fn plainly_implies(&self, other: &Constraint) -> bool {
+    pub(crate) fn plainly_implies(&self, other: &Constraint) -> bool {
         let Some(same) = self.alignment(other) else { return false };
         let (own, theirs) = (&self.expr.constant, &other.expr.constant);
         match (&self.kind, &other.kind) {
@@ -74,19 +74,19 @@ impl Constraint {
 }
 
 impl Symbols<'_> {
-    pub fn non_negative(&self, expr: Linear) -> Row {
+    pub(crate) fn non_negative(&self, expr: Linear) -> Row {
         self.row(Kind::NonNegative, expr)
     }
 
-    pub fn zero(&self, expr: Linear) -> Row {
+    pub(crate) fn zero(&self, expr: Linear) -> Row {
         self.row(Kind::Zero, expr)
     }
 
-    pub fn multiple_of(&self, expr: Linear, modulus: &Int) -> Row {
+    pub(crate) fn multiple_of(&self, expr: Linear, modulus: &Int) -> Row {
         self.row(Kind::MultipleOf(modulus.clone()), expr)
     }
 
-    pub fn row(&self, kind: Kind, expr: Linear) -> Row {
+    pub(crate) fn row(&self, kind: Kind, expr: Linear) -> Row {
         self.worked(1);
         let (kind, expr) = self.normal_form(kind, expr);
         let mut hasher = FxHasher::default();
@@ -133,7 +133,7 @@ impl Symbols<'_> {
     }
 
     /// Disjoint constraints of which one holds exactly where `row` does not.
-    pub fn negate(&self, row: &Row) -> SmallVec<[Row; 2]> {
+    pub(crate) fn negate(&self, row: &Row) -> SmallVec<[Row; 2]> {
         let minus_one = Int::new(-1);
         let below = || self.non_negative(row.expr.clone().negated().plus(&minus_one));
         match &row.kind {
@@ -148,14 +148,14 @@ impl Symbols<'_> {
     }
 
     /// An equality as two inequalities, and anything else as it is.
-    pub fn halves(&self, row: &Row) -> SmallVec<[Row; 2]> {
+    pub(crate) fn halves(&self, row: &Row) -> SmallVec<[Row; 2]> {
         match row.kind {
             Kind::Zero => smallvec![self.non_negative(row.expr.clone()), self.non_negative(row.expr.clone().negated())],
             _ => smallvec![row.clone()],
         }
     }
 
-    pub fn substitute_in_row<'v>(&self, row: &Row, values: Values<'v>) -> Row {
+    pub(crate) fn substitute_in_row<'v>(&self, row: &Row, values: Values<'v>) -> Row {
         match (self.substitute(&row.expr, values), &row.kind) {
             (None, _) => row.clone(),
             (Some(new), Kind::MultipleOf(modulus)) => self.multiple_of(new.numerator, &(modulus * &new.denominator)),
@@ -163,29 +163,29 @@ impl Symbols<'_> {
         }
     }
 
-    pub fn replace(&self, row: &Row, var: Var, value: &Quotient) -> Row {
+    pub(crate) fn replace(&self, row: &Row, var: Var, value: &Quotient) -> Row {
         self.substitute_in_row(row, &|other| (other == var).then_some(value))
     }
 
     /// The coefficient of the counter at `depth`, if that is the innermost one in `row` and is in no definition.
-    pub fn slope<'r>(&self, row: &'r Row, depth: usize) -> Option<&'r Int> {
+    pub(crate) fn slope<'r>(&self, row: &'r Row, depth: usize) -> Option<&'r Int> {
         let counter = Var::counter(depth);
         let plain = row.level == depth + 1 && row.expr.vars().all(|var| var <= counter || self.var_level(var) <= depth);
         row.expr.coefficient(counter).filter(|_| plain)
     }
 
     /// Whether `row` is an inequality or equality that a loop at `depth` can take as a bound.
-    pub fn is_bound(&self, row: &Row, depth: usize) -> bool {
+    pub(crate) fn is_bound(&self, row: &Row, depth: usize) -> bool {
         !row.is_congruence() && self.slope(row, depth).is_some()
     }
 
     /// Whether the bound `row` limits the counter at `depth` from below.
-    pub fn is_lower_bound(&self, row: &Row, depth: usize) -> bool {
+    pub(crate) fn is_lower_bound(&self, row: &Row, depth: usize) -> bool {
         row.expr.coefficient(Var::counter(depth)).is_some_and(Int::is_positive)
     }
 
     /// The least or greatest value of the counter at `depth` that the inequality `bound` allows.
-    pub fn limit(&self, bound: &Row, depth: usize) -> Linear {
+    pub(crate) fn limit(&self, bound: &Row, depth: usize) -> Linear {
         let Quotient { numerator, denominator } = Quotient::root(&bound.expr, Var::counter(depth));
         if self.is_lower_bound(bound, depth) {
             self.ceil(numerator, &denominator)

@@ -59,15 +59,15 @@ fn substitute(expr: &mut Dense, variable: usize, value: &[i64]) -> Option<()> {
 }
 
 impl<'s> Facts<'s> {
-    pub fn new(symbols: &'s Symbols<'s>) -> Self {
+    pub(crate) fn new(symbols: &'s Symbols<'s>) -> Self {
         Facts { symbols, known: Vec::new(), variables: SmallVec::new(), solved: None, tableau: Tableau::default() }
     }
 
-    pub fn known(&self) -> &[Row] {
+    pub(crate) fn known(&self) -> &[Row] {
         &self.known
     }
 
-    pub fn with<'r>(&self, rows: impl IntoIterator<Item = &'r Row>) -> Self {
+    pub(crate) fn with<'r>(&self, rows: impl IntoIterator<Item = &'r Row>) -> Self {
         let mut known = Vec::with_capacity(self.known.len() + 8);
         known.extend_from_slice(&self.known);
         let mut facts = Facts { known, ..self.scratch() };
@@ -82,7 +82,7 @@ impl<'s> Facts<'s> {
         Facts { symbols: self.symbols, known: Vec::new(), variables, solved, tableau: self.tableau.clone() }
     }
 
-    pub fn assume(&mut self, row: &Row) {
+    pub(crate) fn assume(&mut self, row: &Row) {
         if self.plainly_implies(row) {
             return;
         }
@@ -212,16 +212,16 @@ impl<'s> Facts<'s> {
         query(&copy.tableau, dense)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.tableau.is_empty()
     }
 
-    pub fn plainly_implies(&self, row: &Row) -> bool {
+    pub(crate) fn plainly_implies(&self, row: &Row) -> bool {
         row.is_true() || self.known.iter().rev().any(|known| known.plainly_implies(row))
     }
 
     /// True only if `expr` is negative everywhere.
-    pub fn excludes(&self, expr: &Linear) -> bool {
+    pub(crate) fn excludes(&self, expr: &Linear) -> bool {
         let excluded = self.query(expr, |tableau, mut dense| {
             tighten(&mut dense);
             Some(tableau.excludes(&dense))
@@ -230,7 +230,7 @@ impl<'s> Facts<'s> {
     }
 
     /// True only if `row` holds everywhere.
-    pub fn implies(&self, row: &Row) -> bool {
+    pub(crate) fn implies(&self, row: &Row) -> bool {
         if self.plainly_implies(row) {
             return true;
         }
@@ -246,7 +246,7 @@ impl<'s> Facts<'s> {
     }
 
     /// True only if `row` holds nowhere.
-    pub fn contradicts(&self, row: &Row) -> bool {
+    pub(crate) fn contradicts(&self, row: &Row) -> bool {
         if row.kind == Kind::NonNegative {
             return self.excludes(&row.expr);
         }
@@ -256,12 +256,12 @@ impl<'s> Facts<'s> {
     }
 
     /// A value that `expr` never exceeds.
-    pub fn upper_bound(&self, expr: &Linear) -> Option<Int> {
+    pub(crate) fn upper_bound(&self, expr: &Linear) -> Option<Int> {
         self.query(expr, |tableau, dense| tableau.upper_bound(&dense)).map(Int::from)
     }
 
     /// `expr mod modulus`, if the equalities and congruences fix it.
-    pub fn residue(&self, expr: &Linear, modulus: &Int) -> Option<Int> {
+    pub(crate) fn residue(&self, expr: &Linear, modulus: &Int) -> Option<Int> {
         let expr = expr.clone().reduced(modulus);
         if expr.is_constant() {
             return Some(expr.constant);
@@ -272,7 +272,7 @@ impl<'s> Facts<'s> {
     }
 
     /// `floor(numerator / denominator)` without rounding, if the terms that are no known multiples vary too little.
-    pub fn affine_floor(&self, numerator: &Linear, denominator: &Int) -> Option<Quotient> {
+    pub(crate) fn affine_floor(&self, numerator: &Linear, denominator: &Int) -> Option<Quotient> {
         let (mut whole, mut rest) = (Linear::default(), numerator.clone());
         if let Some(residue) = self.residue(numerator, denominator) {
             return Some(Quotient::new(rest.plus(&-residue), denominator.clone()));
@@ -291,7 +291,7 @@ impl<'s> Facts<'s> {
 
     /// For each of `rows`, whether to keep it, such that those kept and these facts imply the others.
     /// Of rows that imply each other, the later ones stay.
-    pub fn irredundant(&self, rows: &[Row]) -> Vec<bool> {
+    pub(crate) fn irredundant(&self, rows: &[Row]) -> Vec<bool> {
         let mut keep = vec![true; rows.len()];
         self.mark_redundant(rows, &mut keep);
         keep
@@ -313,7 +313,7 @@ impl<'s> Facts<'s> {
     }
 
     /// Those of `rows` that [`Self::irredundant`] keeps.
-    pub fn gist(&self, mut rows: Vec<Row>) -> Vec<Row> {
+    pub(crate) fn gist(&self, mut rows: Vec<Row>) -> Vec<Row> {
         rows.retain(|row| !self.plainly_implies(row));
         let mut keep = self.irredundant(&rows).into_iter();
         rows.retain(|_| keep.next() == Some(true));

@@ -17,11 +17,11 @@ pub(crate) enum Var {
 }
 
 impl Var {
-    pub fn counter(depth: usize) -> Var {
+    pub(crate) fn counter(depth: usize) -> Var {
         Var::Counter(depth as u32)
     }
 
-    pub fn is_hidden(self) -> bool {
+    pub(crate) fn is_hidden(self) -> bool {
         matches!(self, Var::Hidden(_))
     }
 }
@@ -46,25 +46,25 @@ impl From<Int> for Linear {
 }
 
 impl Linear {
-    pub fn is_constant(&self) -> bool {
+    pub(crate) fn is_constant(&self) -> bool {
         self.terms.is_empty()
     }
 
-    pub fn vars(&self) -> impl DoubleEndedIterator<Item = Var> + '_ {
+    pub(crate) fn vars(&self) -> impl DoubleEndedIterator<Item = Var> + '_ {
         self.terms.iter().map(|(var, _)| *var)
     }
 
-    pub fn coefficient(&self, var: Var) -> Option<&Int> {
+    pub(crate) fn coefficient(&self, var: Var) -> Option<&Int> {
         self.terms.iter().find(|(own, _)| *own == var).map(|(_, coefficient)| coefficient)
     }
 
     /// Removes the term in `var` and returns its coefficient.
-    pub fn take(&mut self, var: Var) -> Int {
+    pub(crate) fn take(&mut self, var: Var) -> Int {
         let position = self.terms.iter().position(|(own, _)| *own == var);
         position.map_or(Int::ZERO, |position| self.terms.remove(position).1)
     }
 
-    pub fn add_term(&mut self, var: Var, coefficient: Int) {
+    pub(crate) fn add_term(&mut self, var: Var, coefficient: Int) {
         if coefficient.is_zero() {
             return;
         }
@@ -80,25 +80,25 @@ impl Linear {
         }
     }
 
-    pub fn add_multiple(&mut self, factor: &Int, other: &Linear) {
+    pub(crate) fn add_multiple(&mut self, factor: &Int, other: &Linear) {
         for (var, coefficient) in &other.terms {
             self.add_term(*var, factor * coefficient);
         }
         self.constant.add_mul(factor, &other.constant);
     }
 
-    pub fn minus(mut self, other: &Linear) -> Linear {
+    pub(crate) fn minus(mut self, other: &Linear) -> Linear {
         self.add_multiple(&Int::new(-1), other);
         self
     }
 
-    pub fn plus(mut self, constant: &Int) -> Linear {
+    pub(crate) fn plus(mut self, constant: &Int) -> Linear {
         self.constant += constant;
         self
     }
 
     /// Multiplies by a factor that is not zero.
-    pub fn times(mut self, factor: &Int) -> Linear {
+    pub(crate) fn times(mut self, factor: &Int) -> Linear {
         if !factor.is_one() {
             self.terms.iter_mut().for_each(|(_, coefficient)| *coefficient *= factor);
             self.constant *= factor;
@@ -106,12 +106,12 @@ impl Linear {
         self
     }
 
-    pub fn negated(self) -> Linear {
+    pub(crate) fn negated(self) -> Linear {
         self.times(&Int::new(-1))
     }
 
     /// The greatest common divisor of the coefficients: zero for a constant.
-    pub fn content(&self) -> Int {
+    pub(crate) fn content(&self) -> Int {
         let mut gcd = Int::ZERO;
         for (_, coefficient) in &self.terms {
             gcd = gcd.gcd(coefficient);
@@ -123,7 +123,7 @@ impl Linear {
     }
 
     /// Divides by a common divisor of the coefficients, rounding the constant down.
-    pub fn divide(&mut self, divisor: &Int) {
+    pub(crate) fn divide(&mut self, divisor: &Int) {
         if !divisor.is_one() {
             self.terms.iter_mut().for_each(|(_, coefficient)| *coefficient = coefficient.div_exact(divisor));
             self.constant = self.constant.div_floor(divisor);
@@ -131,7 +131,7 @@ impl Linear {
     }
 
     /// The congruent expression with the smallest coefficients and a constant in `0..modulus`.
-    pub fn reduced(mut self, modulus: &Int) -> Linear {
+    pub(crate) fn reduced(mut self, modulus: &Int) -> Linear {
         for (_, coefficient) in &mut self.terms {
             let rest = coefficient.mod_floor(modulus);
             let doubled = &rest * 2;
@@ -143,7 +143,7 @@ impl Linear {
         self
     }
 
-    pub fn ends_negative(&self) -> bool {
+    pub(crate) fn ends_negative(&self) -> bool {
         self.terms.last().is_some_and(|(_, coefficient)| coefficient.is_negative())
     }
 }
@@ -162,7 +162,7 @@ impl From<Linear> for Quotient {
 }
 
 impl Quotient {
-    pub fn new(mut numerator: Linear, denominator: Int) -> Quotient {
+    pub(crate) fn new(mut numerator: Linear, denominator: Int) -> Quotient {
         if denominator.is_one() {
             return numerator.into();
         }
@@ -172,13 +172,13 @@ impl Quotient {
     }
 
     /// The value of `var` that makes `expr` zero.
-    pub fn root(expr: &Linear, var: Var) -> Quotient {
+    pub(crate) fn root(expr: &Linear, var: Var) -> Quotient {
         let mut rest = expr.clone();
         let coefficient = rest.take(var);
         Quotient::new(if coefficient.is_positive() { rest.negated() } else { rest }, coefficient.abs())
     }
 
-    pub fn plus(&self, constant: &Int) -> Quotient {
+    pub(crate) fn plus(&self, constant: &Int) -> Quotient {
         let numerator = self.numerator.clone().plus(&(constant * &self.denominator));
         Quotient { numerator, denominator: self.denominator.clone() }
     }

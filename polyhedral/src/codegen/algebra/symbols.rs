@@ -27,20 +27,20 @@ pub(crate) struct Symbols<'b> {
 }
 
 impl<'b> Symbols<'b> {
-    pub fn new(budget: &'b Budget) -> Self {
+    pub(crate) fn new(budget: &'b Budget) -> Self {
         Symbols { definitions: RefCell::default(), budget, unpaid_work: Cell::new(0) }
     }
 
     /// Notes work for the next [`Self::pay`], so that small queries need not return errors.
-    pub fn worked(&self, units: usize) {
+    pub(crate) fn worked(&self, units: usize) {
         self.unpaid_work.set(self.unpaid_work.get() + units as u64);
     }
 
-    pub fn pay(&self) -> Result<()> {
+    pub(crate) fn pay(&self) -> Result<()> {
         self.budget.spend(self.unpaid_work.take() + 1)
     }
 
-    pub fn definition(&self, var: Var) -> Option<Rc<Definition>> {
+    pub(crate) fn definition(&self, var: Var) -> Option<Rc<Definition>> {
         match var {
             Var::Defined(index) => Some(self.definitions.borrow()[index as usize].0.clone()),
             _ => None,
@@ -48,7 +48,7 @@ impl<'b> Symbols<'b> {
     }
 
     /// How many loops must be open before `var` has a value.
-    pub fn var_level(&self, var: Var) -> usize {
+    pub(crate) fn var_level(&self, var: Var) -> usize {
         match var {
             Var::Parameter(_) => 0,
             Var::Counter(depth) => depth as usize + 1,
@@ -57,7 +57,7 @@ impl<'b> Symbols<'b> {
         }
     }
 
-    pub fn level(&self, expr: &Linear) -> usize {
+    pub(crate) fn level(&self, expr: &Linear) -> usize {
         expr.vars().map(|var| self.var_level(var)).max().unwrap_or(0)
     }
 
@@ -72,7 +72,7 @@ impl<'b> Symbols<'b> {
     }
 
     /// `floor(numerator / denominator)`, for a positive denominator.
-    pub fn floor(&self, mut numerator: Linear, denominator: &Int) -> Linear {
+    pub(crate) fn floor(&self, mut numerator: Linear, denominator: &Int) -> Linear {
         if denominator.is_one() {
             return numerator;
         }
@@ -102,12 +102,12 @@ impl<'b> Symbols<'b> {
         whole
     }
 
-    pub fn ceil(&self, numerator: Linear, denominator: &Int) -> Linear {
+    pub(crate) fn ceil(&self, numerator: Linear, denominator: &Int) -> Linear {
         self.floor(numerator.plus(&(denominator - 1)), denominator)
     }
 
     /// The greatest of at least one operand.
-    pub fn max(&self, operands: impl IntoIterator<Item = Linear>) -> Linear {
+    pub(crate) fn max(&self, operands: impl IntoIterator<Item = Linear>) -> Linear {
         let mut kept: Vec<Linear> = Vec::new();
         for operand in operands {
             match kept.iter_mut().find(|known| known.terms == operand.terms) {
@@ -122,12 +122,12 @@ impl<'b> Symbols<'b> {
         self.intern(Definition::Max(kept), level).into()
     }
 
-    pub fn min(&self, operands: impl IntoIterator<Item = Linear>) -> Linear {
+    pub(crate) fn min(&self, operands: impl IntoIterator<Item = Linear>) -> Linear {
         self.max(operands.into_iter().map(Linear::negated)).negated()
     }
 
     /// Replaces variables, all at once and inside definitions too. `None` means that nothing changed.
-    pub fn substitute<'v>(&self, expr: &Linear, values: Values<'v>) -> Option<Quotient> {
+    pub(crate) fn substitute<'v>(&self, expr: &Linear, values: Values<'v>) -> Option<Quotient> {
         let mut result: Option<Quotient> = None;
         for (position, (var, coefficient)) in expr.terms.iter().enumerate() {
             let redefined;
@@ -158,7 +158,7 @@ impl<'b> Symbols<'b> {
         result.map(|sum| Quotient::new(sum.numerator, sum.denominator))
     }
 
-    pub fn substitute_in_quotient<'v>(&self, quotient: &Quotient, values: Values<'v>) -> Quotient {
+    pub(crate) fn substitute_in_quotient<'v>(&self, quotient: &Quotient, values: Values<'v>) -> Quotient {
         match self.substitute(&quotient.numerator, values) {
             Some(new) => Quotient::new(new.numerator, new.denominator * &quotient.denominator),
             None => quotient.clone(),
@@ -185,7 +185,7 @@ impl<'b> Symbols<'b> {
     }
 
     /// Expressions that are not negative, by the definition of `var`. For a floor division they are exact.
-    pub fn defining_bounds(&self, var: Var) -> Vec<Linear> {
+    pub(crate) fn defining_bounds(&self, var: Var) -> Vec<Linear> {
         match self.definition(var).as_deref() {
             None => Vec::new(),
             Some(Definition::Floor(numerator, denominator)) => {

@@ -98,15 +98,15 @@ fn combine(target: &mut [i64], scale: i64, factor: i64, source: &[i64]) -> bool 
 }
 
 impl Tableau {
-    pub fn is_plainly_empty(&self) -> bool {
+    pub(super) fn is_plainly_empty(&self) -> bool {
         self.state == State::Empty
     }
 
-    pub fn make_empty(&mut self) {
+    pub(super) fn make_empty(&mut self) {
         self.state = State::Empty;
     }
 
-    pub fn n_rows(&self) -> usize {
+    pub(super) fn n_rows(&self) -> usize {
         self.rows.len()
     }
 
@@ -114,7 +114,7 @@ impl Tableau {
         &self.cells[index * self.width..][..HEADER + self.columns.len()]
     }
 
-    pub fn add_variable(&mut self, variable: usize) {
+    pub(super) fn add_variable(&mut self, variable: usize) {
         if HEADER + self.columns.len() >= self.width {
             let width = self.width + 8;
             let mut cells = vec![0; self.rows.len() * width];
@@ -127,7 +127,7 @@ impl Tableau {
     }
 
     /// Adds a variable that equals `value`.
-    pub fn define_variable(&mut self, variable: usize, value: &[i64]) {
+    pub(super) fn define_variable(&mut self, variable: usize, value: &[i64]) {
         if let Some(row) = self.express(value) {
             self.push(variable as Owner, &row);
         } else if self.state == State::Feasible {
@@ -176,7 +176,7 @@ impl Tableau {
         free.min_by_key(|&at| row[HEADER + at].unsigned_abs())
     }
 
-    pub fn add_inequality(&mut self, expr: &[i64]) {
+    pub(super) fn add_inequality(&mut self, expr: &[i64]) {
         if let Some(row) = self.express(expr) {
             self.constrain(&row);
         }
@@ -195,7 +195,7 @@ impl Tableau {
         }
     }
 
-    pub fn add_equality(&mut self, expr: &[i64]) {
+    pub(super) fn add_equality(&mut self, expr: &[i64]) {
         let Some(mut row) = self.express(expr) else { return };
         if row[1] > 0 {
             row[1..].iter_mut().for_each(|cell| *cell = -*cell);
@@ -314,7 +314,7 @@ impl Tableau {
     }
 
     /// True only if there is no integer point.
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         match self.state {
             State::Feasible => self.fractional_rows().next().is_some() && self.clone().cut_to_empty(),
             state => state == State::Empty,
@@ -322,7 +322,7 @@ impl Tableau {
     }
 
     /// True only if `expr` is negative at every integer point.
-    pub fn excludes(&self, expr: &[i64]) -> bool {
+    pub(super) fn excludes(&self, expr: &[i64]) -> bool {
         let Some(row) = self.express(expr) else { return self.is_plainly_empty() };
         if row[1] >= 0 && self.fractional_rows().next().is_none() {
             return false;
@@ -339,7 +339,7 @@ impl Tableau {
     }
 
     /// A value that `expr` does not exceed: its rational maximum, rounded down.
-    pub fn upper_bound(&self, expr: &[i64]) -> Option<i64> {
+    pub(super) fn upper_bound(&self, expr: &[i64]) -> Option<i64> {
         let row = self.express(expr).filter(|row| self.free_column(row).is_none())?;
         let mut copy = self.clone();
         let index = copy.push(OBJECTIVE, &row);

@@ -39,7 +39,7 @@ impl Converter<'_> {
     }
 
     /// The constraints of `part`, with `dimensions` in place of its inputs and outputs.
-    pub fn rows(&self, part: &BasicMap, dimensions: impl Iterator<Item = Linear>) -> Vec<Row> {
+    pub(crate) fn rows(&self, part: &BasicMap, dimensions: impl Iterator<Item = Linear>) -> Vec<Row> {
         if part.equalities().is_empty() && part.inequalities().is_empty() {
             return Vec::new();
         }
@@ -49,11 +49,15 @@ impl Converter<'_> {
         equalities.chain(inequalities).filter(|row| !row.is_true()).collect()
     }
 
-    pub fn parts(&self, map: &Map, dimensions: impl Iterator<Item = Linear> + Clone) -> Vec<Vec<Row>> {
+    pub(crate) fn parts(&self, map: &Map, dimensions: impl Iterator<Item = Linear> + Clone) -> Vec<Vec<Row>> {
         map.parts().iter().map(|part| self.rows(part, dimensions.clone())).collect()
     }
 
-    pub fn disjoint_parts(&self, map: &Map, dimensions: impl Iterator<Item = Linear> + Clone) -> Result<Vec<Vec<Row>>> {
+    pub(crate) fn disjoint_parts(
+        &self,
+        map: &Map,
+        dimensions: impl Iterator<Item = Linear> + Clone,
+    ) -> Result<Vec<Vec<Row>>> {
         if map.parts().len() < 2 {
             return Ok(self.parts(map, dimensions));
         }
@@ -62,7 +66,7 @@ impl Converter<'_> {
     }
 
     /// The parameter values for which `set` has points.
-    pub fn parameter_cases(&self, set: &Set) -> Result<Vec<Vec<Row>>> {
+    pub(crate) fn parameter_cases(&self, set: &Set) -> Result<Vec<Vec<Row>>> {
         if set.space().n_vars() == set.space().n_params() {
             return Ok(self.parts(set, hidden(0)));
         }
@@ -70,7 +74,7 @@ impl Converter<'_> {
     }
 
     /// `function` of a statement's dimensions, rounded down.
-    pub fn function(&self, function: &Aff) -> Linear {
+    pub(crate) fn function(&self, function: &Aff) -> Linear {
         let columns = self.columns(function.space(), hidden(function.space().n_out()), function.divs());
         self.symbols.floor(combine(function.numerator(), &columns), function.denominator())
     }

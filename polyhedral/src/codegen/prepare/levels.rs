@@ -20,11 +20,11 @@ pub(crate) struct Clause {
 }
 
 impl Clause {
-    pub fn required(row: Row) -> Clause {
+    pub(crate) fn required(row: Row) -> Clause {
         Clause { row, implied_at: 0 }
     }
 
-    pub fn is_required(&self) -> bool {
+    pub(crate) fn is_required(&self) -> bool {
         self.implied_at == 0
     }
 }
@@ -38,13 +38,13 @@ pub(super) struct Pool {
 
 impl Pool {
     /// `None` if the rows plainly contradict each other.
-    pub fn of(rows: Vec<Row>, symbols: &Symbols) -> Option<Pool> {
+    pub(super) fn of(rows: Vec<Row>, symbols: &Symbols) -> Option<Pool> {
         let mut pool = Pool { clauses: Vec::with_capacity(rows.len()), is_empty: false };
         rows.into_iter().for_each(|row| pool.add(Clause::required(row), symbols));
         (!pool.is_empty).then_some(pool)
     }
 
-    pub fn into_rows(self) -> Vec<Row> {
+    pub(super) fn into_rows(self) -> Vec<Row> {
         self.clauses.into_iter().map(|clause| clause.row).collect()
     }
 

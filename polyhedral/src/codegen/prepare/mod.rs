@@ -111,7 +111,7 @@ pub(super) struct Prepared {
 
 impl Prepared {
     /// Where one piece's argument is right for all the pieces of its statement, they all take it, and can share code.
-    pub fn unify_arguments(&mut self, context: &Facts, symbols: &Symbols) {
+    pub(super) fn unify_arguments(&mut self, context: &Facts, symbols: &Symbols) {
         let same_call = |left: &Piece, right: &Piece| {
             left.statement == right.statement && left.path == right.path && left.levels.len() == right.levels.len()
         };
@@ -147,11 +147,11 @@ pub(super) struct Context<'s> {
 impl<'s> Context<'s> {
     const MAX_CASES: usize = 64;
 
-    pub fn universe(symbols: &'s Symbols<'s>) -> Self {
+    pub(super) fn universe(symbols: &'s Symbols<'s>) -> Self {
         Context { facts: Facts::new(symbols), cases: vec![Vec::new()] }
     }
 
-    pub fn restrict(&mut self, cases: &[Vec<Row>], symbols: &Symbols) {
+    pub(super) fn restrict(&mut self, cases: &[Vec<Row>], symbols: &Symbols) {
         self.facts = self.facts.with(&common_rows(cases, &self.facts, symbols));
         if cases.len() > 1 && self.cases.len() * cases.len() <= Self::MAX_CASES {
             self.cases = self.cases.iter().flat_map(|old| cases.iter().map(|new| [&old[..], new].concat())).collect();

@@ -1,7 +1,7 @@
 //! What callers of the library rely on, beyond the order of the instances.
 
-use skewer_polyhedral::codegen::{Expr, For, Generator, Node, Program, run};
-use skewer_polyhedral::{Budget, Error, ScheduleTree};
+use skewer_polyhedral::codegen::{Expr, For, Generator, Node, Program};
+use skewer_polyhedral::{Budget, Command, Error, ScheduleTree};
 
 use super::interpreter::trace;
 
@@ -38,8 +38,8 @@ fn loops_name_their_band_members() {
 
 #[test]
 fn the_context_is_assumed() {
-    let generator =
-        Generator { context: Some("[n] -> { : n > 0 and n mod 32 = 0 }".parse().unwrap()), ..Generator::default() };
+    let mut generator = Generator::default();
+    generator.context = Some("[n] -> { : n > 0 and n mod 32 = 0 }".parse().unwrap());
     let code = generate(&generator, TILED).unwrap().to_string();
     assert!(code.contains("c2 <= 32 * c0 + 31;") && !code.contains("floord"), "{code}");
 }
@@ -49,14 +49,16 @@ fn endless_loops_have_to_be_allowed() {
     let tree = r#"{ domain: "{ S[i] : i >= 3 }", child: { schedule: "[{ S[i] -> [i] }]" } }"#;
     let message = "the loop at depth 0 around S has no upper bound";
     assert_eq!(generate(&Generator::default(), tree), Err(Error::Unbounded(message.into())));
-    let program = generate(&Generator { allow_endless: true, ..Generator::default() }, tree).unwrap();
+    let mut endless = Generator::default();
+    endless.allow_endless = true;
+    let program = generate(&endless, tree).unwrap();
     assert_eq!(program.to_string(), "for (int c0 = 3; 1; c0 += 1)\n  S(c0);\n");
 }
 
 #[test]
 fn an_unbounded_set_with_no_integer_point_is_no_error() {
     let text = "{ S[i, x, y] -> [i] : 27 <= 11x + 13y <= 45 and -10 <= 7x - 9y <= 4 }";
-    assert_eq!(run(text, &Budget::default()), Ok(String::new()));
+    assert_eq!(Command::Codegen.run(text, &Budget::default()), Ok(String::new()));
 }
 
 #[test]
@@ -134,7 +136,7 @@ child:
 fn the_deepest_nest_fits_a_thread_and_a_deeper_one_is_refused() {
     let nest = |depth: usize| {
         let names = (0..depth).map(|at| format!("i{at}")).collect::<Vec<_>>().join(", ");
-        run(&format!("{{ S[{names}] -> [] : 0 <= {names} <= 1 }}"), &Budget::default())
+        Command::Codegen.run(&format!("{{ S[{names}] -> [] : 0 <= {names} <= 1 }}"), &Budget::default())
     };
     assert_eq!(nest(128).unwrap().matches("for (").count(), 128);
     assert_eq!(nest(129), Err(Error::invalid("the loops would have more than 128 dimensions")));

@@ -55,7 +55,7 @@ fn transform(tree: &mut ScheduleTree, rng: &mut Rng) {
 
 fn random_tree(rng: &mut Rng) -> (ScheduleTree, UnionMap) {
     let (domain, dependences) = random_problem(rng, "4");
-    let options = Options { fusion: pick(rng, &[Fusion::Distribute, Fusion::Maximal]), ..Options::default() };
+    let options = Options::default().with_fusion(pick(rng, &[Fusion::Distribute, Fusion::Maximal]));
     let mut tree = Constraints::from_dependences(domain, dependences.clone()).schedule(&options, &budget()).unwrap();
     (0..1 + rng.usize(..3)).for_each(|_| transform(&mut tree, rng));
     (tree, dependences)

@@ -70,11 +70,9 @@ fn random_problems_get_valid_schedules_with_true_claims() {
         let seed = rng.get_seed();
         let size = pick(rng, &["N", "N", "4", "4", "19", "2000", "3000000000000"]);
         let (domain, dependences) = random_problem(rng, size);
-        let options = Options {
-            fusion: pick(rng, &[Fusion::Distribute, Fusion::Preserving, Fusion::Maximal]),
-            shape: pick(rng, &[Shape::DeepestBand, Shape::OuterCoincidence, Shape::Feautrier]),
-            ..Options::default()
-        };
+        let options = Options::default()
+            .with_fusion(pick(rng, &[Fusion::Distribute, Fusion::Preserving, Fusion::Maximal]))
+            .with_shape(pick(rng, &[Shape::DeepestBand, Shape::OuterCoincidence, Shape::Feautrier]));
         let problem = format!("seed {seed}: {domain}\n{dependences}");
         let tree = Constraints::from_dependences(domain, dependences.clone()).schedule(&options, &budget());
         let tree = tree.unwrap_or_else(|error| panic!("{error}; {problem}"));
@@ -102,8 +100,9 @@ fn the_three_kinds_of_constraint_are_kept_apart() {
         let parts = dependences.maps().iter().flat_map(|map| map.parts()).map(|part| Map::from(part.clone()));
         let validity: UnionMap = parts.clone().filter(|_| rng.bool()).collect();
         let coincidence: UnionMap = parts.map(|part| if rng.bool() { part.reverse() } else { part }).collect();
-        let constraints = Constraints { domain, context: None, validity, proximity: dependences, coincidence };
-        let options = Options { fusion: pick(rng, &[Fusion::Preserving, Fusion::Maximal]), ..Options::default() };
+        let mut constraints = Constraints::from_dependences(domain, dependences);
+        (constraints.validity, constraints.coincidence) = (validity, coincidence);
+        let options = Options::default().with_fusion(pick(rng, &[Fusion::Preserving, Fusion::Maximal]));
         let tree = constraints.schedule(&options, &budget()).unwrap();
         let Constraints { validity, coincidence, .. } = &constraints;
         assert!(faults(&tree, validity, &[]).iter().all(|kind| kind == "Coincident"), "{validity}\n{tree}");
@@ -125,7 +124,8 @@ fn every_polybench_schedule_passes_the_checker_once_tiled() {
             let (original, dependences) =
                 (nest.tree.parse::<ScheduleTree>().unwrap(), nest.dependences(&budget()).unwrap());
             let constraints = Constraints::from_dependences(original.domain.clone(), dependences.clone());
-            let mut tree = constraints.schedule(&Options { fusion, shape, ..Options::default() }, &budget()).unwrap();
+            let mut tree =
+                constraints.schedule(&Options::default().with_fusion(fusion).with_shape(shape), &budget()).unwrap();
             tile_all(&mut tree.root, 32).unwrap();
             for tree in [original, tree] {
                 assert!(check(&tree, &dependences, &dependences, &budget()).unwrap().is_none(), "{}", nest.name);
@@ -156,14 +156,14 @@ fn factorisations_get_bands_of_full_depth() {
 
 #[test]
 fn outer_coincidence_cuts_a_band_only_to_gain_parallel_loops() {
-    let outer = Options { shape: Shape::OuterCoincidence, ..Options::default() };
+    let outer = Options::default().with_shape(Shape::OuterCoincidence);
     assert_eq!(scheduled("jacobi-2d", &outer), "S0[i] S1[i] > {S0[j',k']; S1[j',k']}");
     assert_eq!(scheduled("seidel-2d", &outer), "S0[i,i+j,2i+j+k]");
 }
 
 #[test]
 fn feautrier_finds_the_wavefront() {
-    let wavefront = Options { shape: Shape::Feautrier, ..Options::default() };
+    let wavefront = Options::default().with_shape(Shape::Feautrier);
     let nest = "sweep N=500\n  for i 1 N\n    for j 1 N\n      a[i,j] = a[i-1,j] a[i,j-1]";
     assert_eq!(scheduled(nest, &wavefront), "S0(i+j) > S0[i']");
 }
@@ -178,12 +178,12 @@ fn a_loop_is_reversed_where_it_must_be() {
 fn fusion_follows_the_option_and_the_veto() {
     let nest =
         "chain N=500\n  for i 0 N\n    a[i] =\n  for i 0 N\n    b[i] = a[i]\n  for i 1 N-1\n    c[i] = b[i-1] b[i+1]";
-    let with = |fusion| Options { fusion, ..Options::default() };
+    let with = |fusion| Options::default().with_fusion(fusion);
     assert_eq!(scheduled(nest, &with(Fusion::Distribute)), "{S0[i']; S1[i']; S2[i']}");
     assert_eq!(scheduled(nest, &with(Fusion::Preserving)), "{S0[i'] S1[i'] > {S0; S1}; S2[i']}");
     assert_eq!(scheduled(nest, &with(Fusion::Maximal)), "S0[i] S1[i] S2[i+1] > {S0; S1; S2}");
     let keep_the_first_alone = |merge: &Merge<'_>| merge.first.statements[0].name() != Some("S0");
-    let vetoed = Options { allow_merge: Some(&keep_the_first_alone), ..with(Fusion::Maximal) };
+    let vetoed = with(Fusion::Maximal).with_allow_merge(&keep_the_first_alone);
     assert_eq!(scheduled(nest, &vetoed), "{S0[i']; S1[i] S2[i+1] > {S1; S2}}");
 }
 
