@@ -48,6 +48,7 @@ bench: setup-tests build $(BENCHES)
 lint: setup
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --profile $(PROFILE) -- -D warnings
+	RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --profile $(PROFILE)
 	test -x target/python/bin/mypy || { python3 -m venv target/python && target/python/bin/pip install --quiet ruff mypy numpy; }
 	target/python/bin/ruff check .
 	target/python/bin/ruff format --check .
