@@ -46,13 +46,19 @@ impl ValueType {
                 (Some(memref), text) => Self::MemRef(Box::new(MemRefType {
                     element: Self::of(memref.element),
                     sizes: memref.sizes.to_vec(),
-                    layout: text.contains(", ").then(|| (memref.strides.to_vec(), memref.offset)),
+                    layout: states_layout(&text, memref.element).then(|| (memref.strides.to_vec(), memref.offset)),
                 })),
                 (None, text) if text == "!ssa.ptr" || text == "!llvm.ptr" => Self::Pointer,
                 (None, text) => Self::Other(text),
             },
         }
     }
+}
+
+/// Whether the text of a memref type has a layout after its element, and not just a memory space.
+fn states_layout(text: &str, element: Type<'_>) -> bool {
+    let rest = text.split_once(&element.to_string()).map_or("", |(_, rest)| rest);
+    rest.starts_with(", strided<") || rest.starts_with(", affine_map<")
 }
 
 fn extent(extent: Option<i64>) -> String {

@@ -105,6 +105,16 @@ fn views_keep_their_strides() {
     assert_eq!(error.to_string(), "argument 1 does not fit memref<?x?xi64>: its strides are [1, 2]");
 }
 
+#[cfg(feature = "ndarray")]
+#[test]
+fn a_memory_space_is_no_layout() {
+    let module = compile("func.func @take(%rows: memref<?x?xi64, 1>) { return }");
+    let (take, rows) = (module.function::<fn(In<i64>)>("take").unwrap(), ndarray::Array2::zeros((2, 3)));
+    unsafe { take.call(rows.view()) }.unwrap();
+    let error = unsafe { take.call(rows.slice(ndarray::s![.., ..2])) }.unwrap_err();
+    assert_eq!(error.to_string(), "argument 0 does not fit memref<?x?xi64>: its strides are [3, 1]");
+}
+
 #[test]
 fn a_returned_tensor_belongs_to_the_caller() {
     let module = compile(
