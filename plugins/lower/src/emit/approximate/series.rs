@@ -39,7 +39,7 @@ pub fn factorial(number: u32) -> f64 {
 
 /// -1 to the `power`.
 pub fn alternating(power: u32) -> f64 {
-    if power % 2 == 0 { 1.0 } else { -1.0 }
+    if power.is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
 /// Cuts the sum of `words`, each below the last bit of the one before, into `count` pieces.
