@@ -78,6 +78,17 @@ bool skewerVerifyOp(MlirOperation raw, bool deep) {
   return succeeded(deep ? verify(op) : op->getName().verifyInvariants(op));
 }
 
+void skewerRemoveAttr(MlirOperation raw, MlirStringRef name) {
+  Operation *op = unwrap(raw);
+  if (!op->removeAttr(unwrap(name)) || op->getPropertiesStorageSize() == 0)
+    return;
+  // An op's accessors take a property that has a default to be there. Initialising a copy fills those in.
+  SmallVector<std::max_align_t> storage(llvm::divideCeil(op->getPropertiesStorageSize(), sizeof(std::max_align_t)));
+  op->getName().initOpProperties(storage.data(), op->getPropertiesStorage());
+  op->copyProperties(storage.data());
+  op->getName().destroyOpProperties(storage.data());
+}
+
 bool skewerOpHas(MlirOperation raw, Property property) {
   Operation *op = unwrap(raw);
   switch (property) {

@@ -146,6 +146,7 @@ unsafe extern "C" {
     pub(crate) fn skewerDefiningOp(value: MlirValue) -> MlirOperation;
     pub(crate) fn skewerVerifyOp(op: MlirOperation, deep: bool) -> bool;
     pub(crate) fn skewerMarkFailed(block: MlirBlock, location: MlirLocation);
+    pub(crate) fn skewerRemoveAttr(op: MlirOperation, name: MlirStringRef);
     pub(crate) fn skewerOpHas(op: MlirOperation, property: Property) -> bool;
     pub(crate) fn skewerConstantOf(value: MlirValue) -> MlirAttribute;
     pub(crate) fn skewerForwardedOperands(

@@ -242,12 +242,12 @@ impl<'ir> Builder<'ir> {
         self.modified(op);
     }
 
-    /// Sets an attribute, or with `None` removes it.
+    /// Sets an attribute, or with `None` removes it. One that has a default goes back to that.
     pub fn set_attr(&mut self, op: Op<'ir>, name: &str, value: Option<Attr<'ir>>) {
         let name = ffi::text(name);
         match value {
             Some(value) => mlir!(mlirOperationSetAttributeByName(op.raw, name, value.raw)),
-            None => drop(mlir!(mlirOperationRemoveAttributeByName(op.raw, name))),
+            None => mlir!(skewerRemoveAttr(op.raw, name)),
         }
         self.modified(op);
     }
