@@ -13,7 +13,7 @@ use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, InstBuilderBase, InstructionData, Opcode, Value};
 use smallvec::SmallVec;
 
-pub use self::stand_in::StandIns;
+pub use self::stand_in::{StandIns, mark_prefetch};
 
 pub fn improve(function: &mut Function, has_few_registers: bool) {
     if function.layout.entry_block() == function.layout.last_block() {

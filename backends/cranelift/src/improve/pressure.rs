@@ -4,7 +4,7 @@
 //! nest, and reloads it in every round even where registers are free. A copy made just before the loop is short-lived.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::{Block, Function, InstBuilder, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, InstructionData, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -20,8 +20,21 @@ fn needs_no_register(function: &Function, value: Value) -> bool {
         InstructionData::UnaryImm { imm, .. } => {
             i32::try_from(imm.bits()).is_ok() || function.dfg.value_type(value).bits() <= 32
         }
-        _ => matches!(data.opcode(), Opcode::StackAddr | Opcode::Vconst | Opcode::Fneg),
+        _ => matches!(data.opcode(), Opcode::StackAddr | Opcode::Fneg),
     })
+}
+
+fn copy(function: &mut Function, value: Value, before: Inst) -> Value {
+    let (ty, made_by) = (function.dfg.value_type(value), definition(function, value));
+    let mut cursor = FuncCursor::new(function).at_inst(before);
+    match made_by {
+        // Instruction selection still sees a constant.
+        Some((_, InstructionData::UnaryConst { opcode: Opcode::Vconst, constant_handle })) => {
+            cursor.ins().vconst(ty, constant_handle)
+        }
+        // Cranelift has no move, and sees through a block parameter that never changes.
+        _ => cursor.ins().bor(value, value),
+    }
 }
 
 pub fn copy_invariants(function: &mut Function, Loops { dominators, loops }: &Loops) {
@@ -51,9 +64,7 @@ pub fn copy_invariants(function: &mut Function, Loops { dominators, loops }: &Lo
                     let count = &mut counts[usize::from(function.dfg.value_type(*argument).is_int())];
                     *argument = *copies.entry(*argument).or_insert_with(|| {
                         *count += 1;
-                        // Cranelift has no move, and sees through a block parameter that never changes.
-                        let mut cursor = FuncCursor::new(function).at_inst(end);
-                        if *count <= MOST_COPIES { cursor.ins().bor(*argument, *argument) } else { *argument }
+                        if *count <= MOST_COPIES { copy(function, *argument, end) } else { *argument }
                     });
                 }
             }

@@ -1,10 +1,11 @@
-//! Two x86-64 instructions that register tiles need and Cranelift does not choose.
+//! Three x86-64 instructions that register tiles need and Cranelift does not choose.
 //!
 //! - Its multiply-add overwrites a factor, so each accumulator is copied twice in every round of a loop. The `231`
 //!   form overwrites the addend.
 //! - It loads and then shuffles for a splat that has several uses, where a broadcast would do both.
+//! - It has no prefetch.
 //!
-//! For each we emit a *stand-in*: an instruction with the same registers, address and length, whose opcode byte is
+//! For each we emit a *stand-in*: an instruction with the same registers, address and length, whose opcode is
 //! replaced in the machine code. That is sound because Cranelift's optimiser is off, so nothing reasons about what a
 //! stand-in computes, and no selection rule merges one into another instruction. Each stand-in has a source location
 //! of its own, which tells its bytes.
@@ -33,12 +34,65 @@ const SCALAR: u8 = 1;
 const NEGATED_ADDEND: u8 = 2;
 const NEGATED_PRODUCT: u8 = 4;
 
-/// The opcodes that a stand-in may be given, each with its replacement.
-type Replacements = [(u8, u8); 2];
+const STORE_BYTE: u8 = 0xc6;
+/// What the stand-in of a prefetch stores.
+const STORED: u8 = 0xa5;
+const PREFETCH: [u8; 2] = [0x0f, 0x18];
+/// The `reg` field of a ModRM byte, and its value for a prefetch into every cache.
+const REG_FIELD: u8 = 0x38;
+const ALL_CACHES: u8 = 0x08;
+/// The source location of an unused instruction whose operand is to be prefetched.
+const PREFETCH_MARK: u32 = u32::MAX - 1;
+
+enum StandIn {
+    /// The opcodes that it may be given, each with its replacement.
+    Vex([(u8, u8); 2]),
+    /// A store of one constant byte.
+    Prefetch,
+}
+
+impl StandIn {
+    /// Replaces the instruction at the start of `given` in `code`, if it looks like this stand-in.
+    fn replace(&self, given: &[u8], code: &mut [u8]) -> Option<()> {
+        match (self, given) {
+            (Self::Vex(opcodes), &[0xc4, map, prefix, opcode, ..]) if map & 0x1f == 2 && prefix & 3 == 1 => {
+                code[3] = opcodes.iter().find(|(stand_in, _)| *stand_in == opcode)?.1;
+            }
+            (Self::Prefetch, [STORE_BYTE, operands @ ..]) => {
+                let (address, [STORED, ..]) = operands.split_at_checked(address_length(operands)?)? else {
+                    return None;
+                };
+                code[..2].copy_from_slice(&PREFETCH);
+                code[2..2 + address.len()].copy_from_slice(address);
+                code[2] |= ALL_CACHES;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+/// How many bytes encode the memory operand that `bytes` start with, if its `reg` field is 0.
+fn address_length(bytes: &[u8]) -> Option<usize> {
+    let (&modrm, &next) = bytes.first().filter(|&&modrm| modrm & REG_FIELD == 0).zip(bytes.get(1))?;
+    let has_sib = modrm & 7 == 4;
+    let displacement = match (modrm >> 6, if has_sib { next } else { modrm } & 7) {
+        (0, 5) | (2, _) => 4,
+        (0, _) => 0,
+        (1, _) => 1,
+        _ => return None,
+    };
+    Some(1 + usize::from(has_sib) + displacement)
+}
+
+/// Asks for a prefetch of the operand of `unused`. Without stand-ins, that instruction is dead and the hint is dropped.
+pub fn mark_prefetch(function: &mut Function, unused: Value) {
+    function.set_srcloc(function.dfg.value_def(unused).unwrap_inst(), SourceLoc::new(PREFETCH_MARK));
+}
 
 /// The stand-ins of one function, numbered by their source locations.
 #[derive(Default)]
-pub struct StandIns(Vec<Replacements>);
+pub struct StandIns(Vec<StandIn>);
 
 impl StandIns {
     /// Puts stand-ins into `function`, for a processor with AVX2 and FMA.
@@ -49,11 +103,14 @@ impl StandIns {
                 let stand_in = match function.dfg.insts[inst] {
                     InstructionData::Ternary { opcode: Opcode::Fma, args } => accumulate(function, inst, args, &uses),
                     InstructionData::Unary { opcode: Opcode::Splat, arg } => broadcast(function, inst, arg, &uses),
+                    InstructionData::Unary { arg, .. } if function.srcloc(inst).bits() == PREFETCH_MARK => {
+                        Some(prefetch(function, inst, arg))
+                    }
                     _ => None,
                 };
-                if let Some((inst, replacements)) = stand_in {
+                if let Some((inst, stand_in)) = stand_in {
                     function.set_srcloc(inst, SourceLoc::new(stand_ins.0.len() as u32));
-                    stand_ins.0.push(replacements);
+                    stand_ins.0.push(stand_in);
                 }
             }
         }
@@ -65,14 +122,11 @@ impl StandIns {
         let mut code = compiled.code_buffer().to_vec();
         let mut found = vec![None; self.0.len()];
         for span in compiled.buffer.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default()) {
-            let (number, start) = (span.loc.bits() as usize, span.start as usize);
+            let (number, start, end) = (span.loc.bits() as usize, span.start as usize, span.end as usize);
             let count = found[number].get_or_insert(0);
-            for (offset, bytes) in compiled.code_buffer()[start..span.end as usize].windows(4).enumerate() {
-                let is_prefix = bytes[0] == 0xc4 && bytes[1] & 0x1f == 2 && bytes[2] & 3 == 1;
-                if let Some(&(_, real)) = self.0[number].iter().find(|(given, _)| is_prefix && *given == bytes[3]) {
-                    code[start + offset + 3] = real;
-                    *count += 1;
-                }
+            for at in start..end {
+                let replaced = self.0[number].replace(&compiled.code_buffer()[at..end], &mut code[at..end]);
+                *count += u32::from(replaced.is_some());
             }
         }
         // A stand-in with no bytes at all was dead.
@@ -95,7 +149,7 @@ fn accumulate(
     inst: Inst,
     operands: [Value; 3],
     uses: &SecondaryMap<Value, u32>,
-) -> Option<(Inst, Replacements)> {
+) -> Option<(Inst, StandIn)> {
     let [(mut second, flips), (mut third, flips_too), (addend, subtracts)] =
         operands.map(|operand| without_negation(function, operand));
     if is_plain_load(function, second) || uses[second] > uses[third] && !is_plain_load(function, third) {
@@ -110,7 +164,7 @@ fn accumulate(
     let variant = scalar | (u8::from(subtracts) * NEGATED_ADDEND) | (u8::from(flips != flips_too) * NEGATED_PRODUCT);
     function.dfg.inst_args_mut(inst).copy_from_slice(&[addend, second, third]);
     let from_memory = if addend_is_load { VFMADD213 } else { VFMADD231 };
-    Some((inst, [(VFMADD213 | scalar, VFMADD231 | variant), (VFMADD132 | scalar, from_memory | variant)]))
+    Some((inst, StandIn::Vex([(VFMADD213 | scalar, VFMADD231 | variant), (VFMADD132 | scalar, from_memory | variant)])))
 }
 
 /// Turns a load that is only splatted into a widening vector load, in the same place.
@@ -119,7 +173,7 @@ fn broadcast(
     splat: Inst,
     scalar: Value,
     uses: &SecondaryMap<Value, u32>,
-) -> Option<(Inst, Replacements)> {
+) -> Option<(Inst, StandIn)> {
     let (load, InstructionData::Load { opcode: Opcode::Load, arg: address, offset, .. }) =
         definition(function, scalar)?
     else {
@@ -140,5 +194,13 @@ fn broadcast(
         32 => VBROADCASTSS,
         _ => VPBROADCASTQ,
     };
-    Some((function.dfg.value_def(widened).inst()?, [(VPMOVZXDQ, real); 2]))
+    Some((function.dfg.value_def(widened).inst()?, StandIn::Vex([(VPMOVZXDQ, real); 2])))
+}
+
+fn prefetch(function: &mut Function, mark: Inst, address: Value) -> (Inst, StandIn) {
+    let mut cursor = FuncCursor::new(function).at_inst(mark);
+    let byte = cursor.ins().iconst(ir::types::I8, i64::from(STORED));
+    let store = cursor.ins().store(ir::MemFlagsData::new().with_notrap(), byte, address, 0);
+    function.layout.remove_inst(mark);
+    (store, StandIn::Prefetch)
 }

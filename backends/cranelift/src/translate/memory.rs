@@ -7,6 +7,7 @@ use skewer_ssa::{self as ssa, Ordering, Update};
 use smallvec::smallvec;
 
 use super::{Emitter, Translator};
+use crate::improve;
 use crate::shape::{Form, Legal, Parts, Scalar, Shape, container, vector_of};
 
 /// The flags of an access at any alignment.
@@ -164,8 +165,11 @@ impl<'ir> Translator<'_, 'ir> {
                 let address = self.word(it.address);
                 self.emit.store(&self.values[&it.value], address, 0);
             },
-            // Cranelift has no such instruction, and a hint may be dropped.
-            ssa::Prefetch as _ => {},
+            ssa::Prefetch as it => {
+                let address = self.word(it.address);
+                let unused = self.emit.ins().bnot(address);
+                improve::mark_prefetch(self.emit.builder.func, unused);
+            },
             ssa::AtomicLoad as it => {
                 let (ty, address) = (self.atomic_type(op, it.value)?, self.word(it.address));
                 let loaded = self.emit.ins().atomic_load(ty, plain(), address);
