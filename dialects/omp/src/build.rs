@@ -66,3 +66,22 @@ pub fn build_worksharing_nest<'ir>(
     let types: Vec<Type<'ir>> = lower.iter().map(|bound| bound.ty()).collect();
     b.build_block(nest.body, &types, |b, counters| (Position::Before(omp::yield_(b, &[])), counters.into()))
 }
+
+/// Builds an `omp.wsloop nowait` over rows and columns, and gives the position inside it and its counters.
+///
+/// Threads take one row at a time. Each iteration waits for the one in the same column of the row before.
+pub fn build_pipeline<'ir>(b: &mut Builder<'ir>, counts: [Value<'ir>; 2]) -> (Position<'ir>, [Value<'ir>; 2]) {
+    let (zero, one) = (arith::index(b, 0), arith::index(b, 1));
+    let (inside, counters) = build_worksharing_nest(b, &[zero; 2], &counts, &[one; 2], true);
+    let (word, nest) = (b.context().int(64), inside.block().parent().expect("it is in a nest"));
+    b.set_attr(nest, "collapse_num_loops", None);
+    b.set_attr(nest.parent().expect("it is in a loop"), "ordered", Some(word.int_attr(2)));
+    let post = b.at(inside, |b| {
+        let above = arith::int_binary(b, arith::IntOp::SubI, counters[0], one);
+        let [above, row, column] =
+            [above, counters[0], counters[1]].map(|it| arith::cast(b, arith::CastOp::IndexCast, it, word));
+        omp::ordered(b, Some(omp::Doacross::Sink), Some(2), &[above, column]);
+        omp::ordered(b, Some(omp::Doacross::Source), Some(2), &[row, column])
+    });
+    (Position::Before(post), [counters[0], counters[1]])
+}

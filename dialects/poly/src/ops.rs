@@ -101,8 +101,10 @@ pub mod poly {
         Serial,
         /// On threads, along the leading members. Tiles may shrink so that the threads get equal shares.
         Parallel,
-        /// On threads, one diagonal of the first two members at a time.
+        /// On threads, along the first two members: a tile waits for its neighbour before it in each.
         Wavefront,
+        /// On threads, in pieces of the one member, if the child only folds values into one element and may regroup them.
+        Reduction,
         /// As straight-line code, with what is reused held in registers. The last member is not cut.
         Registers,
     }

@@ -151,6 +151,7 @@ impl Verify for Tile<'_> {
                 (1..=count).contains(&(self.parallel.unwrap_or(1) as usize)),
                 "needs from one to all of its members to be parallel",
             ),
+            Tiling::Reduction => require(sizes[..] == [0], "needs one member, of size 0, for a reduction"),
             Tiling::Wavefront => {
                 require(count >= 2 && sizes[0] > 0 && sizes[1] > 0, "needs two members with sizes for a wavefront")
             }

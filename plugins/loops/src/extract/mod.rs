@@ -3,9 +3,11 @@
 mod cells;
 mod directives;
 mod draft;
+mod narrow;
 mod privatize;
 mod reload;
 mod scan;
+mod selects;
 mod split;
 mod unroll;
 mod values;

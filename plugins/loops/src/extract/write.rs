@@ -8,7 +8,7 @@ use skewer_upstream::{arith, memref};
 
 use super::cells::{self, Home};
 use super::draft::{Action, Draft};
-use super::{directives, privatize, split};
+use super::{directives, narrow, privatize, selects, split};
 use crate::linear::Linear;
 use crate::model::{Model, Schedule, original_order};
 use crate::{affine_map, constraints, memory};
@@ -109,6 +109,11 @@ impl<'ir> Writer<'_, 'ir> {
                 if changes_nothing(op.body.block()) {
                     b.erase(op.op);
                 } else {
+                    let nest = op.op.parent().expect("a statement is in a nest");
+                    b.at(b.position(), |b| {
+                        selects::flatten(op.body.block(), &piece, b);
+                        narrow::narrow(op.body.block(), nest, b);
+                    });
                     order.push((space, position.clone()));
                     self.ranges.push(statement.scope.ranges.clone());
                 }

@@ -6,6 +6,7 @@ use skewer_polyhedral::Budget;
 use skewer_upstream::arith::{self, IntOp, IntPredicate};
 use skewer_upstream::{memref, scf};
 
+use super::instance::Place;
 use super::window::Window;
 use crate::constraints;
 use crate::linear::{Atom, Linear, Test, Var};
@@ -26,6 +27,10 @@ pub struct Emitter<'a, 'ir> {
     pub is_cold: bool,
     /// The counter of the innermost generated loop around here.
     pub enclosing: Option<Var>,
+    /// A reduction's statement, and the element of this thread that stands for all that it writes.
+    pub partial: Option<(usize, Place)>,
+    /// An addition that is not to be fused with a multiplication.
+    pub unfused: Option<Op<'ir>>,
     values: FxHashMap<Linear, Value<'ir>>,
     /// The keys of `values`, oldest first, so that leaving a region can forget its own.
     history: Vec<Linear>,
@@ -58,6 +63,8 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             cuts: Vec::new(),
             is_cold: false,
             enclosing: None,
+            partial: None,
+            unfused: None,
             values: parameters.collect(),
             history: Vec::new(),
             scratch: None,

@@ -59,6 +59,19 @@ impl Place {
         self.subscripts.iter().flatten().any(|subscript| subscript.mentions(&|var| vars.contains(&var)))
     }
 
+    /// Whether `var` moves it in another dimension than the last.
+    pub fn changes_row(&self, var: Var) -> bool {
+        self.subscripts[0].iter().rev().skip(1).any(|subscript| subscript.uses(var))
+    }
+
+    /// The same place once `var` has grown by `step`.
+    pub fn later(&self, var: Var, step: i64) -> Place {
+        let moved = |lane: &Vec<Linear>| {
+            lane.iter().map(|subscript| subscript.with(var, &(Linear::from(var) + step))).collect()
+        };
+        Place { subscripts: self.subscripts.iter().map(moved).collect(), ..*self }
+    }
+
     fn may_overlap(&self, other: &Place) -> bool {
         let differ = |(one, other): (&Linear, &Linear)| one.terms() == other.terms() && one.constant != other.constant;
         self.array == other.array
@@ -75,12 +88,16 @@ pub struct Registers<'ir> {
     /// Elements that live here and not in memory. No other access touches them.
     pub held: FxHashMap<Place, Value<'ir>>,
     /// Elements that memory holds too.
-    copies: Vec<(Place, Value<'ir>)>,
+    pub copies: Vec<(Place, Value<'ir>)>,
     results: FxHashMap<(Op<'ir>, Values<'ir>), Values<'ir>>,
     broadcasts: FxHashMap<Value<'ir>, Value<'ir>>,
 }
 
-impl Registers<'_> {
+impl<'ir> Registers<'ir> {
+    pub fn holding(held: FxHashMap<Place, Value<'ir>>) -> Self {
+        Self { held, ..Self::default() }
+    }
+
     pub fn loaded(&self) -> impl Iterator<Item = &Place> {
         self.copies.iter().map(|(place, _)| place)
     }
@@ -88,6 +105,11 @@ impl Registers<'_> {
 
 impl<'ir> Emitter<'_, 'ir> {
     pub fn place(&self, access: &Access<'ir>, lanes: &Lanes) -> Option<Place> {
+        if let Some((statement, partial)) = &self.partial
+            && self.model.statements[*statement].writes_to(access.array)
+        {
+            return Some(partial.clone());
+        }
         let mut subscripts = lanes.each(access.subscripts.as_ref()?);
         let change = |pair: &[Vec<Linear>]| {
             pair[1].iter().zip(&pair[0]).map(|(next, last)| (next - last).as_constant()).collect::<Option<Vec<i64>>>()
@@ -123,11 +145,8 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// Hints that `place` will be needed once `var` has grown by `ahead`. It may lie outside its array.
     pub fn prefetch(&mut self, place: &Place, var: Var, ahead: i64) {
-        let later: Vec<Linear> = place.subscripts[place.subscripts.len() - 1]
-            .iter()
-            .map(|subscript| subscript.with(var, &(Linear::from(var) + ahead)))
-            .collect();
-        let (indices, context) = (self.indices(&later), self.b.context());
+        let later = place.later(var, ahead).subscripts;
+        let (indices, context) = (self.indices(&later[later.len() - 1]), self.b.context());
         let [no, yes] = [0, 1].map(|bit| context.int(1).int_attr(bit));
         memref::prefetch(self.b, self.arrays[place.array], &indices, no, I32(3), yes);
     }
@@ -220,7 +239,7 @@ impl<'ir> Emitter<'_, 'ir> {
         }
     }
 
-    fn read(&mut self, place: Place, registers: &mut Registers<'ir>) -> Value<'ir> {
+    pub fn read(&mut self, place: Place, registers: &mut Registers<'ir>) -> Value<'ir> {
         let copy = registers.copies.iter().find(|(known, _)| *known == place).map(|(_, value)| value);
         registers.held.get(&place).or(copy).copied().unwrap_or_else(|| {
             let value = self.load(&place);
@@ -278,7 +297,15 @@ impl<'ir> Emitter<'_, 'ir> {
         let wide: Values = operands.iter().map(|&operand| self.widen(operand, lanes, registers)).collect();
         let types: Vec<Type> =
             op.results().map(|result| if lanes > 1 { result.ty().vector(&[lanes]) } else { result.ty() }).collect();
-        let results: Values = crate::copy_shell(self.b, op, &wide, &types).results().collect();
+        let copy = crate::copy_shell(self.b, op, &wide, &types);
+        if self.unfused == Some(op) {
+            self.b.set_attr(copy, "fastmath", None);
+        }
+        if self.partial.is_some() {
+            // A partial result may overflow where the whole does not.
+            self.b.set_attr(copy, "overflowFlags", None);
+        }
+        let results: Values = copy.results().collect();
         registers.results.insert((op, operands), results.clone());
         results
     }
@@ -303,60 +330,4 @@ impl<'ir> Emitter<'_, 'ir> {
         }
         copy.results().collect()
     }
-
-    /// Nests `loops` around `body`, with `held` in registers throughout. Every loop must run at least once.
-    pub fn holding(
-        &mut self,
-        loops: &[Counted],
-        held: &[(Place, bool)],
-        body: &mut dyn FnMut(&mut Self, &mut Registers<'ir>),
-    ) {
-        let loaded: Vec<(Place, Value)> = held.iter().map(|(place, _)| (place.clone(), self.load(place))).collect();
-        let written: Vec<&Place> = held.iter().filter(|(_, is_written)| *is_written).map(|(place, _)| place).collect();
-        let initial: Values =
-            loaded.iter().zip(held).filter(|(_, (_, is_written))| *is_written).map(|((_, value), _)| *value).collect();
-        let finals = self.nest(loops, &initial, &mut |this, carried| {
-            let mut registers = Registers { held: loaded.iter().cloned().collect(), ..Registers::default() };
-            registers.held.extend(written.iter().map(|&place| place.clone()).zip(carried.iter().copied()));
-            body(this, &mut registers);
-            written.iter().map(|&place| registers.held[place]).collect()
-        });
-        written.iter().zip(finals).for_each(|(place, value)| self.store(value, place));
-    }
-
-    fn nest(
-        &mut self,
-        loops: &[Counted],
-        initial: &[Value<'ir>],
-        body: &mut dyn FnMut(&mut Self, &[Value<'ir>]) -> Values<'ir>,
-    ) -> Values<'ir> {
-        let Some((outer, inner)) = loops.split_first() else { return body(self, initial) };
-        self.carry(outer.var, (&outer.low, &outer.high), outer.step, initial, |this, carried| {
-            this.nest(inner, carried, body)
-        })
-    }
-
-    /// The places that `instances` touch and that `vars` do not move, each with whether it is written.
-    pub fn fixed_places(&self, instances: &[Lanes], vars: &[Var]) -> Vec<(Place, bool)> {
-        let mut places: Vec<(Place, bool)> = Vec::new();
-        for lanes in instances {
-            for access in &self.model.statements[lanes.statement].accesses {
-                let Some(place) = self.place(access, lanes).filter(|place| !place.mentions(vars)) else { continue };
-                match places.iter_mut().find(|(known, _)| *known == place) {
-                    Some((_, is_written)) => *is_written |= access.writes,
-                    None => places.push((place, access.writes)),
-                }
-            }
-        }
-        places
-    }
-}
-
-/// A loop from `low` to `high`, inclusive.
-#[derive(Clone)]
-pub struct Counted {
-    pub var: Var,
-    pub low: Linear,
-    pub high: Linear,
-    pub step: i64,
 }

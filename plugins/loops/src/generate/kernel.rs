@@ -5,9 +5,10 @@
 //! box gives the depths at which the whole box lies in that set. There, if no other statement has an instance, the
 //! loops over the box have fixed lengths and no tests. All other depths run the loops as they are.
 
-use super::code::{Call, Tile};
+use super::code::{Call, Function};
 use super::emitter::Emitter;
-use super::instance::{Counted, Lanes};
+use super::holding::Counted;
+use super::instance::Lanes;
 use super::window::Path;
 use crate::constraints;
 use crate::linear::{Linear, Var};
@@ -66,10 +67,10 @@ impl Kernel<'_> {
 }
 
 impl<'ir> Emitter<'_, 'ir> {
-    /// The kernel that ends in `path`, for the box of `tile` whose first corner is `corner`.
+    /// The kernel that ends in `path`, for the box of `members` with `sizes` whose first corner is `corner`.
     pub fn kernel<'code>(
         &mut self,
-        tile: &Tile,
+        (members, sizes): (&[Function], &[i64]),
         corner: &[Linear],
         path: &Path<'code>,
         others: &[Path<'code>],
@@ -81,7 +82,7 @@ impl<'ir> Emitter<'_, 'ir> {
         let is_counter = |var: Var| vars.contains(&var);
         // How far `var` is ahead of the member, if that is the same throughout.
         let shift = |member: usize, var: Var| {
-            let mut shifts = calls.iter().map(|call| Linear::from(var) - &tile.members[member].at(call));
+            let mut shifts = calls.iter().map(|call| Linear::from(var) - &members[member].at(call));
             let first = shifts.next().filter(|shift| !shift.mentions(&is_counter))?;
             shifts.all(|shift| shift == first).then_some(first)
         };
@@ -89,7 +90,7 @@ impl<'ir> Emitter<'_, 'ir> {
         let mut shifts = vec![(depth.var, corner.len(), shift(corner.len(), depth.var)?)];
         for the_loop in box_loops {
             let (member, shift) = (0..corner.len()).find_map(|member| Some((member, shift(member, the_loop.var)?)))?;
-            let size = tile.sizes[member];
+            let size = sizes[member];
             let is_wide = size % the_loop.lanes == 0
                 && strips.len() + 1 == corner.len()
                 && self.writes_move(&calls, the_loop.var);
@@ -117,7 +118,7 @@ impl<'ir> Emitter<'_, 'ir> {
                 shifts
                     .iter()
                     .find(|(own, ..)| *own == var)
-                    .map(|(_, member, shift)| tile.members[*member].at(other.call) + shift)
+                    .map(|(_, member, shift)| members[*member].at(other.call) + shift)
             };
             let excludes = |region: &Vec<Linear>| {
                 self.rules_out(

@@ -1,19 +1,23 @@
 //! Writes loops, and the vector and scalar forms of the innermost ones.
 
+use skewer_framework::Op;
 use skewer_poly::Tiling;
+use skewer_upstream::arith::{self, FloatOp};
 
 use super::code::{Call, Code, Loop};
 use super::emitter::Emitter;
-use super::instance::{Counted, Lanes, Place, Registers};
+use super::holding::Counted;
+use super::instance::{Lanes, Place, Registers};
 use crate::constraints;
 use crate::linear::{Linear, Test, Var};
+use crate::model::Statement;
 use crate::plan::Stride;
 
 /// Vector loops are unrolled until their body costs about this much, to pay for the counter and the branch.
-const UNROLLED_COST: u64 = 24;
+const UNROLLED_COST: u64 = 32;
 
 /// In iterations of the loop around a narrow strip.
-const PREFETCH_DISTANCE: i64 = 12;
+pub const PREFETCH_DISTANCE: i64 = 12;
 
 impl Emitter<'_, '_> {
     pub fn block(&mut self, block: &[Code]) {
@@ -31,6 +35,9 @@ impl Emitter<'_, '_> {
                         |this| this.block(then),
                         (!otherwise.is_empty()).then_some(|this: &mut Self| this.block(otherwise)),
                     );
+                }
+                Code::Tile(tile, body) if self.is_cold && tile.tiling == Tiling::Registers => {
+                    self.rows_of_sums(tile, body)
                 }
                 Code::Tile(_, body) if self.is_cold => self.block(body),
                 Code::Tile(tile, body) if tile.tiling == Tiling::Registers => self.register_tiles(tile, body),
@@ -117,43 +124,61 @@ impl Emitter<'_, '_> {
         let rest = (calls.len() == 1 && targets.iter().all(is_held))
             .then(|| self.reduce(the_loop, calls[0], &targets))
             .flatten();
+        // A lone sum waits for each of its additions, and a multiply-add takes longer than one.
+        let is_lone_sum = calls.len() == 1 && rest.is_none() && targets.iter().all(is_held);
+        self.unfused = is_lone_sum.then(|| last_addition(&self.model.statements[calls[0].statement])).flatten();
         self.innermost(Counted { var, low: rest.unwrap_or(low), high, step: 1 }, &held, &instances);
+        self.unfused = None;
     }
 
     /// A narrow strip that crosses rows follows more streams than the hardware's prefetcher can. So for each array, these
     /// are the elements of a step of such a loop, to be fetched some iterations of the loop around it ahead.
     fn to_prefetch(&self, counted: &Counted, instances: &[Lanes]) -> Vec<(Place, Var)> {
         let (Some(outer), [_], false) = (self.enclosing, &self.cuts[..], self.is_cold) else { return Vec::new() };
-        let mut places: Vec<Place> = self
+        let places: Vec<Place> = self
             .fixed_places(instances, &[])
             .into_iter()
             .map(|(place, _)| place)
             .filter(|place| place.mentions(&[outer]) && place.mentions(&[counted.var]))
             .collect();
-        let crosses_rows =
-            |place: &Place| place.subscripts[0].iter().rev().skip(1).any(|subscript| subscript.uses(counted.var));
-        if !places.iter().any(crosses_rows) {
+        if !places.iter().any(|place| place.changes_row(counted.var)) {
             return Vec::new();
         }
-        places.sort_by_key(|place| place.array);
-        places.dedup_by_key(|place| place.array);
+
         let lanes = |place: Place| match place.stride {
             Stride::Far => {
                 place.subscripts.iter().map(|lane| Place { subscripts: vec![lane.clone()], ..place }).collect()
             }
             _ => vec![place],
         };
-        places.into_iter().flat_map(lanes).map(|place| (place, outer)).collect()
+        furthest(places).into_iter().flat_map(lanes).map(|place| (place, outer)).collect()
     }
 
     fn innermost(&mut self, counted: Counted, held: &[(Place, bool)], instances: &[Lanes]) {
         let ahead = self.to_prefetch(&counted, instances);
-        let runs = Test::all((!held.is_empty()).then(|| &counted.high - &counted.low));
+        let rolled = self.rolled_places(instances, &counted);
+        let runs = Test::all((!held.is_empty() || !rolled.is_empty()).then(|| &counted.high - &counted.low));
         self.when(&runs, |this| {
-            this.holding(&[counted], held, &mut |this, registers| {
+            this.rolling(&[counted], (held, &rolled), &mut |this, registers| {
                 ahead.iter().for_each(|(place, outer)| this.prefetch(place, *outer, PREFETCH_DISTANCE));
                 instances.iter().for_each(|lanes| this.instance(lanes, registers));
             });
         });
     }
+}
+
+/// Of each array the furthest place, since the strip before this one has brought in the nearer cache lines.
+pub fn furthest(mut places: Vec<Place>) -> Vec<Place> {
+    places.sort_by(|one, other| (one.array, &other.subscripts[0]).cmp(&(other.array, &one.subscripts[0])));
+    places.dedup_by_key(|place| place.array);
+    places
+}
+
+/// The addition or subtraction whose result `statement` stores, if it updates the element in place.
+fn last_addition<'ir>(statement: &Statement<'ir>) -> Option<Op<'ir>> {
+    let store = statement.accesses.iter().find(|access| access.writes)?;
+    let sum = store.op.operand(0).producer::<arith::FloatBinary>()?;
+    let mut loads = [sum.lhs, sum.rhs].into_iter().filter_map(|operand| statement.access(operand.defining_op()?));
+    let is_update = loads.any(|load| load.array == store.array && load.subscripts == store.subscripts);
+    (is_update && matches!(sum.kind, FloatOp::AddF | FloatOp::SubF)).then_some(sum.op)
 }

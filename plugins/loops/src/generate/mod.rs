@@ -3,12 +3,15 @@
 mod code;
 mod emitter;
 mod guard;
+mod holding;
 mod instance;
 mod kernel;
 mod loops;
 mod pack;
+mod partials;
 mod reduction;
 mod registers;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod tiles;

@@ -10,7 +10,8 @@ use skewer_upstream::vector;
 
 use super::code::Function;
 use super::emitter::Emitter;
-use super::instance::{Counted, Registers};
+use super::holding::Counted;
+use super::instance::Registers;
 use super::kernel::Kernel;
 use super::registers::select;
 use super::window::{self, Path};

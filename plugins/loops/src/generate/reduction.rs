@@ -1,7 +1,7 @@
 //! Vectorises a serial loop that only folds values into one element, where the order of folding cannot matter.
 
 use rustc_hash::FxHashMap;
-use skewer_framework::{Attr, FastMath, Op, Type, Value, Values, match_op};
+use skewer_framework::{Attr, Builder, FastMath, Op, Type, Value, Values, match_op};
 use skewer_upstream::arith::{self, FloatOp, IntOp};
 use skewer_upstream::vector;
 
@@ -13,7 +13,7 @@ use crate::model::Statement;
 use crate::plan::Stride;
 
 /// Separate vectors of partial results, so that one need not wait for the other.
-const CHAINS: i64 = 2;
+const CHAINS: i64 = 4;
 
 /// A statement that is `element = element op term`, and may store the same in further places.
 pub struct Reduction<'ir> {
@@ -45,6 +45,24 @@ impl<'ir> Reduction<'ir> {
         let ops = statement.body.ops().filter(|op| ![load, combine].contains(op) && op.result_count() > 0).collect();
         let is_private = load.result(0).uses().len() == 1 && combine.result(0).uses().len() == stores.len();
         Some(Self { combine, term, ops, identity: identity(combine, ty, fast_math).filter(|_| is_private)? })
+    }
+
+    /// Whether `statement` is plain, and reads nothing but the running value from the arrays that it writes.
+    pub fn stands_apart(statement: &Statement<'_>) -> bool {
+        let rereads = statement.accesses.iter().filter(|access| !access.writes && statement.writes_to(access.array));
+        statement.is_plain() && rereads.count() == 1
+    }
+
+    /// The first value of a partial result, given the element's own.
+    pub(super) fn start(&self, before: Value<'ir>, emitter: &mut Emitter<'_, 'ir>) -> Value<'ir> {
+        self.identity.map_or(before, |identity| emitter.constant(identity))
+    }
+
+    pub(super) fn combine(&self, left: Value<'ir>, right: Value<'ir>, b: &mut Builder<'ir>) -> Value<'ir> {
+        let combined = crate::copy_shell(b, self.combine, &[left, right], &[left.ty()]);
+        // A partial result may overflow where the whole does not.
+        b.set_attr(combined, "overflowFlags", None);
+        combined.result(0)
     }
 }
 
@@ -92,14 +110,9 @@ impl<'ir> Emitter<'_, 'ir> {
         let end = self.settle(Linear::greatest([high + 1 - &low, 0.into()]).floor_div(width) * width + &low);
         self.when(&Test::all([&end - &low - 1]), |this| {
             let before = this.load(&element);
-            let start = reduction.identity.map_or(before, |identity| this.constant(identity));
+            let start = reduction.start(before, this);
             let start = this.widen(start, lanes, &mut Registers::default());
-            let combine = |this: &mut Self, left: Value<'ir>, right: Value<'ir>| {
-                let combined = crate::copy_shell(this.b, reduction.combine, &[left, right], &[left.ty()]);
-                // A partial result may overflow where the whole does not.
-                this.b.set_attr(combined, "overflowFlags", None);
-                combined.result(0)
-            };
+
             let partials = this.carry(var, (&low, &(&end - 1)), width, &[start; CHAINS as usize], |this, partials| {
                 let mut registers = Registers::default();
                 let step = |(index, &partial): (i64, &Value<'ir>)| {
@@ -110,14 +123,14 @@ impl<'ir> Emitter<'_, 'ir> {
                         lanes,
                         &mut registers,
                     );
-                    combine(this, partial, term)
+                    reduction.combine(partial, term, this.b)
                 };
                 (0..).zip(partials).map(step).collect::<Values>()
             });
-            let all = partials[1..].iter().fold(partials[0], |all, &partial| combine(this, all, partial));
+            let all = partials[1..].iter().fold(partials[0], |all, &partial| reduction.combine(all, partial, this.b));
             let total = (0..lanes).fold(before, |total, lane| {
                 let part = vector::extract(this.b, all, &[], vec![lane], before.ty());
-                combine(this, total, part)
+                reduction.combine(total, part, this.b)
             });
             targets.iter().for_each(|target| this.store(total, target));
         });

@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::code::{Code, Tile};
 use super::emitter::Emitter;
-use super::instance::{Counted, Lanes};
+use super::holding::Counted;
+use super::instance::{Lanes, Place};
 use super::kernel::Kernel;
+use super::loops::{PREFETCH_DISTANCE, furthest};
 use super::pack::Packing;
 use super::window::{self, Path, Window};
 use crate::constraints;
@@ -13,6 +15,8 @@ use crate::linear::{Atom, Linear, Test, Var};
 
 /// Each kernel is a sizeable piece of code.
 const MOST_KERNELS: usize = 2;
+/// A kernel's innermost loop is unrolled if that gives at most this many instances.
+const MOST_UNROLLED: i64 = 48;
 
 struct Tiles<'a, 'ir> {
     tile: &'a Tile,
@@ -43,8 +47,11 @@ impl<'ir> Emitter<'_, 'ir> {
         let paths = window::paths(body);
         let corner: Vec<Var> = tile.members[1..].iter().map(|_| self.fresh()).collect();
         let first: Vec<Linear> = corner.iter().map(|&var| var.into()).collect();
-        let kernels: Vec<Kernel> =
-            paths.iter().filter_map(|path| self.kernel(tile, &first, path, &paths)).take(MOST_KERNELS).collect();
+        let kernels: Vec<Kernel> = paths
+            .iter()
+            .filter_map(|path| self.kernel((&tile.members, &tile.sizes), &first, path, &paths))
+            .take(MOST_KERNELS)
+            .collect();
         if kernels.is_empty() {
             return self.block(body);
         }
@@ -134,12 +141,27 @@ impl<'ir> Emitter<'_, 'ir> {
                 .filter(|(_, is_written)| *is_written)
                 .for_each(|(place, _)| self.prefetch(place, rows, tiles.tile.sizes[1]));
         }
-        self.holding(&[&[depth], &kernel.inner[..]].concat(), &held, &mut |this, registers| {
-            let mut loaded = Default::default();
-            for (call, offsets, lanes) in &instances {
-                let mut values = this.packed_values(kernel, packing, &panels, (*call, offsets), &mut loaded);
-                this.run(&packing.remaining[*call], lanes, &mut values, registers);
-            }
+        let mut loops = [&[depth], &kernel.inner[..]].concat();
+        let is_short = |inner: &mut Counted| {
+            (&inner.high - &inner.low)
+                .as_constant()
+                .is_some_and(|span| (span + 1).saturating_mul(all.len() as i64) <= MOST_UNROLLED)
+        };
+        let unrolled = loops.pop_if(|inner| !kernel.inner.is_empty() && is_short(inner));
+        let rolled = if kernel.inner.is_empty() { self.rolled_places(&all, &loops[0]) } else { Vec::new() };
+        // The hardware does not foresee a walk down the columns of a matrix.
+        let walks_down = |place: &Place| !rolled.is_empty() && place.changes_row(kernel.depth);
+        let columns =
+            furthest(self.fixed_places(&all, &[]).into_iter().map(|(place, _)| place).filter(walks_down).collect());
+        self.rolling(&loops, (&held, &rolled), &mut |this, registers| {
+            columns.iter().for_each(|place| this.prefetch(place, kernel.depth, PREFETCH_DISTANCE));
+            this.unrolled(unrolled.as_ref(), registers, |this, registers| {
+                let mut loaded = Default::default();
+                for (call, offsets, lanes) in &instances {
+                    let mut values = this.packed_values(kernel, packing, &panels, (*call, offsets), &mut loaded);
+                    this.run(&packing.remaining[*call], lanes, &mut values, registers);
+                }
+            });
         });
     }
 }

@@ -19,10 +19,10 @@ const ASSUMED_THREADS: i64 = 64;
 const LARGE_COUNT: i64 = 1 << 30;
 
 /// One member's range, cut into `count` pieces of `size`.
-struct Grid {
-    low: Linear,
-    high: Linear,
-    size: Linear,
+pub struct Grid {
+    pub low: Linear,
+    pub high: Linear,
+    pub size: Linear,
     count: Linear,
 }
 
@@ -34,10 +34,12 @@ impl<'ir> Emitter<'_, 'ir> {
         let tiled = |this: &mut Self| match tile.tiling {
             Tiling::Parallel => this.parallel_tiles(tile, body, &paths, main),
             Tiling::Wavefront => this.wavefronts(tile, body, &paths),
+            Tiling::Reduction => this.partial_results(tile, body, &paths),
             Tiling::Serial | Tiling::Registers => this.serial_tiles(tile, body, &paths, Vec::new()),
         };
         let whole = |this: &mut Self| match is_enough.decided() {
             Some(_) => this.serial_tiles(tile, body, &paths, Vec::new()),
+            None if tile.tiling == Tiling::Reduction => this.block(body),
             None => this.coldly(|this| this.block(body)),
         };
         self.branch(&is_enough, tiled, Some(whole));
@@ -63,7 +65,7 @@ impl<'ir> Emitter<'_, 'ir> {
         Test::NonNegative(instances - needed)
     }
 
-    fn grid(&mut self, paths: &[Path<'_>], member: &Function, size: i64) -> Grid {
+    pub fn grid(&mut self, paths: &[Path<'_>], member: &Function, size: i64) -> Grid {
         let (low, high) = window::range(paths, member, &[]);
         let (low, high) = (self.settle(low), self.settle(high));
         let extent = Linear::greatest([&high - &low + 1, 0.into()]);
@@ -85,7 +87,7 @@ impl<'ir> Emitter<'_, 'ir> {
         grid.count = ceil_div(self, &extent, &grid.size);
     }
 
-    fn window(&mut self, member: &Function, grid: &Grid, piece: &Linear) -> Window {
+    pub fn window(&mut self, member: &Function, grid: &Grid, piece: &Linear) -> Window {
         let offset = self.compute(IntOp::MulI, piece, &grid.size);
         let low = self.settle(&grid.low + &offset);
         let high = if grid.size == 1.into() {
@@ -111,7 +113,7 @@ impl<'ir> Emitter<'_, 'ir> {
     }
 
     /// Runs `task` on the numbers below `count`, on threads.
-    fn share(&mut self, count: &Linear, is_dynamic: bool, task: impl FnOnce(&mut Self, Linear)) {
+    pub fn share(&mut self, count: &Linear, is_dynamic: bool, task: impl FnOnce(&mut Self, Linear)) {
         let count = self.index(count);
         let region = skewer_omp::build_parallel(self.b);
         self.inside(region, |this| {
@@ -154,23 +156,25 @@ impl<'ir> Emitter<'_, 'ir> {
         );
     }
 
-    /// Tiles on one diagonal are independent, since a dependence between two would go backward in one member.
+    /// Each thread takes a row of tiles, and stays behind the thread that has the row before it. Empty tiles wait
+    /// too, so a tile starts only after all that lie no further on in either member.
     fn wavefronts(&mut self, tile: &Tile, body: &[Code], paths: &[Path<'_>]) {
         let [rows, columns] = [0, 1].map(|at| self.grid(paths, &tile.members[at], tile.sizes[at]));
-        let diagonal = self.fresh();
-        self.repeat(diagonal, (&0.into(), &(&rows.count + &columns.count - 2)), 1, |this| {
-            let diagonal = Linear::from(diagonal);
-            let first = this.settle(Linear::greatest([&diagonal - &columns.count + 1, 0.into()]));
-            let count = Linear::least([diagonal.clone(), &rows.count - 1]) - &first + 1;
-            this.share(&count, true, |this, number| {
-                let row = first + &number;
-                let windows = vec![
-                    this.window(&tile.members[0], &rows, &row),
-                    this.window(&tile.members[1], &columns, &(diagonal - &row)),
-                ];
-                let (low, high) = window::range(paths, &tile.members[1], &windows[..1]);
-                this.when(&Test::all([high - &windows[1].low, &windows[1].high - &low]), |this| {
-                    this.serial_tiles(tile, body, paths, windows)
+        let counts = [&rows.count, &columns.count].map(|count| self.index(count));
+        let region = skewer_omp::build_parallel(self.b);
+        self.inside(region, |this| {
+            this.with_buffers(|this| {
+                let (inside, [row, column]) = skewer_omp::build_pipeline(this.b, counts);
+                this.inside(inside, |this| {
+                    let (row, column) = (this.name(row), this.name(column));
+                    let windows = vec![
+                        this.window(&tile.members[0], &rows, &row),
+                        this.window(&tile.members[1], &columns, &column),
+                    ];
+                    let (low, high) = window::range(paths, &tile.members[1], &windows[..1]);
+                    this.when(&Test::all([high - &windows[1].low, &windows[1].high - &low]), |this| {
+                        this.serial_tiles(tile, body, paths, windows)
+                    });
                 });
             });
         });
@@ -200,7 +204,7 @@ impl<'ir> Emitter<'_, 'ir> {
 }
 
 /// Positive if the inner loops of `path` grow with `member`, negative if they shrink, and 0 if neither.
-fn growth(path: &Path<'_>, member: &Function) -> i64 {
+pub fn growth(path: &Path<'_>, member: &Function) -> i64 {
     let (value, vars) = (member.at(path.call), path.vars());
     let Some(&var) = vars.iter().find(|&&var| value.coefficient(var) != 0) else { return 0 };
     let coupled = path

@@ -56,6 +56,10 @@ impl<'ir> Statement<'ir> {
         self.accesses.iter().find(|access| access.op == op)
     }
 
+    pub fn writes_to(&self, array: usize) -> bool {
+        self.accesses.iter().any(|access| access.writes && access.array == array)
+    }
+
     /// The size of the widest value, which decides how many lanes a vector has.
     pub fn widest_bytes(&self) -> i64 {
         let widths =
@@ -166,10 +170,7 @@ impl<'ir> Model<'ir> {
     }
 
     pub fn is_written(&self, array: usize) -> bool {
-        self.statements
-            .iter()
-            .flat_map(|statement| &statement.accesses)
-            .any(|access| access.writes && access.array == array)
+        self.statements.iter().any(|statement| statement.writes_to(array))
     }
 
     /// The order in which the statements were written, which defines what the nest means.

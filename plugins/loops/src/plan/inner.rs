@@ -1,5 +1,8 @@
 //! Chooses the order of a band's loops inside a tile, and what becomes of the innermost ones.
 
+use skewer_framework::{FastMath, Op};
+use skewer_upstream::arith::{FloatBinary, FloatOp};
+
 use super::axis::Stride;
 use super::profile::{Motion, Profile};
 use crate::machine::Machine;
@@ -8,6 +11,8 @@ use crate::machine::Machine;
 const EDGE_SLOWDOWN: f64 = 5.0;
 /// Independent sums enough to hide the latency of an addition.
 const CHAINS: i64 = 8;
+/// Recurrences along rows that run side by side. More would be more streams than the hardware prefetches.
+const RECURRENCES: i64 = 4;
 /// A reduction of at most this many steps is not worth a trip through memory for each.
 const SHORT_REDUCTION: i64 = 64;
 
@@ -23,6 +28,7 @@ pub enum Inner {
     Registers(Registers),
 }
 
+#[derive(Default)]
 pub struct Registers {
     /// The members that are unrolled, with their sizes. The first is innermost, and is the one in vectors.
     pub strips: Vec<(usize, i64)>,
@@ -33,6 +39,8 @@ pub struct Registers {
     pub depth: i64,
     /// The bytes that the operands of one row of the second strip take for that depth.
     pub row_bytes: i64,
+    /// Whether each step starts from what the one before stored, and does not add to one element.
+    pub is_recurrence: bool,
 }
 
 pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
@@ -64,7 +72,7 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
         let chains = |most: i64| 1 << most.clamp(1, CHAINS).ilog2();
         // Along the rows of a matrix, scalar sums of a few rows at a time beat vectors gathered from its columns.
         let (size, lanes) = match far {
-            0 => (chains(((machine.registers / 2 - 1) / sums).min(best.length() / lanes)) * lanes, lanes),
+            0 => (vectors_of_sums(best, lanes, (machine.registers - 4) / sums) * lanes, lanes),
             _ => (chains((machine.registers / 2 / sums).min(best.length())), 1),
         };
         if far > 0 || (steps <= SHORT_REDUCTION && best.length() >= lanes) {
@@ -73,15 +81,45 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
                 strips: vec![(best.axis, size)],
                 lanes,
                 reductions,
-                depth: 0,
-                row_bytes: 0,
+                ..Registers::default()
             });
         }
     }
     // Gathering a lane costs about two simple operations.
     let lanes =
         if profile.arithmetic() >= 2 * far && best.length() >= 2 { lanes.min(1 << best.length().ilog2()) } else { 1 };
+    let around = profile.motions.iter().rfind(|motion| motion.axis != best.axis);
+    if let Some(around) = around.filter(|around| is_plain && far > 0 && profile.recurs_along_rows(around)) {
+        return Inner::Registers(Registers {
+            strips: vec![(best.axis, RECURRENCES.max(lanes))],
+            lanes,
+            reductions: vec![around.axis],
+            is_recurrence: true,
+            ..Registers::default()
+        });
+    }
     Inner::Sweep { along: best.axis, lanes, is_strided: far > 0 }
+}
+
+fn may_fuse(product: Op<'_>, sum: Op<'_>) -> bool {
+    let kind =
+        |op: Op<'_>| op.cast::<FloatBinary>().filter(|op| op.fastmath.contains(FastMath::CONTRACT)).map(|op| op.kind);
+    kind(product) == Some(FloatOp::MulF) && matches!(kind(sum), Some(FloatOp::AddF | FloatOp::SubF))
+}
+
+/// How many vectors of sums along `motion`, up to `most`, best hide the latency and leave the least over.
+fn vectors_of_sums(motion: &Motion, lanes: i64, most: i64) -> i64 {
+    let time = |&vectors: &i64| {
+        let full = covered(motion, vectors * lanes);
+        CHAINS as f64 / vectors as f64 * full + (1.0 - full) * (CHAINS as f64 + EDGE_SLOWDOWN)
+    };
+    let most = most.clamp(1, if motion.extent.is_some() { CHAINS } else { CHAINS / 2 });
+    (1..=most).min_by(|one, other| time(one).total_cmp(&time(other))).unwrap_or(1)
+}
+
+/// The share of `motion` that whole strips of `size` cover.
+fn covered(motion: &Motion, size: i64) -> f64 {
+    motion.extent.map_or(1.0 - size as f64 / 512.0, |extent| (extent - extent % size) as f64 / extent as f64)
 }
 
 /// A register tile over two free members, each of which shares reads across the other.
@@ -110,16 +148,18 @@ fn contraction(
     let (vector_reads, scalar_reads) = (profile.shared_reads(along, across), profile.shared_reads(across, along));
     let sums = profile.accesses.iter().filter(|access| access.writes).count() as i64;
     let other_reads = profile.accesses.len() as i64 - sums - vector_reads - scalar_reads;
-    let spare = i64::from(profile.arithmetic() > 3) + i64::from(profile.arithmetic() > 2 || machine.registers < 32);
+    // A multiply-add needs no register for its product.
+    let spare = match profile.joint_arithmetic(along, across)[..] {
+        [product, sum] if may_fuse(product, sum) => 0,
+        ref ops => 1 + i64::from(ops.len() > 3),
+    };
     let fits = |&(rows, vectors): &(i64, i64)| {
         rows * vectors * sums + vectors * vector_reads + scalar_reads + spare <= machine.registers
     };
     let time = |&(rows, vectors): &(i64, i64)| {
         let loads = (rows * scalar_reads + vectors * vector_reads + rows * vectors * other_reads) as f64;
         let per_sum = ((rows * vectors).max(CHAINS) as f64 + 0.5 * loads) / (rows * vectors) as f64;
-        let covered = |motion: &Motion, size: i64| {
-            motion.extent.map_or(1.0 - size as f64 / 512.0, |extent| (extent - extent % size) as f64 / extent as f64)
-        };
+
         let full = covered(across, rows) * covered(along, vectors * lanes);
         per_sum * full + (1.0 - full) * EDGE_SLOWDOWN
     };
@@ -135,6 +175,7 @@ fn contraction(
         reductions,
         depth,
         row_bytes,
+        is_recurrence: false,
     })
 }
 

@@ -20,6 +20,7 @@ use skewer_polyhedral::{Band, Branch, Budget, Member, Node, Result, UnionMap};
 use tiles::Cuts;
 
 use crate::generate::Reduction;
+use crate::linear::Var;
 use crate::machine::Machine;
 use crate::model::{Annotation, Model, Schedule, Tile};
 
@@ -103,6 +104,11 @@ fn has_shallow_wavefront(node: &Node) -> bool {
 impl<'a, 'ir> Planner<'a, 'ir> {
     /// `edges` are the dependences within `group` that no outer node has ordered.
     fn node(&mut self, node: &Node, group: &[usize], edges: &[Edge], threads: bool) -> Result<Node> {
+        if let (true, Node::Band(band, _)) = (threads, node)
+            && let Some(axis) = self.reduction_axis(band, group)
+        {
+            return self.shared_reduction(node, &axis, group, edges);
+        }
         match node {
             Node::Sequence(branches) | Node::Set(branches) => {
                 let mut planned = Vec::new();
@@ -120,6 +126,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
                 }
                 Ok(Schedule::sequence(planned))
             }
+
             Node::Band(band, child) if band.members.len() > 1 && !band.permutable => {
                 let (first, rest) = band.members.split_at(1);
                 self.node(
@@ -146,6 +153,51 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         }
     }
 
+    /// The first member of `band`, if `group` is one statement that folds all of its instances from here down into one
+    /// element, and may have the work for threads.
+    fn reduction_axis(&self, band: &Band, group: &[usize]) -> Option<Axis> {
+        let &[index] = group else { return None };
+        let statement = &self.model.statements[index];
+        let is_fixed = |var: Var| !matches!(var, Var::Dim(dim) if !self.is_outer(index, dim as usize));
+        let mut subscripts = statement
+            .accesses
+            .iter()
+            .filter(|access| access.writes)
+            .flat_map(|write| write.subscripts.iter().flatten());
+        let is_shared = Reduction::stands_apart(statement)
+            && Reduction::of(statement, self.settings.fast_math).is_some()
+            && subscripts.all(|subscript| !subscript.mentions(&|var| !is_fixed(var)))
+            && self.work(index, i64::MAX) >= self.threshold(true);
+        Axis::of(band.members.first().filter(|_| is_shared)?, group, self.model)
+    }
+
+    fn shared_reduction(&mut self, node: &Node, axis: &Axis, group: &[usize], edges: &[Edge]) -> Result<Node> {
+        let (cuts, axes) =
+            (Cuts { tiling: Tiling::Reduction, strips: vec![(0, 0)], parallel: 1 }, std::slice::from_ref(axis));
+        let earlier = self.reports.len();
+        let child = self.node(node, group, edges, false)?;
+        let mut report = self.reports.drain(earlier..).next_back().unwrap_or_else(|| Report::new(group[0], true, None));
+        report.note_cuts(&cuts, axes, self.model);
+        self.reports.push(report);
+        Ok(self.tile(&cuts, axes, group, Some(self.threshold(true)), child))
+    }
+
+    /// The least work that repays threads.
+    fn threshold(&self, is_parallel: bool) -> u64 {
+        match (self.settings.ignore_cost, is_parallel) {
+            (true, _) => 0,
+            (false, true) => PARALLEL_THRESHOLD * self.settings.machine.vector_bytes as u64 / 8,
+            (false, false) => WAVEFRONT_THRESHOLD,
+        }
+    }
+
+    /// Whether an outer member fixes a coordinate of `statement`.
+    fn is_outer(&self, statement: usize, dim: usize) -> bool {
+        let ends_in =
+            |axis: &Axis| axis.coefficients(statement, self.model).iter().rposition(|&factor| factor != 0) == Some(dim);
+        self.outer.iter().any(ends_in)
+    }
+
     /// The members of the bands from `node` down, if nothing but bands lies between them.
     fn perfect_tail(&self, node: &Node, group: &[usize]) -> Option<Vec<Axis>> {
         let Node::Band(band, child) = node else { return (!has_band(node)).then(Vec::new) };
@@ -156,13 +208,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
 
     /// The most work that one pass over the loops of `statement` below the outer members can be.
     fn work(&self, statement: usize, guess: i64) -> u64 {
-        let is_outer = |dim: usize| {
-            let only = |axis: &Axis| {
-                axis.coefficients(statement, self.model).iter().rposition(|&factor| factor != 0) == Some(dim)
-            };
-            self.outer.iter().any(only)
-        };
-        let extents = self.extents[statement].iter().enumerate().filter(|(dim, _)| !is_outer(*dim));
+        let extents = self.extents[statement].iter().enumerate().filter(|(dim, _)| !self.is_outer(statement, *dim));
         extents.fold(self.model.statements[statement].cost, |work, (_, extent)| {
             work.saturating_mul(extent.unwrap_or(guess) as u64)
         })
@@ -196,11 +242,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             .map(|axis| Edge::first_moving(edges, axis, self.budget))
             .collect::<Result<Vec<Option<&Edge>>>>()?;
         let is_parallel: Vec<bool> = carried.iter().map(Option::is_none).collect();
-        let threshold = match (self.settings.ignore_cost, is_parallel.contains(&true)) {
-            (true, _) => 0,
-            (false, true) => PARALLEL_THRESHOLD * self.settings.machine.vector_bytes as u64 / 8,
-            (false, false) => WAVEFRONT_THRESHOLD,
-        };
+        let threshold = self.threshold(is_parallel.contains(&true));
         let main = self.main_statement(group);
         let is_enough = self.work(main, i64::MAX).saturating_mul(group.len() as u64) >= threshold;
         let obstacle = carried[0].filter(|_| !is_parallel.contains(&true)).map(|edge| (edge.source, edge.sink));
@@ -286,7 +328,11 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         self.reports.push(report);
 
         let main = self.main_statement(group);
-        let points = self.distribute(group, edges, &axes.iter().collect::<Vec<&Axis>>(), |planner, part, edges| {
+        // Recurrences that feed each other overlap their waits if they share the loop that carries them.
+        let is_shared =
+            |axis: usize| matches!(&inner, Inner::Registers(tile) if tile.is_recurrence && tile.reductions == [axis]);
+        let apart: Vec<&Axis> = (0..axes.len()).filter(|&axis| !is_shared(axis)).map(|axis| &axes[axis]).collect();
+        let points = self.distribute(group, edges, &apart, |planner, part, edges| {
             let steps = if part.contains(&main) {
                 inner.steps(axes, profile.statement.depth())
             } else {

@@ -1,5 +1,7 @@
 //! What the cost model knows of a group's main statement along each member of a band.
 
+use rustc_hash::FxHashMap;
+use skewer_framework::Op;
 use skewer_polyhedral::{Budget, Int, Optimum, Result, row};
 
 use super::axis::{Axis, Edge, Stride, stride};
@@ -119,6 +121,12 @@ impl<'model, 'ir> Profile<'model, 'ir> {
                 .any(|(access, &stride)| access.writes && stride == Stride::Still)
     }
 
+    /// Whether `motion` is the band's last member but for the free ones, and carries a chain that is no accumulation.
+    pub fn recurs_along_rows(&self, motion: &Motion) -> bool {
+        let is_last = self.motions.iter().all(|other| other.axis <= motion.axis || other.is_free);
+        is_last && !motion.is_free && !self.accumulates(motion) && motion.count(Stride::Far) < motion.strides.len()
+    }
+
     /// What it costs to make `motion` the innermost loop.
     pub fn awkwardness(&self, motion: &Motion) -> usize {
         let cost = |(access, stride): (&&Access<'_>, &Stride)| match stride {
@@ -142,6 +150,25 @@ impl<'model, 'ir> Profile<'model, 'ir> {
     /// The cost of an instance without its loads and stores.
     pub fn arithmetic(&self) -> usize {
         self.statement.cost as usize - self.statement.accesses.len()
+    }
+
+    /// The ops whose results change along both motions, so that packing cannot take them out of a register tile.
+    pub fn joint_arithmetic(&self, along: &Motion, across: &Motion) -> Vec<Op<'ir>> {
+        let (mut changes, mut joint) = (FxHashMap::default(), Vec::new());
+        for op in self.statement.body.ops() {
+            let is_same = |own: &Access<'ir>| {
+                self.accesses.iter().position(|known| known.array == own.array && known.subscripts == own.subscripts)
+            };
+            let moves = match self.statement.access(op).and_then(is_same) {
+                Some(at) => [along, across].map(|motion| motion.strides[at] != Stride::Still),
+                None => [0, 1].map(|side| {
+                    op.operands().any(|operand| changes.get(&operand).is_some_and(|moves: &[bool; 2]| moves[side]))
+                }),
+            };
+            changes.extend(op.results().map(|result| (result, moves)));
+            joint.extend((moves == [true; 2] && self.statement.access(op).is_none()).then_some(op));
+        }
+        joint
     }
 
     /// The bytes that an instance adds to the footprint of a sweep.

@@ -42,7 +42,11 @@ impl Report {
             Inner::Sweep { along, .. } => name(*along),
             Inner::Registers(tile) => {
                 let sizes: Vec<String> = tile.strips.iter().rev().map(|(_, size)| size.to_string()).collect();
-                self.deeds.push(format!("{} sums in registers", sizes.join("x")));
+                self.deeds.push(format!(
+                    "{} {} in registers",
+                    sizes.join("x"),
+                    if tile.is_recurrence { "recurrences" } else { "sums" }
+                ));
                 name(tile.strips[0].0)
             }
         };
@@ -85,6 +89,7 @@ impl Report {
         match cuts.tiling {
             Tiling::Parallel => self.deeds.push(format!("parallel along {loops}")),
             Tiling::Wavefront => self.deeds.push(format!("parallel by wavefronts over {loops}")),
+            Tiling::Reduction => self.deeds.push(format!("parallel by partial results along {loops}")),
             Tiling::Serial | Tiling::Registers => return,
         }
         self.is_serial = false;

@@ -1,0 +1,99 @@
+//! Turns a statement's conditionals into selects, so that it can run in vectors.
+//!
+//! Both arms then always run. So they must not trap, must load only what is known to be there, and must store to the
+//! same elements: a store that the program would not make could race with another thread.
+
+use skewer_framework::{AffineMap, Block, Builder, Op, Value, Values};
+use skewer_poly as poly;
+use skewer_upstream::{arith, scf};
+
+use crate::linear::Linear;
+use crate::{affine_map, constraints, machine};
+
+/// The most work, in simple operations, that may be done in vain.
+const MOST_WASTED: u64 = 80;
+
+/// Flattens what it can in `body`, innermost first. `domain` is a union of parts, each a list of non-negative values.
+pub fn flatten<'ir>(body: Block<'ir>, domain: &[Vec<Linear>], b: &mut Builder<'ir>) {
+    let mut choices = Vec::new();
+    body.walk(&mut |op| choices.extend(op.cast::<scf::If>()));
+    for choice in choices.into_iter().rev() {
+        let Some(arms) = Arm::of(choice.then.entry()).zip(Arm::of(choice.otherwise.entry())) else { continue };
+        let (then, otherwise) = &arms;
+        let is_there = |load: Op<'ir>| {
+            let touches =
+                |mut ops: &mut dyn Iterator<Item = Op<'ir>>| Iterator::any(&mut ops, |op| element(op) == element(load));
+            let around =
+                std::iter::once(choice.op).chain(choice.op.ancestors()).take_while(|op| !op.is::<poly::Statement>());
+            touches(&mut around.filter_map(Op::block).flat_map(Block::ops))
+                || (touches(&mut then.ops()) && touches(&mut otherwise.ops()))
+                || is_in_range(load, domain)
+        };
+        let may_run =
+            |&op: &Op<'ir>| if op.is::<poly::Load>() { is_there(op) } else { op.is::<poly::Apply>() || op.is_pure() };
+        let is_harmless = |arm: &Arm<'ir>| {
+            arm.work.iter().all(may_run) && arm.work.iter().map(|&op| machine::cost_of(op)).sum::<u64>() <= MOST_WASTED
+        };
+        let stored = |arm: &Arm<'ir>| arm.stores.iter().map(|&store| element(store)).collect::<Vec<_>>();
+        let is_number = |value: &Value<'ir>| value.ty().bits().is_some();
+        if stored(then) == stored(otherwise)
+            && is_harmless(then)
+            && is_harmless(otherwise)
+            && choice.results.iter().all(is_number)
+        {
+            merge(&choice, then, otherwise, b);
+        }
+    }
+}
+
+/// One side of a conditional, in which no load follows a store.
+struct Arm<'ir> {
+    work: Vec<Op<'ir>>,
+    stores: Vec<Op<'ir>>,
+    end: Op<'ir>,
+}
+
+impl<'ir> Arm<'ir> {
+    fn of(block: Option<Block<'ir>>) -> Option<Self> {
+        let mut arm = Self { work: Vec::new(), stores: Vec::new(), end: block?.last()? };
+        for op in block?.ops().filter(|op| !op.is_terminator()) {
+            if op.regions().len() > 0 || (op.is::<poly::Load>() && !arm.stores.is_empty()) {
+                return None;
+            }
+            if op.is::<poly::Store>() { arm.stores.push(op) } else { arm.work.push(op) }
+        }
+        Some(arm)
+    }
+
+    fn ops(&self) -> impl Iterator<Item = Op<'ir>> {
+        self.work.iter().chain(&self.stores).copied()
+    }
+}
+
+fn element(op: Op<'_>) -> Option<(Value<'_>, AffineMap<'_>)> {
+    let loaded = op.cast::<poly::Load>().map(|load| (load.array, load.subscripts));
+    loaded.or_else(|| op.cast::<poly::Store>().map(|store| (store.array, store.subscripts)))
+}
+
+/// Whether the array's type shows that `load` finds an element throughout `domain`.
+fn is_in_range(load: Op<'_>, domain: &[Vec<Linear>]) -> bool {
+    let Some((array, map)) = element(load) else { return false };
+    let Some((sizes, subscripts)) = array.ty().shape().zip(affine_map::read_all(map)) else { return false };
+    let never = |beyond: Linear| {
+        domain.iter().all(|part| constraints::is_infeasible(&[&part[..], std::slice::from_ref(&beyond)].concat()))
+    };
+    sizes.iter().zip(&subscripts).all(|(size, at)| size.is_some_and(|size| never(-at - 1) && never(at - size)))
+}
+
+fn merge<'ir>(choice: &scf::If<'ir>, then: &Arm<'ir>, otherwise: &Arm<'ir>, b: &mut Builder<'ir>) {
+    b.before(choice.op);
+    then.work.iter().chain(&otherwise.work).for_each(|&op| b.move_here(op));
+    for (&store, other) in then.stores.iter().zip(&otherwise.stores) {
+        let value = arith::select(b, choice.condition, store.operand(0), other.operand(0));
+        b.move_here(store);
+        b.set_operand(store, 0, value);
+    }
+    let pairs = then.end.operands().zip(otherwise.end.operands());
+    let results: Values = pairs.map(|(one, other)| arith::select(b, choice.condition, one, other)).collect();
+    b.replace(choice.op, &results);
+}
