@@ -1,6 +1,6 @@
 //! Who may write, and who frees, the buffers that tensors become.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Attr, Builder, Ir, Op, Position, Type, TypeKind, Value};
 use skewer_upstream::{func, memref};
 
@@ -71,7 +71,13 @@ pub fn with_freeing(ir: &mut Ir<'_>, bufferize: &str) -> Result {
     let tracking = ir.edit(|module, builder| Ok(take_over(module, builder)))?;
     ir.run_pipeline(bufferize)?;
     match tracking {
-        Tracking::Everywhere => ir.run_pipeline(TRACK_OWNERSHIP),
+        Tracking::Everywhere => {
+            ir.edit(|module, builder| {
+                free_unshared_buffers(module, builder);
+                Ok(())
+            })?;
+            ir.run_pipeline(TRACK_OWNERSHIP)
+        }
         Tracking::WithinBlocks => ir.edit(|module, builder| {
             free_local_buffers(module, builder);
             Ok(())
@@ -129,12 +135,42 @@ fn lets_escape(op: Op<'_>, index: usize) -> bool {
     }
 }
 
-fn free_local_buffers<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>) {
-    for allocation in module.find_all::<memref::Allocate<'ir>>() {
-        if allocation.kind != memref::AllocOp::Alloc || allocation.op.attr(MANUAL).is_some() {
-            continue;
+/// The allocations that bufferization made.
+fn new_buffers(module: Op<'_>) -> impl Iterator<Item = memref::Allocate<'_>> {
+    let all = module.find_all::<memref::Allocate<'_>>().into_iter();
+    all.filter(|allocation| allocation.kind == memref::AllocOp::Alloc && allocation.op.attr(MANUAL).is_none())
+}
+
+type Order<'ir> = FxHashMap<Op<'ir>, usize>;
+
+fn order_of(module: Op<'_>) -> Order<'_> {
+    let mut order = Order::default();
+    module.walk(&mut |op| _ = order.insert(op, order.len()));
+    order
+}
+
+/// Frees each buffer that goes by one name right after its last use.
+///
+/// Upstream's passes would keep it to the end of its block, and compare it with every other buffer there.
+fn free_unshared_buffers<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>) {
+    let (order, mark) = (order_of(module), Some(module.context().unit_attr()));
+    let may_rename = |op: Op<'ir>| {
+        op.is_terminator()
+            || (op.regions().len() > 0 && op.dialect() != "linalg")
+            || op.results().any(|it| is_buffer(it.ty()))
+    };
+    for allocation in new_buffers(module).filter(|it| !it.memref.uses().iter().any(|used| may_rename(used.op))) {
+        if let Some(last) = last_user(allocation.memref, allocation.op, &order) {
+            let release = builder.at(Position::after(last), |builder| memref::dealloc(builder, allocation.memref));
+            [allocation.op, release].into_iter().for_each(|op| builder.set_attr(op, MANUAL, mark));
         }
-        match last_user(allocation.memref, allocation.op) {
+    }
+}
+
+fn free_local_buffers<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>) {
+    let order = order_of(module);
+    for allocation in new_buffers(module) {
+        match last_user(allocation.memref, allocation.op, &order) {
             Some(last) => {
                 builder.at(Position::after(last), |builder| memref::dealloc(builder, allocation.memref));
             }
@@ -144,7 +180,7 @@ fn free_local_buffers<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>) {
 }
 
 /// The last op in the block of `allocation` that uses `buffer` or a view of it; `None` if one may outlive the block.
-fn last_user<'ir>(buffer: Value<'ir>, allocation: Op<'ir>) -> Option<Op<'ir>> {
+fn last_user<'ir>(buffer: Value<'ir>, allocation: Op<'ir>, order: &Order<'ir>) -> Option<Op<'ir>> {
     let block = allocation.block()?;
     let (mut pending, mut seen, mut users) = (vec![buffer], FxHashSet::default(), FxHashSet::default());
     while let Some(alias) = pending.pop() {
@@ -163,5 +199,5 @@ fn last_user<'ir>(buffer: Value<'ir>, allocation: Op<'ir>) -> Option<Op<'ir>> {
             );
         }
     }
-    Some(block.ops().filter(|op| users.contains(op)).last().unwrap_or(allocation))
+    Some(users.into_iter().max_by_key(|user| order.get(user)).unwrap_or(allocation))
 }
