@@ -9,9 +9,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from nests import many_functions, one_function
+from nests import many_functions, one_function, one_loop
 
-SHAPES = {"a function each": many_functions, "all in one function": one_function}
+SHAPES = {"a function each": many_functions, "all in one function": one_function, "all in one loop": one_loop}
 TRANSFORMED = re.compile(r":(\d+):\d+: remark: (?:[^;\n]*, )?(?:tiled|vectorised|parallel|\d[\dx]* sums in registers)")
 
 

@@ -73,9 +73,11 @@ def nest_lines(number: int) -> list[str]:
     return [f"%c{number} = arith.constant {draw.uniform(0.1, 2):.6f} : f64", *loops, body, "}" * nest.depth]
 
 
-def function(name: str, nests: range) -> str:
+def function(name: str, nests: range, is_repeated: bool = False) -> str:
     arguments = ", ".join(f"{matrix}: {MATRIX}" for matrix in MATRICES)
     lines = [line for number in nests for line in nest_lines(number)]
+    if is_repeated:
+        lines = ["affine.for %step = 0 to 10 {", *lines, "}"]
     return "\n".join([f"func.func @{name}({arguments}) {{", *lines, "return", "}", ""])
 
 
@@ -86,3 +88,7 @@ def many_functions(nests: int) -> str:
 def one_function(nests: int) -> str:
     """The nests share eight matrices, so each depends on many before it."""
     return function("nests", range(nests))
+
+
+def one_loop(nests: int) -> str:
+    return function("nests", range(nests), is_repeated=True)

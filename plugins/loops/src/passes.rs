@@ -1,5 +1,7 @@
 //! The three passes.
 
+use std::collections::VecDeque;
+
 use skewer_framework::{Builder, Failed, Ir, Op, Options, Pass, Registry};
 use skewer_poly::Nest;
 use skewer_polyhedral::{Budget, Error};
@@ -28,7 +30,7 @@ pub fn register(registry: &mut Registry) {
     registry.pass(ignore_cost(remarks(extract)).uses(&["poly", "arith", "memref"]));
     let schedule = Pass::new("poly-schedule", "Choose the order, tiles and vectors of each poly.nest", schedule);
     let schedule = schedule.option("threads", "true", "Whether loops may run on threads");
-    registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(&["poly"]));
+    registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(&["poly", "arith", "memref"]));
     let generate = Pass::new("poly-generate", "Check the schedule of each poly.nest, and write its loops", generate);
     registry.pass(
         Machine::declare_vectors(budget(remarks(generate))).uses(&["arith", "func", "memref", "omp", "scf", "vector"]),
@@ -85,7 +87,8 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         fast_math: options.flag("fast-math", ir)?,
     };
     ir.edit(|root, b| {
-        for nest in root.find_all::<Nest>() {
+        let mut pending: VecDeque<Nest> = root.find_all().into_iter().collect();
+        while let Some(nest) = pending.pop_front() {
             let mut model = Model::read(nest.clone())?;
             if !is_automatic(&model, &Schedule::read(nest.schedule)?) {
                 continue;
@@ -112,7 +115,13 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
                     b.set_attr(nest.op, "automatic", None);
                     b.set_attr(nest.op, SPENT, Some(b.context().int(64).int_attr(budget.spent() as i64)));
                 }
-                Err(error) => give_up(&nest, &error, remarks, b),
+                Err(error) => {
+                    let ops: Vec<Op> = nest.original.block().ops().filter(|op| !op.is_terminator()).collect();
+                    give_up(&nest, &error, remarks, b);
+                    if model.statements.len() > 1 {
+                        pending.extend(Extractor { remarks, ignore_cost: settings.ignore_cost }.parts(&ops, b)?);
+                    }
+                }
             }
         }
         Ok(())

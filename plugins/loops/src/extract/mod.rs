@@ -47,6 +47,23 @@ impl Extractor {
         regions.flat_map(|region| region.blocks()).try_for_each(|block| self.visit_block(block, b))
     }
 
+    /// Makes smaller nests of `ops`, which were too hard as one: of each loop, or of what is inside the only one.
+    pub fn parts<'ir>(&self, ops: &[Op<'ir>], b: &mut Builder<'ir>) -> Result<Vec<skewer_poly::Nest<'ir>>, Failed> {
+        let loops: Vec<Op> = ops.iter().copied().filter(|&op| is_loop(op)).collect();
+        if let [only] = loops[..] {
+            self.visit(only, b)?;
+            return Ok(only.find_all());
+        }
+        let mut nests = Vec::new();
+        for op in loops {
+            if let Ok(draft) = scan::scan(&[op]) {
+                write::write(&[op], draft, b)?;
+                nests.extend(op.parent().and_then(Op::cast::<skewer_poly::Nest>));
+            }
+        }
+        Ok(nests)
+    }
+
     fn visit_block<'ir>(&self, block: Block<'ir>, b: &mut Builder<'ir>) -> Result<(), Failed> {
         let mut run = Run::default();
         for op in block.ops().collect::<Vec<Op>>() {

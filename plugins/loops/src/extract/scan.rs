@@ -20,6 +20,8 @@ use crate::memory;
 const DEEPEST_NEST: usize = 12;
 const MOST_PARTS: usize = 8;
 const MOST_OPS: usize = 4000;
+/// Beyond this many statements, scheduling several loops as one nest only uses up the budget.
+const MOST_SCHEDULED: usize = 48;
 
 type Scanned<'ir, T = ()> = Result<T, Refusal<'ir>>;
 
@@ -54,6 +56,10 @@ pub fn scan<'ir>(ops: &[Op<'ir>]) -> Scanned<'ir, Draft<'ir>> {
     scanner.block(ops, ending, &scope, &mut 0)?;
     let Scanner { mut draft, functions, .. } = scanner;
     (draft.parameters, draft.functions) = (functions.parameters, functions.known);
+    let bodies: FxHashSet<&[i64]> = draft.statements.iter().map(|statement| &statement.scope.position[..]).collect();
+    if draft.statements.len() > MOST_SCHEDULED && bodies.len() > 1 && draft.steered.is_empty() {
+        return refuse(ops[0], "holds too many statements");
+    }
     if draft.statements.is_empty() { refuse(ops[0], "has no effect") } else { Ok(draft) }
 }
 
