@@ -1,7 +1,7 @@
 //! A module's functions, and who else may call them.
 
 use rustc_hash::FxHashSet;
-use skewer_framework::{Attr, Block, LlvmType, Op, TypeKind, match_op};
+use skewer_framework::{Attr, Block, LlvmType, Op, Type, TypeKind, match_op};
 use skewer_ssa::{self as ssa, Linkage};
 use skewer_upstream::{func, llvm};
 
@@ -51,7 +51,10 @@ impl<'ir> Definition<'ir> {
 
     /// Whether `call` has just the arguments and results of the function; a variadic call may have more.
     pub fn fits(&self, call: Op<'ir>) -> bool {
+        // The `llvm` dialect's own verifier has compared the results of its calls.
+        let signature = self.op.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function);
         call.result_count() == self.result_count
+            && signature.is_none_or(|(_, results)| call.results().map(|result| result.ty()).eq(results))
             && call.operands().map(|operand| operand.ty()).eq(self.entry.arguments().map(|argument| argument.ty()))
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use skewer_dataflow::{self as flow, Graph};
-use skewer_framework::{Op, match_op};
+use skewer_framework::{Op, Value, match_op};
 use skewer_omp::gomp;
 
 use super::regions::Exit;
@@ -131,8 +131,11 @@ impl<'ir> Reader<'ir> {
         let (Some(body), Some(captures)) = (self.function_named(op, "body"), captures) else {
             return self.note_references(op);
         };
-        let parameters = self.functions.list[body].definition.entry.argument_count();
-        let Some(own) = parameters.checked_sub(captures.len()) else { return self.note_references(op) };
+        let parameters = self.functions.list[body].definition.entry.arguments().map(Value::ty);
+        let own = parameters.len().checked_sub(captures.len());
+        let Some(own) = own.filter(|&own| parameters.skip(own).eq(captures.iter().map(|capture| capture.ty()))) else {
+            return self.note_references(op);
+        };
         let mut arguments = Names::from_elem(self.unknown, own);
         arguments.extend(captures.into_iter().map(|capture| self.name(capture)));
         self.enter_function(body, &arguments);
