@@ -79,3 +79,17 @@ ssa.func internal @mismatch(%x: f32) {
   ssa.call @mismatch(%x, %x) : (f32, f32) -> ()
   ssa.return
 }
+
+// -----
+
+// expected-error @+1 {{'far' has an alignment above the limit of 268435456}}
+memref.global @far : memref<i32> = dense<1> {alignment = 4611686018427387904}
+
+// -----
+
+llvm.mlir.global internal thread_local @own(5 : i32) : i32
+// expected-error @+1 {{'shared' cannot start as the address of 'own', which differs in each thread}}
+llvm.mlir.global internal @shared() : !llvm.ptr {
+  %own = llvm.mlir.addressof @own : !llvm.ptr
+  llvm.return %own : !llvm.ptr
+}

@@ -45,6 +45,11 @@ ssa.global internal @g {alignment = 8, data = "", pointers = [[0, @g]], size = 8
 
 // -----
 
+// expected-error @+1 {{has pointers that overlap}}
+ssa.global internal @g {alignment = 8, data = "", pointers = [[4, @g, 0], [0, @g, 0]], size = 16}
+
+// -----
+
 // expected-error @+1 {{has no room for a pointer at offset 4}}
 ssa.global internal @g {alignment = 8, data = "", pointers = [[4, @g, 0]], size = 8}
 

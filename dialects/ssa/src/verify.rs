@@ -49,7 +49,8 @@ impl Verify for Global<'_> {
         require(data.len() as u64 <= self.size, || {
             format!("has {} bytes of data, but a size of {}", data.len(), self.size)
         })?;
-        self.pointers.iter().flatten().try_for_each(|pointer| {
+        let mut offsets = Vec::new();
+        for pointer in self.pointers.iter().flatten() {
             let offset = match pointer.as_array().as_deref() {
                 Some(&[offset, symbol, addend]) if symbol.as_symbol().is_some() && addend.as_int().is_some() => {
                     offset.as_unsigned()
@@ -58,8 +59,11 @@ impl Verify for Global<'_> {
             };
             let offset =
                 offset.ok_or_else(|| format!("needs each pointer as [offset, @symbol, addend], not {pointer}"))?;
-            require(offset.saturating_add(8) <= self.size, || format!("has no room for a pointer at offset {offset}"))
-        })
+            require(offset.saturating_add(8) <= self.size, || format!("has no room for a pointer at offset {offset}"))?;
+            offsets.push(offset);
+        }
+        offsets.sort_unstable();
+        require(offsets.windows(2).all(|pair| pair[0] + 8 <= pair[1]), || "has pointers that overlap".into())
     }
 }
 

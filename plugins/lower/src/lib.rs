@@ -9,6 +9,7 @@
 
 mod data;
 mod emit;
+mod globals;
 mod layout;
 mod polynomial;
 mod prepare;

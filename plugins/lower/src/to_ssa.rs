@@ -77,7 +77,7 @@ fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: 
     builder.set_position(Position::End(body));
     builder.set_location(module.location());
     unit.build_needed(builder);
-    Ok(())
+    crate::globals::check(body)
 }
 
 fn is_transform_script(item: Op<'_>) -> bool {
