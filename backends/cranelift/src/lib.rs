@@ -1,12 +1,13 @@
 //! The Cranelift back end: from a module of `ssa` ops to a position-independent ELF object.
 //!
-//! `translate` turns each function into Cranelift's IR and legalises on the way, `improve` prepares its loops, and
-//! `object` gathers the results.
+//! `translate` turns each function into Cranelift's IR and legalises on the way, `improve` prepares its loops,
+//! `encode` has Cranelift compile it, and `object` gathers the results.
 //!
 //! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 
+mod encode;
 mod improve;
 mod machine;
 mod object;

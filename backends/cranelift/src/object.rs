@@ -1,26 +1,25 @@
 //! Compiles a module's functions, data and constructors into one object.
 
-use std::error::Error;
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
-use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::UserFuncName;
-use cranelift_codegen::{CompiledCode, Context};
+use cranelift_codegen::ir::{Function, UserFuncName};
 use cranelift_frontend::FunctionBuilderContext;
-use cranelift_module::{DataDescription, DataId, FuncId, FuncOrDataId, Module, ModuleReloc};
+use cranelift_module::{DataDescription, DataId, FuncId, FuncOrDataId, Module};
 use cranelift_object::object::write::Relocation;
 use cranelift_object::object::{RelocationEncoding, RelocationFlags, RelocationKind, SectionKind, elf};
 use cranelift_object::{ObjectBuilder, ObjectModule, ObjectProduct};
 use skewer_framework::{Attr, Failed, Op, match_op};
 use skewer_ssa as ssa;
 
-use crate::improve::{self, StandIns};
+use crate::encode::{self, Code};
 use crate::machine::Machine;
 use crate::symbols::Symbols;
-use crate::{Output, translate};
+use crate::{Output, improve, translate};
 
 /// Functions start on a cache line, so that a loop's speed does not depend on the functions before it.
 const FUNCTION_ALIGNMENT: u64 = 64;
+/// Enough to keep several threads busy, while little IR waits in memory.
+const BATCH_INSTRUCTIONS: usize = 20_000;
 
 fn failure<E: Display>(op: Op<'_>) -> impl FnOnce(E) -> Failed {
     move |error| op.location().error(format!("Cranelift cannot compile this: {error}"))
@@ -42,17 +41,23 @@ pub fn compile(module: Op<'_>, machine: &Machine, output: Output) -> Result<Vec<
         define_global(&mut symbols, *id, global)?;
     }
 
-    let mut writer =
-        FunctionWriter { machine, context: Context::new(), clif: (output == Output::Clif).then(String::new) };
+    let clif = (output == Output::Clif).then(String::new);
+    let mut writer = FunctionWriter { machine, clif, batch: Vec::new(), sources: Vec::new(), instructions: 0 };
     let mut scratch = FunctionBuilderContext::new();
     for (id, function) in functions.iter().filter(|(_, function)| function.body.entry().is_some()) {
-        translate::function(function, *id, machine, &mut symbols, &mut writer.context.func, &mut scratch)?;
-        writer.write(&mut symbols, *id, function.sym_name).map_err(failure(function.op))?;
+        let mut body = Function::new();
+        translate::function(function, *id, machine, &mut symbols, &mut body, &mut scratch)?;
+        writer.add(*id, body, function.sym_name, function.op);
+        if writer.instructions >= BATCH_INSTRUCTIONS {
+            writer.flush(&mut symbols)?;
+        }
     }
     if let Some(id) = symbols.trap {
-        translate::trap_function(machine, &mut symbols, &mut writer.context.func, &mut scratch);
-        writer.write(&mut symbols, id, "trap").map_err(failure(module))?;
+        let mut body = Function::new();
+        translate::trap_function(machine, &mut symbols, &mut body, &mut scratch);
+        writer.add(id, body, "trap", module);
     }
+    writer.flush(&mut symbols)?;
     if let Some(text) = writer.clif {
         return Ok(text.into_bytes());
     }
@@ -73,52 +78,39 @@ pub fn compile(module: Op<'_>, machine: &Machine, output: Output) -> Result<Vec<
     product.emit().map_err(failure(module))
 }
 
-/// Takes functions in Cranelift's IR the rest of the way.
-struct FunctionWriter<'machine> {
+/// Takes functions in Cranelift's IR the rest of the way, a batch at a time.
+struct FunctionWriter<'machine, 'ir> {
     machine: &'machine Machine,
-    context: Context,
     /// The IR so far, if that is what is wanted.
     clif: Option<String>,
+    batch: Vec<(FuncId, Function)>,
+    /// Where each function of the batch came from.
+    sources: Vec<(FuncId, Op<'ir>)>,
+    instructions: usize,
 }
 
-impl FunctionWriter<'_> {
-    fn write(&mut self, symbols: &mut Symbols, id: FuncId, name: &str) -> Result<(), Box<dyn Error>> {
-        self.context.func.name = UserFuncName::user(0, id.as_u32());
-        if self.machine.optimize {
-            improve::improve(&mut self.context.func, self.machine.is_x86);
-        }
+impl<'ir> FunctionWriter<'_, 'ir> {
+    fn add(&mut self, id: FuncId, mut function: Function, name: &str, source: Op<'ir>) {
+        function.name = UserFuncName::user(0, id.as_u32());
         if let Some(text) = &mut self.clif {
-            writeln!(text, "; {}\n{}", name.escape_debug(), self.context.func)?;
-        } else {
-            let (compiled, code) = self.machine_code()?;
-            let relocation = |relocation| ModuleReloc::from_mach_reloc(relocation, &self.context.func, id);
-            let relocations: Vec<_> = compiled.buffer.relocs().iter().map(relocation).collect();
-            symbols.module.define_function_bytes(id, FUNCTION_ALIGNMENT, &code, &relocations)?;
-        }
-        self.context.clear();
-        Ok(())
-    }
-
-    fn machine_code(&mut self) -> Result<(CompiledCode, Vec<u8>), Box<dyn Error>> {
-        if self.machine.optimize && self.machine.has_avx2_and_fma {
-            let plain = self.context.func.clone();
-            let stand_ins = StandIns::insert(&mut self.context.func);
-            improve::sink_loads(&mut self.context.func);
-            let compiled = self.compile()?;
-            if let Some(code) = stand_ins.replace(&compiled) {
-                return Ok((compiled, code));
+            if self.machine.optimize {
+                improve::improve(&mut function, self.machine.is_x86);
             }
-            self.context = Context::for_function(plain);
+            text.push_str(&format!("; {}\n{function}\n", name.escape_debug()));
+        } else {
+            self.instructions += encode::size(&function);
+            self.batch.push((id, function));
+            self.sources.push((id, source));
         }
-        let compiled = self.compile()?;
-        let code = compiled.code_buffer().to_vec();
-        Ok((compiled, code))
     }
 
-    fn compile(&mut self) -> Result<CompiledCode, String> {
-        let outcome = self.context.compile(&*self.machine.isa, &mut ControlPlane::default());
-        outcome.map_err(|error| format!("{:?}", error.inner))?;
-        Ok(self.context.take_compiled_code().expect("it has just been compiled"))
+    fn flush(&mut self, symbols: &mut Symbols) -> Result<(), Failed> {
+        self.instructions = 0;
+        let codes = encode::all(std::mem::take(&mut self.batch), self.machine);
+        self.sources.drain(..).zip(codes).try_for_each(|((id, source), code)| {
+            let Code { bytes, relocations } = code.map_err(failure(source))?;
+            symbols.module.define_function_bytes(id, FUNCTION_ALIGNMENT, &bytes, &relocations).map_err(failure(source))
+        })
     }
 }
 
