@@ -64,7 +64,7 @@ def main() -> None:
             commands = []
             for nests in [0, *options.nests]:
                 source = Path(folder, f"{nests}.mlir")
-                source.write_text(write(nests))
+                source.write_text(write(nests) if nests else "module {}")
                 flags = ["-O2", f"--backend={options.backend}", "-o", f"{folder}/nests.o"]
                 commands.append([str(options.skewer), "build", str(source), *flags])
             start_up, *whole = least_costs(commands, options.rounds)
