@@ -24,10 +24,13 @@ pub fn poly(arguments: &Arguments) -> Result<(), Failure> {
     let text = match bytes[..] {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err("the input is UTF-16: convert it to UTF-8"),
         _ if bytes.contains(&0) => Err("the input is binary"),
+        _ if bytes.trim_ascii().is_empty() => Err("the input is empty"),
         // Only comments may hold more than ASCII, so their encoding does not matter.
         _ => Ok(String::from_utf8_lossy(&bytes)),
     };
     let text = text.map_err(|problem| Failure::Located(format!("{name}: error: {problem}")))?;
+    // A comment must end at a lone carriage return too, or it would hide the lines after it.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let budget = arguments.budget.map_or_else(Budget::default, Budget::new);
     match arguments.command.run(text.trim_start_matches('\u{feff}'), &budget) {
         Ok(output) => files::write(Path::new("-"), output.as_bytes()),

@@ -1,0 +1,3 @@
+# The loop must run backward.
+domain: "[n] -> { S[i] : 0 <= i < n }"
+validity: "{ S[i] -> S[i - 1] }"
