@@ -4,7 +4,10 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' Cargo.toml)
 MAINTAINER ?= Skewer developers <skewer@localhost>
 WRITE_PACKAGE = make/package $(STAGE) target/package $(VERSION) "$(MAINTAINER)"
 
-TESTS += test-package test-llvm-check test-manual
+# Every build of the framework, in the workspace or outside it, then shares one set of the bridge's C++ objects.
+export SKEWER_BRIDGE_CACHE ?= $(abspath target/bridge)
+
+TESTS += test-package test-llvm-check test-manual test-install
 .PHONY: package test-package test-llvm-check test-manual test-install
 
 package: build
@@ -20,6 +23,5 @@ test-llvm-check:
 test-manual:
 	python3 tests/manual.py $(STAGE)
 
-# Not part of `make test`: Cargo compiles all of Skewer again from the git checkout.
 test-install: setup
-	python3 -m unittest tests.install.from_git
+	PROFILE=$(PROFILE) python3 -m unittest tests.install.from_git

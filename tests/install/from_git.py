@@ -1,6 +1,7 @@
 """Follows the Cargo recipes of docs/install.md, with a local git URL that holds the working tree.
 
-Both build in the dev profile and in the workspace's target folder, to reuse its compiled dependencies.
+Both reuse the third-party crates that the workspace has compiled in the profile `PROFILE`, and leave all that they must
+compile themselves unoptimised. Their programs go elsewhere, so the workspace's own stay as they are.
 """
 
 import json
@@ -15,6 +16,9 @@ from .outside import ROOT, SQUARES, SUM_OF_SQUARES, OutsideTest
 REPOSITORY = ROOT / "target/install/skewer.git"
 # A fixed author and date give an unchanged tree the same commit, which Cargo need not compile again.
 IDENTITY = {"NAME": "test", "EMAIL": "test@localhost", "DATE": "2000-01-01T00:00:00Z"}
+PROFILE = os.environ.get("PROFILE", "release")
+# These are slow to optimise, and the workspace's tests give them other features, so its copies do not serve.
+REBUILT = ["cranelift-codegen", "cranelift-frontend", "regalloc2"]
 
 
 def setUpModule() -> None:
@@ -44,22 +48,31 @@ def settings_of_the_command() -> str:
             fields = shared[name] if isinstance(shared[name], dict) else {"version": shared[name]}
             lines += [f"[dependencies.{name}]", *(f"{key} = {json.dumps(value)}" for key, value in fields.items())]
     lines.append(workspace[workspace.index("[profile.dev]") :])
-    for package in tomllib.loads((ROOT / "Cargo.lock").read_text())["package"]:
-        if "source" not in package:
-            lines += [f"[profile.dev.package.{package['name']}]", "opt-level = 0", "debug-assertions = true"]
     return "\n".join(lines)
+
+
+def unoptimised() -> str:
+    """The configuration under which Skewer's own crates compile quickly."""
+    packages = tomllib.loads((ROOT / "Cargo.lock").read_text())["package"]
+    names = [package["name"] for package in packages if "source" not in package] + REBUILT * (PROFILE != "dev")
+    return "".join(f"[profile.{PROFILE}.package.{name}]\nopt-level = 0\ndebug-assertions = false\n" for name in names)
 
 
 class FromGit(OutsideTest):
     def setUp(self) -> None:
         super().setUp()
-        self.environment.setdefault("CARGO_TARGET_DIR", str(ROOT / "target"))
-        self.environment.setdefault("SKEWER_BRIDGE_CACHE", str(ROOT / "target/install/bridge"))
-        self.environment["CARGO_INCREMENTAL"] = "0"
+        self.environment |= {
+            "CARGO_BUILD_BUILD_DIR": str(ROOT / "target"),
+            "CARGO_TARGET_DIR": str(self.folder / "target"),
+            "CARGO_INCREMENTAL": "0",
+        }
+        (self.folder / "unoptimised.toml").write_text(unoptimised())
+        self.flags = f"--profile {PROFILE} --config unoptimised.toml"
         self.exports, _, self.install = documented("cargo install").strip().rpartition("\n")
 
     def test_cargo_install(self) -> None:
-        self.output("sh", "-ec", f"{self.exports}\n{self.install} --debug --root installed")
+        self.output("sh", "-ec", f"{self.exports}\n{self.install} {self.flags} --root installed")
+        shutil.rmtree(self.folder / "target")
         self.assert_runs_programs(self.folder / "installed/bin/skewer")
 
     def test_library(self) -> None:
@@ -70,6 +83,6 @@ class FromGit(OutsideTest):
         shutil.copy(SQUARES.with_name("user.rs"), self.folder / "src/main.rs")
         shutil.copy(SQUARES, self.folder / "src")
         shutil.copy(ROOT / "Cargo.lock", self.folder)
-        self.output("sh", "-ec", f'{self.exports}\ncargo build\ncp "$CARGO_TARGET_DIR/debug/user" .')
+        self.output("sh", "-ec", f"{self.exports}\ncargo build {self.flags}\ncp target/*/user .\nrm -r target")
         self.assert_independent(self.folder / "user")
         self.assertEqual(self.output("./user"), SUM_OF_SQUARES)
