@@ -14,6 +14,7 @@ from .program import (
     Loop,
     Record,
     Store,
+    integer_spread,
     is_float,
     plus,
 )
@@ -25,7 +26,7 @@ SIGNED = {"divf": "/", "divsi": "/", "remsi": "%", "shrsi": ">>", "andi": "&", "
 # These are done on unsigned numbers, where they may wrap around.
 WRAPPING = {"add": "+", "sub": "-", "mul": "*", "shl": "<<", "shru": ">>", "divu": "/", "remu": "%"}
 CALLS = {"minsi": "MIN", "minimumf": "MIN", "maxsi": "MAX", "maxui": "MAX", "maximumf": "MAX", "call": "TWICE"}
-CALLS |= {"floordivsi": "FLOOR_DIV", "ceildivsi": "CEIL_DIV", "mod": "MOD", "negf": "-"}
+CALLS |= {"minui": "MIN", "floordivsi": "FLOOR_DIV", "ceildivsi": "CEIL_DIV", "mod": "MOD", "negf": "-"}
 MATH = {"absf": "fabs", "sqrt": "sqrt", "floor": "floor"}
 REDUCTIONS = {"addi": "+", "addf": "+", "muli": "*", "xori": "^", "ori": "|", "andi": "&"}
 SCHEDULES = ["static", "static, 3", "dynamic, 3", "guided", "dynamic", "runtime", "auto"]
@@ -65,7 +66,7 @@ PLAIN void show(void) { printf("%lu\\n", recorded), recorded = 0; }
   }
 """
 for _type, _name in TYPES.items():
-    PRELUDE += f"HELPERS({_type}, {_name}, {'1000, 0.001' if is_float(_type) else '12, 1'})\n"
+    PRELUDE += f"HELPERS({_type}, {_name}, {'1000, 0.001' if is_float(_type) else f'{integer_spread(_type)}, 1'})\n"
     PRELUDE += f"HELPERS(whole_{_type}, {_name}, {LARGEST_DATUM + 1}, 1)\n" * is_float(_type)
 
 
@@ -101,6 +102,10 @@ class Writer:
                 return f"clamp({args[0]})"
             case "cast":
                 return args[0]
+            case "extui":
+                return f"{args[0]} & {(1 << 8 * BYTES[expr.args[0].type]) - 1}"
+            case "ult" | "ugt":
+                return f" {COMPARISONS[expr.op[1:]]} ".join(f"(unsigned long){arg}" for arg in args)
             case "select":
                 return f"{args[0]} ? {args[1]} : {args[2]}"
             case op if op in MATH:

@@ -14,6 +14,7 @@ from .subjects import OracleError, Setting, Subject, remarks_by_kernel
 from .tally import Tally
 
 TRANSFORMATIONS = ["tiled", "vectorised", "parallel", "registers", "wavefronts", "diagonals", "innermost"]
+TRANSFORMATIONS += ["partial results", "recurrences"]
 TEAMS = [(2, 5), (1, 3), (3, 2), (4, 1), (2, 7)]
 # Each trait, and the text that shows it in a kernel's source.
 TRAITS = {

@@ -163,7 +163,7 @@ def product(p: Pieces, sizes: list[Expr], arrays: list[Array], outer: Scope) -> 
 def contraction(p: Pieces) -> Block:
     batches = [p.size(3)] if p.chance(0.15) else []
     limits = p.pick(
-        [[40, 40, 40], [20, 20, 20], [110, 110, 70], [300, 20, 30], [14, 600, 14], [14, 40, 600], [9, 9, 9]]
+        [[40, 40, 40], [20, 20, 20], [110, 110, 70], [300, 20, 30], [14, 600, 14], [14, 40, 600], [9, 9, 9], [30] * 3]
     )
     sizes = [p.size(most) for most in p.shuffled(limits)]
     arrays = [p.array(p.pick([2] * 7 + [1, 2 + len(batches), 2 + len(batches)])) for _ in range(3)]

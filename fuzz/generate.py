@@ -10,17 +10,18 @@ from .exactness import is_exact
 from .families import contraction, convolution, elimination, fold, imperfect, regions, rows, scalars, scratch
 from .layout import Layout, TooLargeError
 from .pieces import Pieces, Traits
+from .pixels import pixels
 from .program import Block, Kernel, Loop, Store, accesses, with_loops
-from .sweeps import masked, reduction, stencil
+from .sweeps import masked, recurrence, reduction, stencil
 
 Family = Callable[[Pieces], Block]
 
 FAMILIES: list[Family] = [
     *[imperfect, scalars, contraction, stencil, reduction] * 3,
-    *[elimination, masked] * 2,
+    *[elimination, masked, pixels, recurrence] * 2,
     *[convolution, fold, scratch, rows, regions],
 ]
-LARGE_FAMILIES: list[Family] = [*[contraction, stencil, reduction] * 3, elimination, masked, convolution]
+LARGE_FAMILIES: list[Family] = [*[contraction, stencil, reduction] * 3, elimination, masked, convolution, recurrence]
 EXACT_FAMILIES: list[Family] = [reduction, reduction, contraction, convolution, fold, masked]
 FASTMATH = ["", "", "fast", "reassoc", "reassoc", "contract", "reassoc,nsz,contract", "nnan,ninf"]
 # A large kernel runs at least this many statements.

@@ -7,7 +7,7 @@ from .exactness import LARGEST_DATUM
 from .layout import Layout, Placement
 from .mlir_body import Body, memref_type
 from .mlir_parallel import REDUCTIONS, ParallelBody
-from .program import BYTES, Kernel, Record, is_float, statements
+from .program import BYTES, Kernel, Record, integer_spread, is_float, statements
 
 # By name, so that a program holds only those that it needs.
 HELPERS = {
@@ -69,7 +69,7 @@ def typed_helpers(type: str, is_exact: bool) -> dict[str, str]:
   %plain = arith.select %nan, %mark, %value : {type}
   %bits = arith.bitcast %plain : {type} to {bits}"""
     else:
-        spread = 12
+        spread = integer_spread(type)
         make = f"%value = arith.{'bitcast' if type == 'i64' else 'trunci'} %small : i64 to {type}"
         read = f"%bits = arith.bitcast %value : {type} to {type}"
     return {

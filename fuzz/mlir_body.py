@@ -21,7 +21,7 @@ from .program import (
     statements,
 )
 
-SIGNED = {"lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge", "eq": "eq", "ne": "ne"}
+PREDICATES = {"lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge", "eq": "eq", "ne": "ne", "ult": "ult", "ugt": "ugt"}
 AFFINE = {"addi": "+", "subi": "-", "muli": "*", "floordivsi": "floordiv", "ceildivsi": "ceildiv", "mod": "mod"}
 FLAGGED = ("addf", "subf", "mulf", "maximumf", "minimumf")
 LANEWISE = (*FLAGGED, "addi", "subi", "muli", "xori", "andi", "ori", "minsi", "maxsi", "maxui")
@@ -119,13 +119,15 @@ class Body:
                 return self.emit(f"{dialect}.load {element}")
             case "cast":
                 return self.value_as(expr.args[0], type)
+            case "extui":
+                return self.emit(f"arith.extui {self.value(expr.args[0])} : {expr.args[0].type} to {type}")
             case "mod":
                 quotient = binary("floordivsi", *expr.args)
                 return self.value(binary("subi", expr.args[0], binary("muli", quotient, expr.args[1])))
         args = ", ".join(self.value(arg) for arg in expr.args)
-        if expr.op in SIGNED:
+        if expr.op in PREDICATES:
             compared = self.type_of(expr.args[0])
-            predicate = f"cmpf o{expr.op}" if is_float(compared) else f"cmpi {SIGNED[expr.op]}"
+            predicate = f"cmpf o{expr.op}" if is_float(compared) else f"cmpi {PREDICATES[expr.op]}"
             return self.emit(f"arith.{predicate}, {args} : {compared}")
         if expr.op == "call":
             return self.emit(f"func.call @twice_{type}({args}) : ({type}) -> {type}")

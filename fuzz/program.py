@@ -154,6 +154,11 @@ def is_float(type: str) -> bool:
     return type.startswith("f")
 
 
+def integer_spread(type: str) -> int:
+    """Data is below this in magnitude, before it wraps. Narrow types take every value; wide ones often repeat."""
+    return 1 << 8 * BYTES[type] if BYTES[type] <= 2 else 12
+
+
 def blocks(statement: Statement) -> tuple[Block, ...]:
     if isinstance(statement, If):
         return statement.then, statement.otherwise

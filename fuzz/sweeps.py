@@ -1,4 +1,4 @@
-"""The kinds of kernel that sweep over whole grids: stencils, conditional stores and reductions."""
+"""The kinds of kernel that sweep over whole grids: stencils, recurrences, conditional stores and reductions."""
 
 from dataclasses import replace
 from itertools import product
@@ -46,6 +46,36 @@ def stencil(p: Pieces) -> Block:
     return p.nest(steps, Scope(), lambda scope: sum((sweep(scope, step) for step in range(len(grids))), ()))
 
 
+def recurrence(p: Pieces) -> Block:
+    """Rows in which each element follows from its neighbour, as in recursive filters and tridiagonal solvers."""
+    height, width, data = p.size(30), p.size(60), p.array(2)
+    arrays, flip = [p.array(2) for _ in range(p.pick([1, 2, 2]))], p.pick([1, 1, 1, -1])
+
+    def sweep(scope: Scope) -> Statement:
+        back = p.pick([-1, -1, 1])
+
+        def step(inner: Scope) -> Block:
+            row, column = inner.counters
+            block: Block = ()
+            for target in p.shuffled(arrays):
+                total = cast(p.element(p.pick([data, data, *arrays]), inner, [row, column][::flip]), target.type)
+                for source in [target, *p.shuffled(arrays)[: p.pick([0, 1])]]:
+                    near = p.element(source, inner, [row, plus(column, back * p.pick([1] * 7 + [2]))][::flip])
+                    term = p.arithmetic("mul", near, p.constant(near.type))
+                    total = p.arithmetic(p.pick(["add", "sub"]), total, term)
+                block += (Store(p.element(target, inner, [row, column][::flip]), total),)
+            return block + extras(p, inner)
+
+        return replace(p.loop(width, scope, step), reverse=(back > 0) != p.oddly(0.1))
+
+    def line(scope: Scope) -> Block:
+        first = p.element(arrays[0], scope, [scope.counters[0], const(-1)][::flip])
+        start = (Store(first, p.constant(first.type)),) * p.chance(0.3)
+        return *start, *(sweep(scope) for _ in range(p.pick([1, 1, 2])))
+
+    return p.nest([height], Scope(), line)
+
+
 def masked(p: Pieces) -> Block:
     """Independent points whose stores are conditional."""
     rank = p.pick([1, 2, 2])
@@ -72,6 +102,15 @@ def masked(p: Pieces) -> Block:
         copy = p.pick([Store(wild, element), Store(element, wild)])
         return If(Expr("lt", "i1", never), (copy,), affine=p.style == "affine")
 
+    def choice(scope: Scope, element: Expr, depth: int) -> Statement:
+        """Stores to `element` on every path, from values that are already loaded."""
+        left, right = p.pick(scope.variables), p.pick([*scope.variables, p.constant(p.type)])
+        if depth == 0:
+            return Store(element, cast(p.arithmetic(p.pick(["add", "sub", "mul"]), left, right), element.type))
+        then, otherwise = (choice(scope, element, p.random.randrange(depth)) for _ in range(2))
+        also = (store(scope),) * p.oddly(0.3)
+        return If(Expr(p.pick(["lt", "ge", "gt", "ne"]), "i1", (left, right)), (then, *also), (otherwise,))
+
     def branch(scope: Scope, depth: int) -> Statement:
         if depth == 0:
             return store(scope)
@@ -84,8 +123,13 @@ def masked(p: Pieces) -> Block:
         return If(condition, tuple(then), tuple(otherwise), p.style == "affine")
 
     def point(scope: Scope) -> Block:
-        block: Block = (trapping(scope),) if p.chance(0.25) else ()
-        if p.chance(0.7):
+        block: Block = (trapping(scope),) if p.chance(0.15) else ()
+        if p.chance(0.4):
+            inner = replace(scope, variables=(p.fresh("v", p.type), p.fresh("v", p.type)))
+            loads = (Assign(variable.name, read(scope)) for variable in inner.variables)
+            element = p.element(p.pick(targets), scope, scope.counters)
+            return *block, *loads, choice(inner, element, p.pick([1, 2, 3]))
+        if p.chance(0.6):
             return *block, branch(scope, p.pick([1, 1, 2])), *extras(p, scope)
         chosen = p.fresh("v", p.type)
         inner = scope.declare(chosen)
