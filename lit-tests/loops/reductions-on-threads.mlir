@@ -29,6 +29,25 @@ func.func @greatest_product(%a: memref<?xi64>, %n: index, %into: memref<?xi64>) 
   return
 }
 
+// Three folds at once, two of them behind conditions.
+func.func @survey(%a: memref<?xi64>, %n: index) -> (i64, i64, i64) attributes {no_inline} {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %limit = arith.constant 1000 : i64
+  // REMARK: [[@LINE+1]]:{{.*}} reduction vectorised along loop 1, parallel by partial results along loop 1
+  %all:3 = affine.for %i = 0 to %n iter_args(%sum = %one, %most = %zero, %count = %zero) -> (i64, i64, i64) {
+    %x = affine.load %a[%i] : memref<?xi64>
+    %next_sum = arith.addi %x, %sum : i64
+    %is_less = arith.cmpi slt, %x, %most : i64
+    %next_most = arith.select %is_less, %most, %x : i64
+    %is_small = arith.cmpi slt, %x, %limit : i64
+    %more = arith.addi %count, %one : i64
+    %next_count = arith.select %is_small, %count, %more : i64
+    affine.yield %next_sum, %next_most, %next_count : i64, i64, i64
+  }
+  return %all#0, %all#1, %all#2 : i64, i64, i64
+}
+
 // Without flags a float sum keeps its order: 2^53 swallows each 1.
 func.func @in_order(%n: index, %one: f64) -> f64 attributes {no_inline} {
   %start = arith.constant 9007199254740992.0 : f64
@@ -72,6 +91,14 @@ func.func @main() {
   %greatest = affine.load %into[1] : memref<?xi64>
   // CHECK-NEXT: 487902
   vector.print %greatest : i64
+
+  %survey:3 = func.call @survey(%a, %n) : (memref<?xi64>, index) -> (i64, i64, i64)
+  // CHECK-NEXT: 20000500004
+  // CHECK-NEXT: 200002
+  // CHECK-NEXT: 199003
+  vector.print %survey#0 : i64
+  vector.print %survey#1 : i64
+  vector.print %survey#2 : i64
 
   // CHECK-NEXT: {{^}}0{{$}}
   %one = arith.constant 1.0 : f64

@@ -1,4 +1,5 @@
 // RUN: skewer-opt %s --poly-extract | FileCheck %s --check-prefix=IR
+// RUN: skewer-opt %s --skewer-optimize | FileCheck %s --check-prefix=VECTOR
 // RUN: %check-execution
 
 // Nested conditionals whose arms all store to one element.
@@ -69,17 +70,34 @@ func.func @guarded_division(%a: memref<300xi32>, %b: memref<300xi32>) attributes
   return
 }
 
-// Another thread may own the elements that are not stored to.
+// Another thread may own the elements that are not stored to, so the store is masked.
 // IR-LABEL: @one_sided_store
 // IR: poly.statement
 // IR: scf.if
 // IR: original
+// VECTOR-LABEL: @one_sided_store
+// VECTOR: vector.maskedstore
 func.func @one_sided_store(%a: memref<300xi32>, %b: memref<300xi32>) attributes {no_inline} {
   %limit = arith.constant 10 : i32
   affine.for %i = 0 to 300 {
     %x = affine.load %a[%i] : memref<300xi32>
     %is_small = arith.cmpi slt, %x, %limit : i32
     scf.if %is_small { affine.store %limit, %b[%i] : memref<300xi32> }
+  }
+  return
+}
+
+// The elements that are not stored to do not even exist.
+func.func @other_side(%a: memref<300xi32>, %b: memref<300xi32>) attributes {no_inline} {
+  %limit = arith.constant 295 : i32
+  affine.for %i = 0 to 300 {
+    %x = affine.load %a[%i] : memref<300xi32>
+    %is_small = arith.cmpi slt, %x, %limit : i32
+    scf.if %is_small {
+    } else {
+      %twice = arith.addi %x, %x : i32
+      affine.store %twice, %b[%i - 295] : memref<300xi32>
+    }
   }
   return
 }
@@ -114,6 +132,9 @@ func.func @main() {
   func.call @print_sum(%b) : (memref<300xi32>) -> ()
   // CHECK-NEXT: 390
   func.call @one_sided_store(%a, %b) : (memref<300xi32>, memref<300xi32>) -> ()
+  func.call @print_sum(%b) : (memref<300xi32>) -> ()
+  // CHECK-NEXT: 3310
+  func.call @other_side(%a, %b) : (memref<300xi32>, memref<300xi32>) -> ()
   func.call @print_sum(%b) : (memref<300xi32>) -> ()
   return
 }

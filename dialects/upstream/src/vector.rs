@@ -20,6 +20,15 @@ mod ops {
         pub indices: Operands<'ir>,
     }
 
+    /// Writes the neighbouring elements that a mask picks.
+    #[op]
+    pub struct Maskedstore<'ir> {
+        pub memref: Operand<'ir>,
+        pub indices: Operands<'ir>,
+        pub mask: Operand<'ir>,
+        pub value: Operand<'ir>,
+    }
+
     /// Repeats a scalar or a smaller vector.
     #[op]
     pub struct Broadcast<'ir> {

@@ -119,6 +119,11 @@ impl Emitter<'_> {
     fn concatenate(&mut self, value: &Legal) -> Parts {
         let (element, total) = (value.shape.element, Scalar::Int(value.shape.bits()));
         let ty = total.part_type();
+        if let (Form::Mask, &[part]) = (value.shape.form(), &value.parts[..]) {
+            let signs = self.ins().vhigh_bits(ir::types::I32, part);
+            let signs = self.fit(ty, signs, false);
+            return self.wrap(Parts::from_slice(&[signs]), value.shape.lanes);
+        }
         let mut limbs: Vec<Option<ir::Value>> = vec![None; total.part_count()];
         for (index, lane) in self.lanes(value).into_iter().enumerate() {
             for (limb, &part) in lane.iter().enumerate() {

@@ -3,6 +3,7 @@
 mod cells;
 mod directives;
 mod draft;
+mod folds;
 mod narrow;
 mod privatize;
 mod reload;

@@ -1,9 +1,9 @@
 //! Turns a statement's conditionals into selects, so that it can run in vectors.
 //!
-//! Both arms then always run. So they must not trap, must load only what is known to be there, and must store to the
-//! same elements: a store that the program would not make could race with another thread.
+//! Both arms then always run. So they must not trap, and must load only what is known to be there. A store that only one
+//! arm makes stays under its condition: storing the old value back could race with another thread.
 
-use skewer_framework::{AffineMap, Block, Builder, Op, Value, Values};
+use skewer_framework::{AffineMap, Block, Builder, Op, Region, Value, Values};
 use skewer_poly as poly;
 use skewer_upstream::{arith, scf};
 
@@ -18,7 +18,7 @@ pub fn flatten<'ir>(body: Block<'ir>, domain: &[Vec<Linear>], b: &mut Builder<'i
     let mut choices = Vec::new();
     body.walk(&mut |op| choices.extend(op.cast::<scf::If>()));
     for choice in choices.into_iter().rev() {
-        let Some(arms) = Arm::of(choice.then.entry()).zip(Arm::of(choice.otherwise.entry())) else { continue };
+        let Some(arms) = Arm::of(choice.then).zip(Arm::of(choice.otherwise)) else { continue };
         let (then, otherwise) = &arms;
         let is_there = |load: Op<'ir>| {
             let touches =
@@ -36,7 +36,7 @@ pub fn flatten<'ir>(body: Block<'ir>, domain: &[Vec<Linear>], b: &mut Builder<'i
         };
         let stored = |arm: &Arm<'ir>| arm.stores.iter().map(|&store| element(store)).collect::<Vec<_>>();
         let is_number = |value: &Value<'ir>| value.ty().bits().is_some();
-        if stored(then) == stored(otherwise)
+        if (stored(then) == stored(otherwise) || then.stores.is_empty() || otherwise.stores.is_empty())
             && is_harmless(then)
             && is_harmless(otherwise)
             && choice.results.iter().all(is_number)
@@ -50,17 +50,21 @@ pub fn flatten<'ir>(body: Block<'ir>, domain: &[Vec<Linear>], b: &mut Builder<'i
 struct Arm<'ir> {
     work: Vec<Op<'ir>>,
     stores: Vec<Op<'ir>>,
-    end: Op<'ir>,
+    results: Values<'ir>,
 }
 
 impl<'ir> Arm<'ir> {
-    fn of(block: Option<Block<'ir>>) -> Option<Self> {
-        let mut arm = Self { work: Vec::new(), stores: Vec::new(), end: block?.last()? };
-        for op in block?.ops().filter(|op| !op.is_terminator()) {
+    fn of(region: Region<'ir>) -> Option<Self> {
+        let mut arm = Self { work: Vec::new(), stores: Vec::new(), results: Values::new() };
+        for op in region.blocks().flat_map(Block::ops) {
             if op.regions().len() > 0 || (op.is::<poly::Load>() && !arm.stores.is_empty()) {
                 return None;
             }
-            if op.is::<poly::Store>() { arm.stores.push(op) } else { arm.work.push(op) }
+            match (op.is_terminator(), op.is::<poly::Store>()) {
+                (true, _) => arm.results = op.operands().collect(),
+                (false, true) => arm.stores.push(op),
+                (false, false) => arm.work.push(op),
+            }
         }
         Some(arm)
     }
@@ -93,7 +97,19 @@ fn merge<'ir>(choice: &scf::If<'ir>, then: &Arm<'ir>, otherwise: &Arm<'ir>, b: &
         b.move_here(store);
         b.set_operand(store, 0, value);
     }
-    let pairs = then.end.operands().zip(otherwise.end.operands());
-    let results: Values = pairs.map(|(one, other)| arith::select(b, choice.condition, one, other)).collect();
+    if then.stores.len() != otherwise.stores.len() {
+        let mut condition = choice.condition;
+        if then.stores.is_empty() {
+            let always = arith::int(b, condition.ty(), 1);
+            condition = arith::int_binary(b, arith::IntOp::XOrI, condition, always);
+        }
+        let guard = scf::if_(b, condition, &[]);
+        b.build_block(guard.then, &[], |b, _| {
+            then.stores.iter().chain(&otherwise.stores).for_each(|&store| b.move_here(store));
+            scf::yield_(b, &[]);
+        });
+    }
+    let pairs = then.results.iter().zip(&otherwise.results);
+    let results: Values = pairs.map(|(&one, &other)| arith::select(b, choice.condition, one, other)).collect();
     b.replace(choice.op, &results);
 }

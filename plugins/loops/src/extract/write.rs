@@ -8,7 +8,7 @@ use skewer_upstream::{arith, memref};
 
 use super::cells::{self, Home};
 use super::draft::{Action, Draft};
-use super::{directives, narrow, privatize, selects, split};
+use super::{directives, folds, narrow, privatize, selects, split};
 use crate::linear::Linear;
 use crate::model::{Model, Schedule, original_order};
 use crate::{affine_map, constraints, memory};
@@ -112,6 +112,7 @@ impl<'ir> Writer<'_, 'ir> {
                     let nest = op.op.parent().expect("a statement is in a nest");
                     b.at(b.position(), |b| {
                         selects::flatten(op.body.block(), &piece, b);
+                        folds::reveal(op.body.block(), b);
                         narrow::narrow(op.body.block(), nest, b);
                     });
                     order.push((space, position.clone()));

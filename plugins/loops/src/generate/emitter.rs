@@ -27,8 +27,8 @@ pub struct Emitter<'a, 'ir> {
     pub is_cold: bool,
     /// The counter of the innermost generated loop around here.
     pub enclosing: Option<Var>,
-    /// A reduction's statement, and the element of this thread that stands for all that it writes.
-    pub partial: Option<(usize, Place)>,
+    /// For the loads and stores of a shared reduction, the elements of this thread that they go to instead.
+    pub partials: Vec<(Op<'ir>, Place)>,
     /// An addition that is not to be fused with a multiplication.
     pub unfused: Option<Op<'ir>>,
     values: FxHashMap<Linear, Value<'ir>>,
@@ -63,7 +63,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             cuts: Vec::new(),
             is_cold: false,
             enclosing: None,
-            partial: None,
+            partials: Vec::new(),
             unfused: None,
             values: parameters.collect(),
             history: Vec::new(),

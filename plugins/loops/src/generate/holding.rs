@@ -71,7 +71,10 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// The places that `instances` read just one iteration of `the_loop` after they wrote them.
     pub fn rolled_places(&self, instances: &[Lanes], the_loop: &Counted) -> Vec<Place> {
-        let touched = self.fixed_places(instances, &[]);
+        let is_plain = instances
+            .iter()
+            .all(|lanes| self.model.statements[lanes.statement].accesses.iter().all(|access| access.certain));
+        let touched = if is_plain { self.fixed_places(instances, &[]) } else { Vec::new() };
         let was_written = |place: &Place| touched.contains(&(place.later(the_loop.var, the_loop.step), true));
         touched
             .iter()

@@ -10,7 +10,7 @@ use super::code::Call;
 use super::emitter::Emitter;
 use crate::affine_map;
 use crate::linear::{Linear, Var};
-use crate::model::Access;
+use crate::model::{Access, guarded_stores};
 use crate::plan::Stride;
 
 /// The instances of one statement in the lanes of a vector; or with one lane, a single instance.
@@ -82,6 +82,11 @@ impl Place {
     }
 }
 
+/// How the subscripts of the second lane of `pair` differ from those of the first.
+pub fn changes(pair: &[Vec<Linear>]) -> Option<Vec<i64>> {
+    pair[1].iter().zip(&pair[0]).map(|(next, last)| (next - last).as_constant()).collect()
+}
+
 /// What one stretch of straight-line code has at hand.
 #[derive(Default)]
 pub struct Registers<'ir> {
@@ -105,17 +110,13 @@ impl<'ir> Registers<'ir> {
 
 impl<'ir> Emitter<'_, 'ir> {
     pub fn place(&self, access: &Access<'ir>, lanes: &Lanes) -> Option<Place> {
-        if let Some((statement, partial)) = &self.partial
-            && self.model.statements[*statement].writes_to(access.array)
-        {
+        if let Some((_, partial)) = self.partials.iter().find(|(op, _)| *op == access.op) {
             return Some(partial.clone());
         }
         let mut subscripts = lanes.each(access.subscripts.as_ref()?);
-        let change = |pair: &[Vec<Linear>]| {
-            pair[1].iter().zip(&pair[0]).map(|(next, last)| (next - last).as_constant()).collect::<Option<Vec<i64>>>()
-        };
+
         let mut strides = subscripts.windows(2).map(|pair| {
-            change(pair).map_or(Stride::Far, |changes| Stride::of(&changes, self.model.has_unit_stride(access.array)))
+            changes(pair).map_or(Stride::Far, |changes| Stride::of(&changes, self.model.has_unit_stride(access.array)))
         });
         let first = strides.next().unwrap_or(Stride::Still);
         let stride = if strides.all(|stride| stride == first) { first } else { Stride::Far };
@@ -136,10 +137,10 @@ impl<'ir> Emitter<'_, 'ir> {
                 let loaded = vector::load(self.b, array, &indices, ty());
                 if place.stride == Stride::Forward { loaded } else { self.reverse(loaded) }
             }
-            Stride::Far => {
+            Stride::Far => self.load_skipping(place).unwrap_or_else(|| {
                 let elements: Values = place.subscripts.iter().map(|lane| self.load_element(array, lane)).collect();
                 vector::from_elements(self.b, &elements, ty())
-            }
+            }),
         }
     }
 
@@ -229,6 +230,13 @@ impl<'ir> Emitter<'_, 'ir> {
                 } else if let Some(apply) = op.cast::<poly::Apply>() {
                     let function = affine_map::read_all(apply.function).expect("the model has checked it");
                     Values::from_slice(&[self.lane_values(lanes.each(&function).concat(), registers)])
+                } else if let Some(stores) = guarded_stores(op).filter(|_| lanes.count() > 1) {
+                    for store in stores {
+                        let value = values.get(&store.operand(0)).copied().unwrap_or(store.operand(0));
+                        let place = statement.access(store).and_then(|access| self.place(access, lanes));
+                        self.write_where([operands[0], value], &place.expect("it has lanes"), registers);
+                    }
+                    Values::new()
                 } else if access.is_some() || op.regions().len() > 0 || op.is_terminator() {
                     access.iter().for_each(|access| operands[usize::from(access.writes)] = self.arrays[access.array]);
                     self.opaque(op, &operands, lanes, values, registers)
@@ -259,6 +267,14 @@ impl<'ir> Emitter<'_, 'ir> {
             registers.copies.push((place, value));
         }
         Values::new()
+    }
+
+    /// Stores the lanes of a value that a condition picks, to a place that runs forward.
+    fn write_where(&mut self, condition_and_value: [Value<'ir>; 2], place: &Place, registers: &mut Registers<'ir>) {
+        let [mask, value] = condition_and_value.map(|it| self.widen(it, place.subscripts.len() as i64, registers));
+        let indices = self.indices(&place.subscripts[0]);
+        vector::maskedstore(self.b, self.arrays[place.array], &indices, mask, value);
+        registers.copies.retain(|(known, _)| !known.may_overlap(place));
     }
 
     fn lane_values(&mut self, each: Vec<Linear>, registers: &mut Registers<'ir>) -> Value<'ir> {
@@ -301,7 +317,7 @@ impl<'ir> Emitter<'_, 'ir> {
         if self.unfused == Some(op) {
             self.b.set_attr(copy, "fastmath", None);
         }
-        if self.partial.is_some() {
+        if !self.partials.is_empty() {
             // A partial result may overflow where the whole does not.
             self.b.set_attr(copy, "overflowFlags", None);
         }

@@ -19,7 +19,7 @@ const UNROLLED_COST: u64 = 32;
 /// In iterations of the loop around a narrow strip.
 pub const PREFETCH_DISTANCE: i64 = 12;
 
-impl Emitter<'_, '_> {
+impl<'ir> Emitter<'_, 'ir> {
     pub fn block(&mut self, block: &[Code]) {
         let mut registers = Registers::default();
         for code in block {
@@ -49,13 +49,19 @@ impl Emitter<'_, '_> {
 
     fn emit_loop(&mut self, the_loop: &Loop) {
         let (low, high) = the_loop.range();
-        let is_plain = |calls: &Vec<&Call>| calls.iter().all(|call| self.model.statements[call.statement].is_plain());
-        match the_loop.calls().filter(is_plain) {
-            Some(calls) if the_loop.lanes > 1 && self.writes_move(&calls, the_loop.var) => {
+        let all = |calls: &[&Call], holds: fn(&Statement<'ir>) -> bool| {
+            calls.iter().all(|call| holds(&self.model.statements[call.statement]))
+        };
+        match the_loop.calls() {
+            Some(calls)
+                if the_loop.lanes > 1
+                    && all(&calls, Statement::has_lanes)
+                    && self.writes_move(&calls, the_loop.var) =>
+            {
                 self.vector_loop(the_loop, &calls)
             }
-            Some(calls) => self.scalar_loop(the_loop, &calls),
-            None => self.repeat(the_loop.var, (&low, &high), 1, |this| {
+            Some(calls) if all(&calls, Statement::is_plain) => self.scalar_loop(the_loop, &calls),
+            _ => self.repeat(the_loop.var, (&low, &high), 1, |this| {
                 this.facts.extend(the_loop.constraints());
                 let outer = this.enclosing.replace(the_loop.var);
                 this.block(&the_loop.body);
@@ -64,12 +70,18 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Whether `var` moves every store of `calls`. If not, an independent loop over it has at most one iteration.
+    /// Whether `var` moves every store of `calls`, and forward if it has a condition.
+    ///
+    /// If a store stays still, an independent loop over `var` has at most one iteration.
     pub fn writes_move(&self, calls: &[&Call], var: Var) -> bool {
         calls.iter().all(|call| {
             let pair = Lanes::of(call, &[(var, var.into())], 2);
             let mut writes = self.model.statements[call.statement].accesses.iter().filter(|access| access.writes);
-            writes.all(|write| self.place(write, &pair).is_some_and(|place| place.stride != Stride::Still))
+            writes.all(|write| {
+                self.place(write, &pair).is_some_and(|place| {
+                    if write.certain { place.stride != Stride::Still } else { place.stride == Stride::Forward }
+                })
+            })
         })
     }
 

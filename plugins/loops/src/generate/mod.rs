@@ -12,13 +12,14 @@ mod partials;
 mod reduction;
 mod registers;
 mod rows;
+mod skips;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod window;
 
 use emitter::Emitter;
-pub use reduction::Reduction;
+
 use skewer_framework::{Builder, Op, Position, Type, Value, Values};
 use skewer_poly as poly;
 use skewer_polyhedral::{Budget, Error, Result};

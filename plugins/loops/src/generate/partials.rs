@@ -2,14 +2,15 @@
 //!
 //! The pieces do not depend on the number of threads, and are combined in order, so neither does the result.
 
+use skewer_framework::Values;
 use skewer_upstream::arith::IntOp;
 
 use super::code::{Code, Tile};
 use super::emitter::Emitter;
-use super::instance::{Lanes, Place};
-use super::reduction::Reduction;
+use super::instance::Place;
 use super::window::{self, Path};
 use crate::linear::{Linear, Test};
+use crate::model::{Fold, Reduction};
 use crate::plan::Stride;
 
 const PIECES: i64 = 64;
@@ -19,32 +20,44 @@ const SPACING: i64 = 64;
 impl<'ir> Emitter<'_, 'ir> {
     /// Runs `body` on threads if it is one reduction into elements that stay the same throughout, and else as it is.
     pub fn partial_results(&mut self, tile: &Tile, body: &[Code], paths: &[Path<'_>]) {
-        let Some((reduction, targets)) = self.shared_reduction(paths) else { return self.block(body) };
-        let (statement, member) = (paths[0].call.statement, &tile.members[0]);
+        let Some((folds, targets)) = self.shared_folds(paths) else { return self.block(body) };
+        let member = &tile.members[0];
         let shared = |this: &mut Self| {
             let mut grid = this.grid(paths, member, 0);
             grid.size = this.settle(Linear::greatest([grid.size.ceil_div(PIECES), 1.into()]));
             let count = this.compute(IntOp::DivUI, &(&grid.high - &grid.low + &grid.size), &grid.size);
-            let before = this.load(&targets[0]);
-            let start = reduction.start(before, this);
-            let partials = this.buffer(before.ty(), PIECES * SPACING);
-            this.arrays.push(partials);
-            let array = this.arrays.len() - 1;
-            let partial =
-                |piece: &Linear| Place { array, stride: Stride::Still, subscripts: vec![vec![piece * SPACING]] };
+            let before: Values = targets.iter().map(|places| this.load(&places[0])).collect();
+            let first_buffer = this.arrays.len();
+            for value in &before {
+                let partials = this.buffer(value.ty(), PIECES * SPACING);
+                this.arrays.push(partials);
+            }
+            let partial = |fold: usize, piece: &Linear| Place {
+                array: first_buffer + fold,
+                stride: Stride::Still,
+                subscripts: vec![vec![piece * SPACING]],
+            };
             this.share(&count, super::tiles::growth(&paths[0], member) != 0, |this, piece| {
-                this.store(start, &partial(&piece));
+                for (at, fold) in folds.iter().enumerate() {
+                    let start = fold.identity.map_or(before[at], |identity| this.constant(identity));
+                    this.store(start, &partial(at, &piece));
+                    this.partials.extend(fold.stores.iter().chain([&fold.load]).map(|&op| (op, partial(at, &piece))));
+                }
                 let window = this.window(member, &grid, &piece);
-                this.partial = Some((statement, partial(&piece)));
                 this.block(&window::confine(body, &[window]));
-                this.partial = None;
+                this.partials.clear();
             });
             let piece = this.fresh();
-            let total = this.carry(piece, (&0.into(), &(count - 1)), 1, &[before], |this, total| {
-                let part = this.load(&partial(&piece.into()));
-                [reduction.combine(total[0], part, this.b)].into_iter().collect()
+            let totals = this.carry(piece, (&0.into(), &(count - 1)), 1, &before, |this, totals| {
+                let add = |(at, fold): (usize, &Fold<'ir>)| {
+                    let part = this.load(&partial(at, &piece.into()));
+                    fold.combine(totals[at], part, this.b)
+                };
+                folds.iter().enumerate().map(add).collect()
             });
-            targets.iter().for_each(|target| this.store(total[0], target));
+            for (places, total) in targets.iter().zip(totals) {
+                places.iter().for_each(|place| this.store(total, place));
+            }
         };
         // If no instance runs, the elements need not even exist.
         let runs = Test::Any(
@@ -57,21 +70,18 @@ impl<'ir> Emitter<'_, 'ir> {
         self.branch(&runs, shared, Some(|this: &mut Self| this.coldly(|this| this.block(body))));
     }
 
-    /// The reduction that all of `paths` run, and the elements that it writes, starting with the one that it reads.
-    fn shared_reduction(&self, paths: &[Path<'_>]) -> Option<(Reduction<'ir>, Vec<Place>)> {
+    /// The folds that all of `paths` run, and the elements that each writes throughout.
+    fn shared_folds(&self, paths: &[Path<'_>]) -> Option<(Vec<Fold<'ir>>, Vec<Vec<Place>>)> {
         let first = paths.first()?.call.statement;
         let statement = &self.model.statements[first];
-        let reduction =
-            Reduction::of(statement, self.settings.fast_math).filter(|_| Reduction::stands_apart(statement))?;
+        let folds = Reduction::of(statement, self.settings.fast_math).filter(|it| it.stands_apart(statement))?.folds;
         let targets = |path: &Path<'_>| {
-            let writes = statement.accesses.iter().filter(|access| access.writes && path.call.statement == first);
-            let place =
-                |write| self.place(write, &Lanes::of(path.call, &[], 1)).filter(|place| !place.mentions(&path.vars()));
-            writes.map(place).collect::<Option<Vec<Place>>>()
+            let stay = |places: &Vec<Place>| places.iter().all(|place| !place.mentions(&path.vars()));
+            folds.iter().map(|fold| self.fold_places(fold, path.call).filter(stay)).collect::<Option<Vec<_>>>()
         };
-        let places = targets(&paths[0])?;
-        (self.partial.is_none() && paths.iter().all(|path| targets(path).as_ref() == Some(&places)))
-            .then_some((reduction, places))
+        let places = targets(&paths[0]).filter(|_| self.partials.is_empty())?;
+        let is_alike = |path: &Path<'_>| path.call.statement == first && targets(path).as_ref() == Some(&places);
+        paths.iter().all(is_alike).then_some((folds, places))
     }
 }
 

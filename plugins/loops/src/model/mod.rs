@@ -2,12 +2,15 @@
 
 mod dependences;
 mod legality;
+mod reduction;
 mod schedule;
 
+pub use reduction::{Fold, Reduction};
 pub use schedule::{Annotation, Schedule, Tile, original_order};
 use skewer_framework::{Block, Failed, Op, Value};
 use skewer_poly as poly;
 use skewer_polyhedral::{Params, ScheduleTree, Set, Space, UnionSet};
+use skewer_upstream::scf;
 
 use crate::linear::Linear;
 use crate::{affine_map, constraints, memory};
@@ -73,15 +76,28 @@ impl<'ir> Statement<'ir> {
 
     /// Whether the body is straight-line code over scalars with affine subscripts, which can run lane by lane.
     pub fn is_plain(&self) -> bool {
+        self.has_lanes() && !self.body.ops().any(Op::is::<scf::If>)
+    }
+
+    /// As [`is_plain`](Self::is_plain), but stores may stand under a condition.
+    pub fn has_lanes(&self) -> bool {
         let has_lanes = |op: Op<'_>| matches!(op.dialect(), "arith" | "math" | "poly");
         let is_number = |value: Value<'_>| value.ty().bits().is_some_and(|bits| bits <= 64);
         let is_scalar = |op: Op<'ir>| {
             has_lanes(op) && op.results().all(is_number) && (op.dialect() == "poly" || op.operands().all(is_number))
         };
         let is_whole_bytes = |access: &Access<'_>| element_bytes(access.op.operand(access.writes.into())).is_some();
-        self.body.ops().all(is_scalar)
+        self.body.ops().all(|op| is_scalar(op) || guarded_stores(op).is_some())
             && self.accesses.iter().all(|access| access.subscripts.is_some() && is_whole_bytes(access))
     }
+}
+
+/// The stores of `op`, if it is a conditional that does nothing else, and nothing if its condition fails.
+pub fn guarded_stores(op: Op<'_>) -> Option<Vec<Op<'_>>> {
+    let choice = op.cast::<scf::If>().filter(|choice| choice.results.is_empty())?;
+    let [then, otherwise] = [choice.then, choice.otherwise]
+        .map(|arm| arm.blocks().flat_map(Block::ops).filter(|op| !op.is_terminator()).collect::<Vec<Op>>());
+    (otherwise.is_empty() && then.iter().all(|op| op.is::<poly::Store>())).then_some(then)
 }
 
 /// The size of an element of `array`, if it is a scalar that fills a power of two of bytes.
@@ -162,6 +178,15 @@ impl<'ir> Model<'ir> {
 
     pub fn has_unit_stride(&self, array: usize) -> bool {
         self.arrays[array].ty().as_memref().is_some_and(|ty| ty.strides.last() == Some(&Some(1)))
+    }
+
+    /// How many elements further on these `changes` of the subscripts lead, if that is from two to four.
+    pub fn skip(&self, array: usize, changes: &[i64]) -> Option<i64> {
+        let strides = self.arrays[array].ty().as_memref().filter(|_| self.has_unit_stride(array))?.strides;
+        let mut moved = changes.iter().zip(strides).filter(|(change, _)| **change != 0);
+        let distance =
+            moved.try_fold(0i64, |distance, (change, stride)| distance.checked_add(change.checked_mul(stride?)?));
+        distance.filter(|distance| (2..=4).contains(distance))
     }
 
     /// The filter that keeps the statements of `group`.

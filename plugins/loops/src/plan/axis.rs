@@ -65,14 +65,13 @@ pub enum Stride {
     Far,
 }
 
-pub fn stride(access: &Access<'_>, direction: &[i64], model: &Model<'_>) -> Stride {
+/// How each subscript of `access` changes with a step in `direction`, if that is the same everywhere.
+pub fn changes(access: &Access<'_>, direction: &[i64]) -> Option<Vec<i64>> {
     let change = |subscript: &Linear| {
         let moved = direction.iter().enumerate().filter(|(_, step)| **step != 0);
         moved.map(|(dim, step)| Some(subscript.slope(Var::Dim(dim as u32))? * step)).sum::<Option<i64>>()
     };
-    let changes =
-        access.subscripts.as_ref().and_then(|subscripts| subscripts.iter().map(change).collect::<Option<Vec<i64>>>());
-    changes.map_or(Stride::Far, |changes| Stride::of(&changes, model.has_unit_stride(access.array)))
+    access.subscripts.as_ref()?.iter().map(change).collect()
 }
 
 impl Stride {

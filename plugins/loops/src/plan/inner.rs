@@ -47,9 +47,14 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
     let free: Vec<&Motion> = profile.motions.iter().filter(|motion| motion.is_free && motion.length() > 1).collect();
     let reductions: Vec<&Motion> = profile.motions.iter().filter(|motion| profile.accumulates(motion)).collect();
     let is_plain = profile.statement.is_plain();
-    let lanes = if is_plain { profile.statement.lanes(machine.vector_bytes) } else { 1 };
+    let lanes = if profile.statement.has_lanes() { profile.statement.lanes(machine.vector_bytes) } else { 1 };
     let Some(&best) = free.iter().rev().min_by_key(|motion| profile.awkwardness(motion)) else {
-        return if profile.motions.len() >= 2 && reductions.is_empty() && is_plain && profile.is_permutable {
+        return if profile.motions.len() >= 2
+            && reductions.is_empty()
+            && is_plain
+            && profile.is_permutable
+            && profile.is_slow()
+        {
             Inner::Diagonals
         } else {
             Inner::AsScheduled
@@ -75,7 +80,7 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
             0 => (vectors_of_sums(best, lanes, (machine.registers - 4) / sums) * lanes, lanes),
             _ => (chains((machine.registers / 2 / sums).min(best.length())), 1),
         };
-        if far > 0 || (steps <= SHORT_REDUCTION && best.length() >= lanes) {
+        if far > 0 || ((steps <= SHORT_REDUCTION || best.length() <= size) && best.length() >= lanes) {
             let ((reductions, _), _) = innermost_reductions(&reductions, SHORT_REDUCTION);
             return Inner::Registers(Registers {
                 strips: vec![(best.axis, size)],
@@ -86,10 +91,13 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
         }
     }
     // Gathering a lane costs about two simple operations.
-    let lanes =
-        if profile.arithmetic() >= 2 * far && best.length() >= 2 { lanes.min(1 << best.length().ilog2()) } else { 1 };
+    let lanes = if profile.arithmetic() >= 2 * profile.gathers(best) && best.length() >= 2 {
+        lanes.min(1 << best.length().ilog2())
+    } else {
+        1
+    };
     let around = profile.motions.iter().rfind(|motion| motion.axis != best.axis);
-    if let Some(around) = around.filter(|around| is_plain && far > 0 && profile.recurs_along_rows(around)) {
+    if let Some(around) = around.filter(|around| is_plain && best.jumps() && profile.recurs_along_rows(around)) {
         return Inner::Registers(Registers {
             strips: vec![(best.axis, RECURRENCES.max(lanes))],
             lanes,
@@ -98,7 +106,7 @@ pub fn choose(profile: &Profile<'_, '_>, machine: &Machine) -> Inner {
             ..Registers::default()
         });
     }
-    Inner::Sweep { along: best.axis, lanes, is_strided: far > 0 }
+    Inner::Sweep { along: best.axis, lanes, is_strided: best.jumps() }
 }
 
 fn may_fuse(product: Op<'_>, sum: Op<'_>) -> bool {

@@ -16,13 +16,12 @@ use profile::{GUESSED_EXTENT, Profile};
 pub use report::Report;
 use skewer_poly::Tiling;
 use skewer_polyhedral::scheduler::{Constraints, Merge, Options, Shape};
-use skewer_polyhedral::{Band, Branch, Budget, Member, Node, Result, UnionMap};
+use skewer_polyhedral::{Band, Branch, Budget, Map, Member, Node, Result, Space, UnionMap};
 use tiles::Cuts;
 
-use crate::generate::Reduction;
 use crate::linear::Var;
 use crate::machine::Machine;
-use crate::model::{Annotation, Model, Schedule, Tile};
+use crate::model::{Annotation, Model, Reduction, Schedule, Tile};
 
 /// The work, in simple operations, that repays waking threads and moving data to their caches.
 const PARALLEL_THRESHOLD: u64 = 150_000;
@@ -67,7 +66,9 @@ pub fn plan(
         schedule: Schedule::default(),
         reports: Vec::new(),
     };
-    let constraints = Constraints::from_dependences(model.domain(), dependences.clone());
+    let edges = Edge::all(dependences, model);
+    let mut constraints = Constraints::from_dependences(model.domain(), dependences.clone());
+    neighbours(model, &edges).for_each(|pairs| constraints.proximity.add(pairs));
     // Deep nests have their own reuse to keep, and would only get in each other's way.
     let is_shallow =
         |merge: &Merge<'_>| merge.merged.rows.len() <= 2 || merge.merged.coincident == merge.merged.rows.len();
@@ -79,8 +80,23 @@ pub fn plan(
         tree = if is_skewed(&cut.root, model) { tree } else { cut };
     }
     let all: Vec<usize> = (0..model.statements.len()).collect();
-    planner.schedule.root = planner.node(&tree.root, &all, &Edge::all(dependences, model), settings.threads)?;
+    planner.schedule.root = planner.node(&tree.root, &all, &edges, settings.threads)?;
     Ok((planner.schedule, planner.reports))
+}
+
+/// The instances of one iteration, for each two statements that follow each other in a loop and share an array. Nothing
+/// else would keep them together, if they are on no dependence.
+fn neighbours<'a>(model: &'a Model<'_>, edges: &'a [Edge]) -> impl Iterator<Item = Map> + 'a {
+    let is_free = |index: usize| edges.iter().all(|edge| edge.source != index || edge.sink != index);
+    (1..model.statements.len()).filter(move |&index| is_free(index - 1) && is_free(index)).filter_map(|index| {
+        let (first, second) = (&model.statements[index - 1], &model.statements[index]);
+        let (loops, space) = (first.depth(), first.space());
+        let is_beside = loops > 0 && loops == second.depth() && first.position[..loops] == second.position[..loops];
+        let shares = first.accesses.iter().any(|one| second.accesses.iter().any(|other| one.array == other.array));
+        let pairs = Space::map(model.parameters.clone(), space.range.clone()?, second.space().range.clone()?);
+        (is_beside && shares && first.position != second.position)
+            .then(|| Map::identity(space.clone()).with_space(pairs))
+    })
 }
 
 fn has_band(node: &Node) -> bool {
@@ -164,8 +180,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             .iter()
             .filter(|access| access.writes)
             .flat_map(|write| write.subscripts.iter().flatten());
-        let is_shared = Reduction::stands_apart(statement)
-            && Reduction::of(statement, self.settings.fast_math).is_some()
+        let is_shared = Reduction::of(statement, self.settings.fast_math).is_some_and(|it| it.stands_apart(statement))
             && subscripts.all(|subscript| !subscript.mentions(&|var| !is_fixed(var)))
             && self.work(index, i64::MAX) >= self.threshold(true);
         Axis::of(band.members.first().filter(|_| is_shared)?, group, self.model)
@@ -323,7 +338,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         let is_reduction = Reduction::of(profile.statement, self.settings.fast_math).is_some();
         let innermost =
             profile.motions.last().filter(|motion| matches!(inner, Inner::AsScheduled) && profile.accumulates(motion));
-        report.note_serial_sum(innermost, is_reduction && profile.statement.is_plain());
+        report.note_serial_sum(innermost, is_reduction);
         cuts.iter().for_each(|cuts| report.note_cuts(cuts, axes, self.model));
         self.reports.push(report);
 

@@ -97,7 +97,8 @@ impl Planner<'_, '_> {
         let (one, other) = (&self.model.statements[first[0]], &self.model.statements[statement]);
         let same_places =
             one.depth() == other.depth() && axes.iter().all(|axis| axis.row(first[0]) == axis.row(statement));
-        if axes.is_empty() || !same_places || one.is_plain() != other.is_plain() {
+        if axes.is_empty() || !same_places || (one.is_plain(), one.has_lanes()) != (other.is_plain(), other.has_lanes())
+        {
             return Ok(false);
         }
         let joining: Vec<Edge> =

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use skewer_framework::Op;
 use skewer_polyhedral::{Budget, Int, Optimum, Result, row};
 
-use super::axis::{Axis, Edge, Stride, stride};
+use super::axis::{Axis, Edge, Stride, changes};
 use crate::model::{Access, Model, Statement};
 
 /// What an extent that is known only at run time is taken to be.
@@ -39,11 +39,18 @@ pub struct Motion {
     pub is_free: bool,
     /// One for each of [`Profile::accesses`].
     pub strides: Vec<Stride>,
+    /// For each, whether it only skips a few elements, so that it stays within a cache line.
+    pub skips: Vec<bool>,
 }
 
 impl Motion {
     pub fn length(&self) -> i64 {
         self.extent.unwrap_or(GUESSED_EXTENT)
+    }
+
+    /// Whether some access reaches another cache line with each step.
+    pub fn jumps(&self) -> bool {
+        self.count(Stride::Far) > self.skips.iter().filter(|&&skips| skips).count()
     }
 
     pub fn count(&self, stride: Stride) -> usize {
@@ -87,8 +94,16 @@ impl<'model, 'ir> Profile<'model, 'ir> {
             let Some(direction) = axis.direction(index, outer.iter().chain(others.clone()), model) else { continue };
             let dim = direction.iter().position(|&step| step != 0).unwrap_or_default();
             let is_free = Edge::level(&own_edges, others, budget)?.is_empty();
-            let strides = accesses.iter().map(|access| stride(access, &direction, model)).collect();
-            motions.push(Motion { axis: place, dim, extent: extents[dim], is_free, strides });
+            let movement = |access: &&Access<'ir>| {
+                changes(access, &direction).map_or((Stride::Far, false), |changes| {
+                    (
+                        Stride::of(&changes, model.has_unit_stride(access.array)),
+                        model.skip(access.array, &changes).is_some(),
+                    )
+                })
+            };
+            let (strides, skips) = accesses.iter().map(movement).unzip();
+            motions.push(Motion { axis: place, dim, extent: extents[dim], is_free, strides, skips });
         }
         let widest_bytes = statement.widest_bytes();
         Ok(Self {
@@ -129,12 +144,27 @@ impl<'model, 'ir> Profile<'model, 'ir> {
 
     /// What it costs to make `motion` the innermost loop.
     pub fn awkwardness(&self, motion: &Motion) -> usize {
-        let cost = |(access, stride): (&&Access<'_>, &Stride)| match stride {
+        let cost = |at: usize| match motion.strides[at] {
             Stride::Still | Stride::Forward => 0,
             Stride::Backward => 1,
-            Stride::Far => 4 + 2 * usize::from(access.writes),
+            Stride::Far if self.accesses[at].writes => 6,
+            Stride::Far if motion.skips[at] => 1,
+            Stride::Far => 4,
         };
-        self.accesses.iter().zip(&motion.strides).map(cost).sum::<usize>() + if motion.length() < 8 { 5 } else { 0 }
+        (0..self.accesses.len()).map(cost).sum::<usize>() + if motion.length() < 8 { 5 } else { 0 }
+    }
+
+    /// How many accesses a vector along `motion` must make lane by lane.
+    pub fn gathers(&self, motion: &Motion) -> usize {
+        let is_shuffled = |at: &usize| motion.skips[*at] && !self.accesses[*at].writes;
+        motion.count(Stride::Far) - (0..self.accesses.len()).filter(is_shuffled).count()
+    }
+
+    /// Whether an instance's arithmetic takes so long that one which waits for the last leaves the processor idle.
+    pub fn is_slow(&self) -> bool {
+        let is_float =
+            |op: &Op<'ir>| self.statement.access(*op).is_none() && op.results().any(|result| result.ty().is_float());
+        self.statement.body.ops().filter(is_float).map(crate::machine::cost_of).sum::<u64>() >= 3
     }
 
     /// How many reads move along `along` and stay still along `across`, so that a register can serve several iterations.

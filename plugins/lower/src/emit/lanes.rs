@@ -1,7 +1,7 @@
 //! One-dimensional vectors, taken apart and put together.
 
 use skewer_framework::{FastMath, Type, Value, Values};
-use skewer_ssa::{self as ssa, FloatOp, IntOp};
+use skewer_ssa::{self as ssa, CastOp, FloatOp, IntOp, IntPredicate};
 use smallvec::smallvec;
 
 use super::{Emitter, Place};
@@ -146,6 +146,32 @@ impl<'ir> Emitter<'_, 'ir> {
         };
         self.each_lane(self.lane_count(mask), &[], |lane, _| self.when(self.extract(mask, lane), &[], || store(lane)))
             .map(drop)
+    }
+
+    /// As [`scatter`](Self::scatter), but with one branch in all, since a mask is hard to predict: the lanes that are off
+    /// go to a slot that nothing reads.
+    pub fn scatter_evenly(
+        &self,
+        mask: Value<'ir>,
+        vector: Value<'ir>,
+        place: impl Fn(Value<'ir>) -> Result<Place<'ir>>,
+    ) -> Result {
+        let count = self.lane_count(mask);
+        if !(2..=32).contains(&count) || vector.ty().element().bits().is_none_or(|bits| bits > 64) {
+            return self.scatter(mask, vector, place);
+        }
+        let (bits, unread) = (self.cast(CastOp::Bitcast, mask, mask.ty().context().int(count as u32)), self.slot(8, 8));
+        let store = |lane: i64| {
+            let is_on = self.icmp_zero(IntPredicate::Ne, self.int_op_by(IntOp::And, bits, 1 << lane));
+            let place = place(self.index(lane))?;
+            let address = self.select(is_on, place.address, unread);
+            self.store(self.extract(vector, self.index(lane)), Place { address, ..place });
+            Ok(())
+        };
+        self.when(self.icmp_zero(IntPredicate::Ne, bits), &[], || {
+            (0..count as i64).try_for_each(store).map(|()| Values::new())
+        })
+        .map(drop)
     }
 
     /// For each lane, how many lanes below it `mask` has, as `i64`s.

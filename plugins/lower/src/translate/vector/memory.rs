@@ -128,7 +128,13 @@ impl<'ir> Translator<'_, 'ir> {
     pub(super) fn masked_write(&self, op: Op<'ir>, mnemonic: &str) -> Result {
         let rows = self.masked_rows(op, mnemonic)?.into_iter().zip(self.parts(op.operand(op.operand_count() - 1)));
         rows.into_iter().try_for_each(|((mask, start, distances), row)| {
-            self.scatter(mask, row, |lane| self.lane_place(op, &start, distances, lane))
+            let place = |lane| self.lane_place(op, &start, distances, lane);
+            // A check of the bounds must not see the lanes that are off.
+            if self.unit.settings.check_bounds {
+                self.scatter(mask, row, place)
+            } else {
+                self.scatter_evenly(mask, row, place)
+            }
         })
     }
 
