@@ -12,7 +12,7 @@ from pathlib import Path
 from nests import many_functions, one_function, one_loop
 
 SHAPES = {"a function each": many_functions, "all in one function": one_function, "all in one loop": one_loop}
-TRANSFORMED = re.compile(r":(\d+):\d+: remark: (?:[^;\n]*, )?(?:tiled|vectorised|parallel|\d[\dx]* sums in registers)")
+REMARK = re.compile(r":(\d+):\d+: remark: (.*)")
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,13 @@ def least_costs(commands: list[list[str]], rounds: int) -> list[Cost]:
     ]
 
 
-def count_transformed(command: list[str]) -> int:
-    """A nest can have several remarks, all at its first line."""
-    remarks = subprocess.run([*command, "--remarks"], capture_output=True, text=True, check=True).stderr
-    return len(set(TRANSFORMED.findall(remarks)))
+def count_outcomes(command: list[str], program: str) -> tuple[int, int]:
+    """How many nests were transformed, and how many left alone. One that was fused into another has no remark."""
+    starts = {number for number, line in enumerate(program.splitlines(), 1) if line.startswith("affine.for %i ")}
+    output = subprocess.run([*command, "--remarks"], capture_output=True, text=True, check=True).stderr
+    remarks = [(int(line), text) for line, text in REMARK.findall(output) if int(line) in starts]
+    transformed = {line for line, text in remarks if not text.startswith("left ")}
+    return len(transformed), len({line for line, _ in remarks} - transformed)
 
 
 def print_row(*cells: str) -> None:
@@ -57,8 +60,8 @@ def main() -> None:
     if min(*options.nests, options.rounds) < 1:
         parser.error("--nests and --rounds must be positive")
 
-    print_row("Program", "Nests", "Transformed", "Time", "Memory")
-    print("|---|--:|--:|--:|--:|")
+    print_row("Program", "Nests", "Transformed", "Left alone", "Time", "Memory")
+    print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for shape, write in SHAPES.items():
             commands = []
@@ -70,10 +73,10 @@ def main() -> None:
             start_up, *whole = least_costs(commands, options.rounds)
             few, many = (Cost(cost.seconds - start_up.seconds, cost.megabytes - start_up.megabytes) for cost in whole)
             for nests, command, cost in zip(options.nests, commands[1:], [few, many], strict=True):
-                transformed = f"{count_transformed(command):,}"
-                print_row(shape, f"{nests:,}", transformed, f"{cost.seconds:.2f} s", f"{cost.megabytes:.0f} MB")
+                counts = [f"{count:,}" for count in [nests, *count_outcomes(command, write(nests))]]
+                print_row(shape, *counts, f"{cost.seconds:.2f} s", f"{cost.megabytes:.0f} MB")
             ratios = [many.seconds / few.seconds, many.megabytes / few.megabytes]
-            print_row("growth", f"{options.nests[1] / options.nests[0]:g}x", "", *(f"{it:.1f}x" for it in ratios))
+            print_row("growth", f"{options.nests[1] / options.nests[0]:g}x", "", "", *(f"{it:.1f}x" for it in ratios))
 
 
 if __name__ == "__main__":
