@@ -27,7 +27,9 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         };
         let counts = std::iter::once(nest.whole.end).chain(further.iter().map(|level| level.count));
         let counts: Vec<Value<'ir>> = counts.map(|count| e.sign_extend(count, e.i64)).collect();
-        self.doacross.borrow_mut().insert(number, Nest::clone(nest));
+        // A thread that is alone has none to wait for, and LLVM's runtime crashes if it waits or posts.
+        let has_company = e.is_nonzero(e.binary(IntOp::SubI, e.query("omp_get_num_threads")?, e.index(1)));
+        self.doacross.borrow_mut().insert(number, (Nest::clone(nest), has_company));
         Ok([e.word(counts.len() as i64), e.pack_words(&counts)?])
     }
 
@@ -35,7 +37,8 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         let (e, point) = (self.e, self.view::<omp::Ordered>(number));
         let shared = self.tree.outward(number).find(|&outer| self.kind(outer) == Kind::Loop);
         let nest = shared.and_then(|shared| self.doacross.borrow().get(&shared).cloned());
-        let nest = nest.ok_or_else(|| point.op.error("must be inside a worksharing loop with ordered(N)"))?;
+        let (nest, has_company) =
+            nest.ok_or_else(|| point.op.error("must be inside a worksharing loop with ordered(N)"))?;
         let (depth, variables) = (point.doacross_num_loops.unwrap_or(0) as usize, &point.doacross_depend_vars);
         if variables.is_empty()
             || !variables.len().is_multiple_of(depth)
@@ -44,7 +47,7 @@ impl<'ir> Lowering<'_, '_, 'ir> {
             return Err(point.op.error(format!("needs {depth} integers for each iteration that it names")));
         }
         for iteration in variables.chunks(depth) {
-            let (mut numbers, mut exists) = (Vec::<Value<'ir>>::new(), e.truth(true));
+            let (mut numbers, mut exists) = (Vec::<Value<'ir>>::new(), has_company);
             for (place, (level, &variable)) in nest.levels.iter().zip(iteration).enumerate() {
                 let (own, is_in_range) = level.number(e, variable);
                 exists = e.binary(IntOp::AndI, exists, is_in_range);

@@ -76,8 +76,8 @@ struct Lowering<'run, 'builder, 'ir> {
     exits: RefCell<FxHashMap<usize, Block<'ir>>>,
     /// Branches whose arm must end in a jump to such a block.
     jumps: RefCell<Vec<(scf::If<'ir>, Block<'ir>)>>,
-    /// The nest of each loop with `ordered(N)`, by its number.
-    doacross: RefCell<FxHashMap<usize, loops::Nest<'ir>>>,
+    /// The nest of each loop with `ordered(N)`, by its number, and whether its team has several threads.
+    doacross: RefCell<FxHashMap<usize, (loops::Nest<'ir>, Value<'ir>)>>,
     /// The construct that each variable for a partial result belongs to.
     partial_results: RefCell<FxHashMap<Value<'ir>, usize>>,
     function_count: Cell<usize>,
