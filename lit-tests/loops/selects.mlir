@@ -2,6 +2,8 @@
 // RUN: skewer-opt %s --skewer-optimize | FileCheck %s --check-prefix=VECTOR
 // RUN: %check-execution
 
+memref.global constant @table : memref<300xi32> = dense<49>
+
 // Nested conditionals whose arms all store to one element.
 // IR-LABEL: @clamp
 // IR: poly.statement
@@ -11,6 +13,7 @@
 func.func @clamp(%a: memref<300xi32>, %b: memref<300xi32>) attributes {no_inline} {
   %low = arith.constant 100 : i32
   %high = arith.constant 200 : i32
+  %table = memref.get_global @table : memref<300xi32>
   affine.for %i = 0 to 300 {
     %x = affine.load %a[%i] : memref<300xi32>
     %is_low = arith.cmpi slt, %x, %low : i32
@@ -19,8 +22,8 @@ func.func @clamp(%a: memref<300xi32>, %b: memref<300xi32>) attributes {no_inline
     } else {
       %is_high = arith.cmpi sgt, %x, %high : i32
       scf.if %is_high {
-        %mirrored = affine.load %a[299 - %i] : memref<300xi32>
-        affine.store %mirrored, %b[%i] : memref<300xi32>
+        %listed = affine.load %table[299 - %i] : memref<300xi32>
+        affine.store %listed, %b[%i] : memref<300xi32>
       } else {
         affine.store %x, %b[%i] : memref<300xi32>
       }
@@ -46,6 +49,22 @@ func.func @guarded_load(%a: memref<300xi32>, %b: memref<300xi32>) attributes {no
       scf.yield %zero : i32
     }
     affine.store %y, %b[%i] : memref<300xi32>
+  }
+  return
+}
+
+// The condition may be all that says that an array exists.
+// IR-LABEL: @optional_array
+// IR: poly.statement
+// IR: scf.if
+// IR-NEXT: poly.load
+// IR: original
+func.func @optional_array(%a: memref<300xi32>, %bias: memref<300xi32>, %has_bias: i1) {
+  affine.for %i = 0 to 300 {
+    scf.if %has_bias {
+      %x = affine.load %bias[%i] : memref<300xi32>
+      affine.store %x, %a[%i] : memref<300xi32>
+    }
   }
   return
 }
@@ -120,7 +139,7 @@ func.func @main() {
     %x = arith.index_cast %i : index to i32
     affine.store %x, %a[%i] : memref<300xi32>
   }
-  // 100 * 100 + (100 + ... + 200) + (0 + ... + 98)
+  // 100 * 100 + (100 + ... + 200) + 99 * 49
   // CHECK: 30001
   func.call @clamp(%a, %b) : (memref<300xi32>, memref<300xi32>) -> ()
   func.call @print_sum(%b) : (memref<300xi32>) -> ()

@@ -99,7 +99,7 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
             let mut planned = plan(&model);
             let wants_mirror =
                 planned.as_ref().ok().and_then(|(_, reports)| reports.iter().find_map(Report::wants_mirror));
-            if wants_mirror.is_some_and(|statement| plan::mirror(&model, statement, b.before(nest.op))) {
+            if wants_mirror.is_some_and(|statement| plan::mirror(&model, statement, &budget, b.before(nest.op))) {
                 model = Model::read(nest.clone())?;
                 planned = plan(&model);
             }

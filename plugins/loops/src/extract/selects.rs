@@ -5,7 +5,7 @@
 
 use skewer_framework::{AffineMap, Block, Builder, Op, Region, Value, Values};
 use skewer_poly as poly;
-use skewer_upstream::{arith, scf};
+use skewer_upstream::{arith, memref, scf};
 
 use crate::linear::Linear;
 use crate::{affine_map, constraints, machine};
@@ -80,8 +80,13 @@ fn element(op: Op<'_>) -> Option<(Value<'_>, AffineMap<'_>)> {
 }
 
 /// Whether the array's type shows that `load` finds an element throughout `domain`.
+///
+/// Only a global's type and a stack array's are proof: other memory may be freed, or be what a null pointer points to.
 fn is_in_range(load: Op<'_>, domain: &[Vec<Linear>]) -> bool {
-    let Some((array, map)) = element(load) else { return false };
+    let is_on_stack = |made: memref::Allocate<'_>| made.kind == memref::AllocOp::Alloca;
+    let exists =
+        |array: Value<'_>| array.producer::<memref::GetGlobal>().is_some() || array.producer().is_some_and(is_on_stack);
+    let Some((array, map)) = element(load).filter(|&(array, _)| exists(array)) else { return false };
     let Some((sizes, subscripts)) = array.ty().shape().zip(affine_map::read_all(map)) else { return false };
     let never = |beyond: Linear| {
         domain.iter().all(|part| constraints::is_infeasible(&[&part[..], std::slice::from_ref(&beyond)].concat()))

@@ -24,7 +24,8 @@ impl<'ir> Emitter<'_, 'ir> {
         (held, rolled): (&[(Place, bool)], &[Place]),
         body: &mut dyn FnMut(&mut Self, &mut Registers<'ir>),
     ) {
-        let (Counted { var, low, step, .. }, rolled) = (&loops[0], if loops.len() == 1 { rolled } else { &[] });
+        assert!(loops.len() == 1 || rolled.is_empty(), "values roll only along one loop");
+        let Counted { var, low, step, .. } = &loops[0];
         let loaded: Vec<(Place, Value)> = held.iter().map(|(place, _)| (place.clone(), self.load(place))).collect();
         let written: Vec<&Place> = held.iter().filter(|(_, is_written)| *is_written).map(|(place, _)| place).collect();
         let mut initial: Values =

@@ -58,6 +58,7 @@ impl<'ir> Emitter<'_, 'ir> {
             for (places, total) in targets.iter().zip(totals) {
                 places.iter().for_each(|place| this.store(total, place));
             }
+            this.arrays.truncate(first_buffer);
         };
         // If no instance runs, the elements need not even exist.
         let runs = Test::Any(

@@ -5,21 +5,24 @@
 
 use skewer_framework::{Builder, Position};
 use skewer_poly as poly;
+use skewer_polyhedral::{Budget, Space, Tuple};
 
+use crate::affine_map;
 use crate::linear::{Linear, Var};
 use crate::model::{Access, Model};
-use crate::{affine_map, constraints};
 
 const LARGEST_COPY: i64 = 1 << 26;
 
 /// Mirrors the matrix that the innermost loop of `statement` reads by columns, and says whether there was one.
-pub fn mirror<'ir>(model: &Model<'ir>, statement: usize, b: &mut Builder<'ir>) -> bool {
+pub fn mirror<'ir>(model: &Model<'ir>, statement: usize, budget: &Budget, b: &mut Builder<'ir>) -> bool {
     let reader = &model.statements[statement];
     let Some(innermost) = (reader.depth() >= 3).then(|| Var::Dim(reader.depth() as u32 - 1)) else { return false };
     let slopes = |access: &Access<'ir>| {
         access.subscripts.as_ref()?.iter().map(|subscript| subscript.slope(innermost)).collect::<Option<Vec<i64>>>()
     };
-    let Some(read) = reader.accesses.iter().find(|access| !access.writes && slopes(access) == Some(vec![1, 0])) else {
+    let Some(read) =
+        reader.accesses.iter().find(|access| !access.writes && access.certain && slopes(access) == Some(vec![1, 0]))
+    else {
         return false;
     };
     let array = model.arrays[read.array];
@@ -38,6 +41,13 @@ pub fn mirror<'ir>(model: &Model<'ir>, statement: usize, b: &mut Builder<'ir>) -
         return false;
     }
 
+    // Only what the program reads is known to exist.
+    let Ok(needed) = model.footprint(reader, read, budget).and_then(|touched| touched.range(budget)?.coalesce(budget))
+    else {
+        return false;
+    };
+    let needed = needed.with_space(Space::set(model.parameters.clone(), Tuple::named("Transpose", 2)));
+
     let (context, block) = (b.context(), model.nest.statements.block());
     let map = |depth: usize, results: &[Linear]| affine_map::write(context, depth, model.parameters.len(), results);
     let transposed = |depth: usize, access: &Access<'ir>| {
@@ -50,14 +60,9 @@ pub fn mirror<'ir>(model: &Model<'ir>, statement: usize, b: &mut Builder<'ir>) -
             array.ty().element().memref(&[Some(columns), Some(rows)]),
         );
         let (row, column) = (Linear::dim(0), Linear::dim(1));
-        let all = constraints::instances(
-            &model.parameters,
-            "Transpose",
-            2,
-            &[row.clone(), -&row + (rows - 1), column.clone(), -&column + (columns - 1)],
-        );
+
         let first = model.statements.iter().map(|statement| statement.position[0] - 1).min().unwrap_or_default();
-        let body = poly::statement(b, &all.to_string(), vec![first, 0, 0]).body;
+        let body = poly::statement(b, &needed.to_string(), vec![first, 0, 0]).body;
         b.build_block(body, &[], |b, _| {
             let value = poly::load(b, array, map(2, &[row.clone(), column.clone()]));
             poly::store(b, value, copy, map(2, &[column, row]));
