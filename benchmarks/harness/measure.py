@@ -73,6 +73,8 @@ class Bench:
             empty = contender.compile_only(None, self.variant, folder)
             self._start_ups[contender.name] = _best_seconds(empty, self.compile_repeats)
         timing.start_up_seconds = self._start_ups[contender.name]
+        if warm := contender.warm_compile(kernel, self.compile_repeats, folder):
+            timing.warm_seconds = float(warm.run())
 
 
 def _best_seconds(steps: Sequence[Command], repeats: int) -> float:

@@ -115,35 +115,41 @@ def _rivals(name: str, present: list[str]) -> Iterator[list[str]]:
         yield ["polly"]
 
 
-def _compile_seconds(rows: Rows, name: str, *, warm: bool) -> dict[str, float]:
+def _compile_seconds(rows: Rows, name: str, *, less_start_up: bool) -> dict[str, float]:
     found = {}
     for kernel, row in rows.items():
         timing = row.timings.get(name)
         if timing and timing.compile_seconds is not None and timing.start_up_seconds is not None:
-            found[kernel] = timing.compile_seconds - (timing.start_up_seconds if warm else 0)
+            found[kernel] = timing.compile_seconds - (timing.start_up_seconds if less_start_up else 0)
     return found
 
 
+def _warm_seconds(rows: Rows, name: str) -> dict[str, float]:
+    timings = {kernel: row.timings[name] for kernel, row in rows.items() if name in row.timings}
+    return {kernel: timing.warm_seconds for kernel, timing in timings.items() if timing.warm_seconds is not None}
+
+
 def _compile_times(rows: Rows) -> Table:
-    lines = [["compiler", "median process", "median less start-up", "slowest less start-up"]]
+    lines = [["compiler", "median process", "median less start-up", "slowest less start-up", "median warm"]]
     for name in contenders_in(rows):
-        if whole := _compile_seconds(rows, name, warm=False):
-            warm = _compile_seconds(rows, name, warm=True)
-            slowest = max(warm, key=warm.__getitem__)
+        if whole := _compile_seconds(rows, name, less_start_up=False):
+            net, warm = _compile_seconds(rows, name, less_start_up=True), _warm_seconds(rows, name)
+            slowest = max(net, key=net.__getitem__)
             lines.append(
                 [
                     name + coverage(len(whole), len(rows)),
                     duration(median(whole.values())),
-                    duration(median(warm.values())),
-                    f"{slowest} {duration(warm[slowest])}",
+                    duration(median(net.values())),
+                    f"{slowest} {duration(net[slowest])}",
+                    duration(median(warm.values())) if warm else "",
                 ]
             )
     return Table("Compile time of one kernel", lines)
 
 
 def _compile_comparisons(rows: Rows) -> Table:
-    polly = _compile_seconds(rows, "polly", warm=False)
-    clang = _compile_seconds(rows, BASELINE, warm=False)
+    polly = _compile_seconds(rows, "polly", less_start_up=False)
+    clang = _compile_seconds(rows, BASELINE, less_start_up=False)
     lines = [["measure", "median", "worst"]]
 
     def add(label: str, values: dict[str, float], *, share: bool) -> None:
@@ -153,11 +159,15 @@ def _compile_comparisons(rows: Rows) -> Table:
             lines.append([label, show(median(values.values())), f"{most} {show(values[most])}"])
 
     for name in ("cranelift", "llvm"):
-        warm = _compile_seconds(rows, name, warm=True)
-        shares = {kernel: warm[kernel] / polly[kernel] for kernel in warm if kernel in polly}
-        add(f"{name} less start-up, as a share of polly", shares, share=True)
+        measures = {
+            "warm": _warm_seconds(rows, name),
+            "less start-up": _compile_seconds(rows, name, less_start_up=True),
+        }
+        for label, ours in measures.items():
+            shares = {kernel: ours[kernel] / polly[kernel] for kernel in ours if kernel in polly}
+            add(f"{name} {label}, as a share of polly", shares, share=True)
     for name in ("polly", "plugin"):
-        whole = _compile_seconds(rows, name, warm=False)
+        whole = _compile_seconds(rows, name, less_start_up=False)
         added = {kernel: whole[kernel] - clang[kernel] for kernel in whole if kernel in clang}
         add(f"what {name} adds to {BASELINE}", added, share=False)
     return Table("Compile time beside Polly", lines)

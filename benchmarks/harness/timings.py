@@ -19,6 +19,8 @@ class Timing:
     compile_seconds: float | None = None
     # What the compiler takes on an empty input.
     start_up_seconds: float | None = None
+    # What a process that has compiled before takes, where the compiler is a library.
+    warm_seconds: float | None = None
     failure: str | None = None
     reused: bool = False
 

@@ -20,6 +20,8 @@ pub struct Model<'ir> {
     pub parameters: Params,
     pub statements: Vec<Statement<'ir>>,
     pub arrays: Vec<Value<'ir>>,
+    /// Of each array. MLIR would work them out again for every question.
+    strides: Vec<Vec<Option<i64>>>,
 }
 
 pub struct Statement<'ir> {
@@ -114,7 +116,7 @@ impl<'ir> Model<'ir> {
     pub fn read(nest: poly::Nest<'ir>) -> Result<Self, Failed> {
         let parameters = constraints::parameter_names(nest.parameters.len());
         let ops: Vec<poly::Statement> = nest.statements.block().ops().filter_map(Op::cast).collect();
-        let mut model = Self { nest, parameters, statements: Vec::new(), arrays: Vec::new() };
+        let mut model = Self { nest, parameters, statements: Vec::new(), arrays: Vec::new(), strides: Vec::new() };
         for op in ops {
             let statement = model.read_statement(&op)?;
             if model.index_of(statement.name()).is_some() {
@@ -146,14 +148,17 @@ impl<'ir> Model<'ir> {
                 _ if op.regions().len() > 0 || op.is_effectless() => continue,
                 _ => return Err(op.error("may have side effects, so a statement cannot hold it")),
             };
-            if array.is_defined_inside(statement.op) || array.ty().as_memref().is_none() {
-                return Err(op.error("needs a strided array from outside its statement"));
+            let known = self.arrays.iter().position(|&known| known == array);
+            if known.is_none() {
+                let ty = array.ty().as_memref().filter(|_| !array.is_defined_inside(statement.op));
+                self.strides.push(
+                    ty.ok_or_else(|| op.error("needs a strided array from outside its statement"))?.strides.to_vec(),
+                );
+                self.arrays.push(array);
             }
             let subscripts = map
                 .map(|map| affine_map::read_all(map).ok_or_else(|| op.error("is not quasi-affine, or is too large")))
                 .transpose()?;
-            let known = self.arrays.iter().position(|&known| known == array);
-            self.arrays.extend(known.is_none().then_some(array));
             let certain = subscripts.is_some() && op.block() == Some(body);
             accesses.push(Access { op, array: known.unwrap_or(self.arrays.len() - 1), subscripts, writes, certain });
         }
@@ -177,12 +182,12 @@ impl<'ir> Model<'ir> {
     }
 
     pub fn has_unit_stride(&self, array: usize) -> bool {
-        self.arrays[array].ty().as_memref().is_some_and(|ty| ty.strides.last() == Some(&Some(1)))
+        self.strides[array].last() == Some(&Some(1))
     }
 
     /// How many elements further on these `changes` of the subscripts lead, if that is from two to four.
     pub fn skip(&self, array: usize, changes: &[i64]) -> Option<i64> {
-        let strides = self.arrays[array].ty().as_memref().filter(|_| self.has_unit_stride(array))?.strides;
+        let strides = self.has_unit_stride(array).then(|| self.strides[array].iter().copied())?;
         let mut moved = changes.iter().zip(strides).filter(|(change, _)| **change != 0);
         let distance =
             moved.try_fold(0i64, |distance, (change, stride)| distance.checked_add(change.checked_mul(stride?)?));
