@@ -12,8 +12,8 @@ use cranelift_module::{FuncId, ModuleReloc};
 use crate::improve::{self, StandIns};
 use crate::machine::Machine;
 
-/// The instructions that repay starting a thread.
-const SHARE: usize = 300;
+/// The instructions that repay starting a thread, whose heap and caches are cold. One kernel has fewer.
+const SHARE: usize = 3000;
 const MOST_THREADS: usize = 8;
 /// As much as a program's first thread usually has.
 const STACK_BYTES: usize = 8 << 20;
