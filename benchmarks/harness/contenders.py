@@ -50,7 +50,7 @@ class Contender(ABC):
     def compile_only(self, kernel: Kernel | None, variant: Variant, folder: Path) -> list[Command]:
         """The commands that compile the kernel alone, or with no kernel only start and stop."""
 
-    def warm_compile(self, kernel: Kernel, rounds: int, folder: Path) -> Command | None:
+    def warm_compile(self, kernel: Kernel, folder: Path) -> Command | None:
         """The command that prints the kernel's compile time in a warm process, if there can be one."""
         return None
 
@@ -144,15 +144,11 @@ class Skewer(MlirCompiler):
     def _commands(self, source: Path) -> list[Command]:
         return [Command([SKEWER, "run", source, *self.flags])]
 
-    def warm_compile(self, kernel: Kernel, rounds: int, folder: Path) -> Command | None:
+    def warm_compile(self, kernel: Kernel, folder: Path) -> Command | None:
         library, source = SKEWER_LIB.parent / "libskewer.so", folder / "warm.mlir"
         source.write_text(mlir_program.compile_only_program(kernel))
         script = Path(__file__).with_name("warm.py")
-        return (
-            Command([sys.executable, "-I", script, library, self.name, source, str(rounds)])
-            if library.exists()
-            else None
-        )
+        return Command([sys.executable, "-I", script, library, self.name, source]) if library.exists() else None
 
 
 _CLANG = LLVM / "bin/clang"

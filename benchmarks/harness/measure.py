@@ -1,5 +1,6 @@
 """Times the contenders on one kernel."""
 
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -39,9 +40,16 @@ class Bench:
             timing = row.timings[contender.name] = Timing()
             try:
                 programs[contender.name] = contender.build(kernel, self.variant, folder)
-                self._time_compiler(contender, kernel, folder, timing)
             except RunError as error:
                 timing.failure = str(error)
+
+        for _ in range(self.compile_repeats):
+            for contender in self.contenders:
+                if contender.name in programs:
+                    try:
+                        self._time_compiler(contender, kernel, folder, row.timings[contender.name])
+                    except RunError as error:
+                        row.timings[contender.name].failure = str(error)
 
         for _ in range(self.repeats):
             for name, program in programs.items():
@@ -66,15 +74,15 @@ class Bench:
 
     def _time_compiler(self, contender: Contender, kernel: Kernel, folder: Path, timing: Timing) -> None:
         steps = contender.compile_only(kernel, self.variant, folder)
-        if not steps or self.compile_repeats == 0:
+        if not steps:
             return
-        timing.compile_seconds = _best_seconds(steps, self.compile_repeats)
+        timing.compile_seconds = min(timing.compile_seconds or math.inf, _best_seconds(steps, 1))
         if contender.name not in self._start_ups:
             empty = contender.compile_only(None, self.variant, folder)
             self._start_ups[contender.name] = _best_seconds(empty, self.compile_repeats)
         timing.start_up_seconds = self._start_ups[contender.name]
-        if warm := contender.warm_compile(kernel, self.compile_repeats, folder):
-            timing.warm_seconds = float(warm.run())
+        if warm := contender.warm_compile(kernel, folder):
+            timing.warm_seconds = min(timing.warm_seconds or math.inf, float(warm.run()))
 
 
 def _best_seconds(steps: Sequence[Command], repeats: int) -> float:

@@ -1,6 +1,6 @@
-"""Prints the best time, in seconds, that a warm process takes from a file's text to callable code.
+"""Prints the time, in seconds, that a warm process takes from a file's text to callable code.
 
-Usage: warm.py LIBSKEWER BACKEND FILE ROUNDS
+Usage: warm.py LIBSKEWER BACKEND FILE
 """
 
 import ctypes
@@ -8,9 +8,11 @@ import sys
 import time
 from pathlib import Path
 
+ROUNDS = 3
+
 
 def main() -> None:
-    path, backend, file, rounds = sys.argv[1:]
+    path, backend, file = sys.argv[1:]
     source = Path(file).read_bytes()
     library = ctypes.CDLL(path)
     library.skewer_compiler_new.restype = library.skewer_compile.restype = ctypes.c_void_p
@@ -30,7 +32,7 @@ def main() -> None:
         return seconds
 
     compile_once()
-    print(min(compile_once() for _ in range(int(rounds))))
+    print(min(compile_once() for _ in range(ROUNDS)))
 
 
 if __name__ == "__main__":
