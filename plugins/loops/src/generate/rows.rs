@@ -8,9 +8,6 @@ use super::kernel::Kernel;
 use super::window::{self, Path};
 use crate::linear::{Linear, Test, Var};
 
-/// How many vectors of sums a piece of a row has, from the widest to the narrowest.
-const VECTORS: [i64; 3] = [4, 2, 1];
-
 impl Emitter<'_, '_> {
     /// Keeps the sums of a piece of a row in registers if the loops of `body` form a box, and else runs them as they are.
     pub fn rows_of_sums(&mut self, tile: &Tile, body: &[Code]) {
@@ -27,22 +24,21 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// A kernel for each width of a piece, down to one element.
+    /// A kernel for each width of a piece: the tile's own, one vector, and one element.
     fn row_kernels<'code>(&mut self, tile: &Tile, corner: &[Var], paths: &[Path<'code>]) -> Option<Vec<Kernel<'code>>> {
         let path = paths.first()?;
         let lanes = Some(path.loops.last()?.lanes).filter(|&lanes| lanes > 1)?;
         let first: Vec<Linear> = corner.iter().map(|&var| var.into()).collect();
-        let widths = VECTORS
-            .into_iter()
-            .map(|vectors| vectors * lanes)
-            .filter(|&width| width <= tile.sizes[0].max(4 * lanes / paths.len() as i64));
+        // Each width divides the one before it.
+        let mut widths = vec![(tile.sizes[0] / lanes).max(1) * lanes, lanes, 1];
+        widths.dedup();
         let kernel = |width: i64| {
             let mut sizes = vec![1; corner.len()];
             sizes[0] = width;
             self.kernel((&tile.members, &sizes), &first, path, paths)
                 .filter(|kernel| kernel.strips.last().is_some_and(|strip| strip.member == 0))
         };
-        widths.chain([1]).map(kernel).collect()
+        widths.into_iter().map(kernel).collect()
     }
 
     fn run_rows(&mut self, kernels: &[Kernel<'_>], corner: &[Var], path: &Path<'_>) {
