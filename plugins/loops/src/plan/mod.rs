@@ -26,7 +26,7 @@ use crate::model::{Annotation, Model, Reduction, Schedule, Tile};
 
 /// The work, in simple operations, that repays waking threads and moving data to their caches.
 const PARALLEL_THRESHOLD: u64 = 150_000;
-/// A wavefront waits for its threads once for each diagonal, and starts and ends on one tile.
+/// A wavefront may wait at each tile, and starts and ends on one.
 const WAVEFRONT_THRESHOLD: u64 = 100 * PARALLEL_THRESHOLD;
 
 #[derive(Clone, Copy)]
