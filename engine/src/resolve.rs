@@ -55,7 +55,10 @@ impl Resolver {
             unsafe { library.get::<*const ()>(terminated.as_bytes_with_nul()) }.ok().map(|symbol| *symbol as usize)
         };
         let builtin = || {
-            let runtime = || skewer_runtime::symbol(name).filter(|_| self.imports.openmp == OpenMp::Builtin);
+            let runtime = || {
+                let address = skewer_runtime::symbol(name).filter(|_| self.imports.openmp == OpenMp::Builtin);
+                address.inspect(|_| skewer_runtime::read_environment())
+            };
             skewer_support::symbol(name).or_else(runtime).map(|address| address as usize)
         };
         let in_process = || {

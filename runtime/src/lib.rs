@@ -38,3 +38,10 @@ mod workshare;
 pub fn symbol(name: &str) -> Option<*const ()> {
     abi::lookup(name)
 }
+
+/// Reads the `OMP_*` variables and the machine's limits, if that has not been done, as loading the C library does.
+///
+/// Without this call the first entry point does it, and the first parallel region waits.
+pub fn read_environment() {
+    settings::settings();
+}

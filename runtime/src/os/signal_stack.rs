@@ -9,9 +9,12 @@ pub struct SignalStack(libc::stack_t);
 impl SignalStack {
     /// Serves the calling thread until it is dropped there. Without memory for it, the thread goes without.
     pub fn install() -> Self {
-        let memory = super::allocate(BYTES, super::MALLOC_ALIGNMENT);
-        let stack = libc::stack_t { ss_sp: memory.cast(), ss_flags: 0, ss_size: BYTES };
-        if !memory.is_null() {
+        // A thread's first `malloc` would set up a whole arena, which delays its first region.
+        let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        // SAFETY: a new mapping, at an address of the kernel's choice.
+        let memory = unsafe { libc::mmap(null_mut(), BYTES, access, kind, -1, 0) };
+        let stack = libc::stack_t { ss_sp: memory, ss_flags: 0, ss_size: BYTES };
+        if memory != libc::MAP_FAILED {
             // SAFETY: the block stays allocated until `drop` has withdrawn it.
             unsafe { libc::sigaltstack(&stack, null_mut()) };
         }
@@ -21,10 +24,13 @@ impl SignalStack {
 
 impl Drop for SignalStack {
     fn drop(&mut self) {
-        // SAFETY: the block is ours, or null, and no handler uses it once it is withdrawn.
+        if self.0.ss_sp == libc::MAP_FAILED {
+            return;
+        }
+        // SAFETY: the block is ours, and no handler uses it once it is withdrawn.
         unsafe {
             libc::sigaltstack(&libc::stack_t { ss_flags: libc::SS_DISABLE, ..self.0 }, null_mut());
-            libc::free(self.0.ss_sp);
+            libc::munmap(self.0.ss_sp, BYTES);
         }
     }
 }
