@@ -180,8 +180,12 @@ impl Path<'_> {
             self.constraints.iter().cloned().chain(windows.iter().flat_map(|window| window.constraints(self.call)));
         let (lower, upper) =
             constraints::bounds(&constraints::eliminate(known.chain([-&gap, gap]).collect(), &self.vars()), MEMBER);
-        let or_rough =
-            |bounds: Vec<Linear>, sign: i64| if bounds.is_empty() { vec![self.extreme(value, sign)] } else { bounds };
+        // Elimination drops a bound with a counter under a division, and what is left may allow 2^31 empty tiles.
+        let is_affine = self.constraints.iter().all(|bound| self.loops.iter().all(|it| bound.slope(it.var).is_some()));
+        let or_rough = |mut bounds: Vec<Linear>, sign: i64| {
+            bounds.extend((bounds.is_empty() || !is_affine).then(|| self.extreme(value, sign)));
+            bounds
+        };
         (or_rough(lower, -1), or_rough(upper, 1))
     }
 
@@ -211,7 +215,9 @@ fn loosest(lists: Vec<Vec<Linear>>, sign: i64) -> Linear {
         twins.collect::<Option<Vec<i64>>>()?.into_iter().max().map(|constant| bound - bound.constant + constant * sign)
     };
     let common: Vec<Linear> = lists[0].iter().filter_map(shared).collect();
-    if !common.is_empty() {
+    // A shared bound that depends on a parameter may be far looser than those that the lists have of their own.
+    let is_whole = lists.iter().all(|list| list.len() == common.len());
+    if is_whole || common.iter().any(|bound| bound.as_constant().is_some()) {
         return tightest(common);
     }
     let each = lists.into_iter().map(tightest);
