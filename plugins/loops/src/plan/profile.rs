@@ -68,6 +68,8 @@ pub struct Profile<'model, 'ir> {
     /// Whether the members that accumulate may move past the others that carry dependences.
     pub may_sink_reductions: bool,
     pub is_permutable: bool,
+    /// The last member that must keep its place, even if the statement does not move along it.
+    last_pinned: Option<usize>,
     /// Whether the statement has its innermost loop to itself, and folds terms in an order that does not matter.
     pub may_regroup: bool,
 }
@@ -113,6 +115,7 @@ impl<'model, 'ir> Profile<'model, 'ir> {
             widest_bytes,
             may_sink_reductions: true,
             is_permutable: true,
+            last_pinned: None,
             may_regroup: false,
         })
     }
@@ -124,6 +127,7 @@ impl<'model, 'ir> Profile<'model, 'ir> {
             |axis: usize| self.motions.iter().any(|motion| motion.axis == axis && self.accumulates(motion));
         self.may_sink_reductions = (0..movable.len()).all(|axis| movable[axis] || accumulates(axis));
         self.is_permutable = !movable.contains(&false);
+        self.last_pinned = movable.iter().rposition(|&movable| !movable);
     }
 
     /// Whether the statement updates one element again and again along `motion`.
@@ -139,7 +143,11 @@ impl<'model, 'ir> Profile<'model, 'ir> {
     /// Whether `motion` is the band's last member but for the free ones, and carries a chain that is no accumulation.
     pub fn recurs_along_rows(&self, motion: &Motion) -> bool {
         let is_last = self.motions.iter().all(|other| other.axis <= motion.axis || other.is_free);
-        is_last && !motion.is_free && !self.accumulates(motion) && motion.count(Stride::Far) < motion.strides.len()
+        is_last
+            && Some(motion.axis) >= self.last_pinned
+            && !motion.is_free
+            && !self.accumulates(motion)
+            && motion.count(Stride::Far) < motion.strides.len()
     }
 
     /// What it costs to make `motion` the innermost loop.
