@@ -3,7 +3,7 @@
 import re
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
@@ -136,7 +136,11 @@ class SkewerRun:
         return not re.search(REFUSALS, outcome.messages)
 
     def actual(self, source: str, setting: Setting) -> Outcome:
-        return run(["env", WAITING, self.skewer, "run", "--remarks", *setting.flags], source)
+        outcome = run(["env", WAITING, self.skewer, "run", "--remarks", *setting.flags], source)
+        # A warning stands for a fault that Skewer caught in itself, such as a plan that its checker refused.
+        return (
+            replace(outcome, problem=outcome.problem or "a warning") if ": warning: " in outcome.messages else outcome
+        )
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,21 @@ func.func @unrolled(%a: memref<20x20xindex>) attributes {no_inline} {
 }
 
 // CHECK: loops:
+// CHECK-COUNT-4: S0(
+// CHECK-NOT: S0(
+// CHECK: flow dependences:
+func.func @tile_unrolled(%a: memref<20x20xindex>) attributes {no_inline} {
+  affine.for %i = 1 to 20 {
+    affine.for %j = 0 to 20 {
+      %x = affine.load %a[%i - 1, %j] : memref<20x20xindex>
+      %y = arith.addi %x, %j : index
+      affine.store %y, %a[%i, %j] : memref<20x20xindex>
+    }
+  } {skewer.schedule = "tile(8, 4) unroll(2)"}
+  return
+}
+
+// CHECK: loops:
 // CHECK-NEXT: for
 // CHECK-NEXT: S0(c0);
 // CHECK-NEXT: S1(c0);
@@ -81,6 +96,8 @@ func.func @main() {
   func.call @inner_parallel(%a) : (memref<20x20xindex>) -> ()
   func.call @show(%a) : (memref<20x20xindex>) -> ()
   func.call @unrolled(%a) : (memref<20x20xindex>) -> ()
+  func.call @show(%a) : (memref<20x20xindex>) -> ()
+  func.call @tile_unrolled(%a) : (memref<20x20xindex>) -> ()
   func.call @show(%a) : (memref<20x20xindex>) -> ()
   func.call @fused_and_distributed(%a) : (memref<20x20xindex>) -> ()
   func.call @show(%a) : (memref<20x20xindex>) -> ()

@@ -32,6 +32,11 @@ pub fn register(registry: &mut Registry) {
     let schedule = schedule.option("threads", "true", "Whether loops may run on threads");
     registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(&["poly", "arith", "memref"]));
     let generate = Pass::new("poly-generate", "Check the schedule of each poly.nest, and write its loops", generate);
+    let generate = generate.option(
+        "fall-back",
+        "false",
+        "If the check refuses a schedule that poly-schedule chose, warn and keep the original loops",
+    );
     registry.pass(
         Machine::declare_vectors(budget(remarks(generate))).uses(&["arith", "func", "memref", "omp", "scf", "vector"]),
     );
@@ -91,6 +96,8 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         while let Some(nest) = pending.pop_front() {
             let mut model = Model::read(nest.clone())?;
             if !is_automatic(&model, &Schedule::read(nest.schedule)?) {
+                // Whoever chose this schedule, it may have been edited since.
+                b.set_attr(nest.op, SPENT, None);
                 continue;
             }
             let budget = Budget::new(limit);
@@ -130,6 +137,7 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
 
 fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     let (remarks, limit) = (options.flag("remarks", ir)?, options.get::<u64>("budget", ir)?);
+    let falls_back = options.flag("fall-back", ir)?;
     let settings = generate::Settings {
         vector_bytes: Machine::vector_bytes(options, ir)?,
         fast_math: options.flag("fast-math", ir)?,
@@ -154,6 +162,10 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
                 )
             }) {
                 Ok(None) => {}
+                Ok(Some(violation)) if falls_back && spent > 0 => {
+                    nest.op.location().warning(format!("left as it is, as the check refused its plan: {violation}"));
+                    generate::keep_original(nest, b);
+                }
                 Ok(Some(violation)) => return Err(nest.op.location().error(format!("illegal schedule: {violation}"))),
                 Err(error) if spent == 0 && !matches!(error, Error::OutOfBudget) => {
                     return Err(nest.op.location().error(format!("bad schedule: {error}")));

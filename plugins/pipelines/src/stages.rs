@@ -22,6 +22,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         .with("disable", *check_bounds || settings.level < Level::O2)
         .with("ignore-cost", ignore_cost)
         .with("remarks", remarks);
+    let generate = vectors("poly-generate").with("remarks", remarks).with("fall-back", settings.level >= Level::O2);
     let to_omp = Stage::new("skewer-parallel-to-omp").with("ignore-cost", ignore_cost).with("remarks", remarks);
     let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
     let mut stages = at_level(settings, [
@@ -34,7 +35,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         (Level::O2, Stage::new("skewer-expand-simd")),
         (if *remarks { Level::O0 } else { Level::O2 }, extract),
         (Level::O2, schedule),
-        (Level::O0, vectors("poly-generate").with("remarks", remarks)),
+        (Level::O0, generate),
         (Level::O2, Stage::new("skewer-ranges")),
         (Level::O2, to_omp),
         (Level::O1, Stage::new("skewer-simplify-omp")),

@@ -233,7 +233,13 @@ fn apply(directive: &Directive, levels: &mut Vec<Level>, tiles: &mut Vec<(Vec<Le
         ("tile", sizes @ [_, ..]) if sizes.iter().all(|&size| size > 0) => {
             tiles.push((levels.get(..sizes.len())?.to_vec(), sizes.to_vec()))
         }
-        ("unroll", &[target]) => levels[at(target)?].unroll = Some(0),
+        ("unroll", &[target]) => {
+            // Tiles are cut from the generated loop, so without a factor each would hold a copy of every iteration.
+            let level = &mut levels[at(target)?];
+            let sides = tiles.iter().flat_map(|(cut, sizes)| cut.iter().zip(sizes));
+            let sizes = sides.filter(|(side, _)| side.rows == level.rows).map(|(_, &size)| size);
+            level.unroll = Some(sizes.min().unwrap_or(0));
+        }
         ("unroll", &[target, factor @ 1..=256]) => levels[at(target)?].unroll = Some(factor),
         ("vectorize", &[target, lanes @ (2 | 4 | 8 | 16 | 32 | 64)]) => levels[at(target)?].lanes = Some(lanes as u32),
         ("parallel", &[target]) => levels[at(target)?].is_parallel = true,
