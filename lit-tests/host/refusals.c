@@ -50,3 +50,26 @@ void refused(int n, double *x, volatile int *port, _Atomic int *shared, const in
       break;
   }
 }
+
+void into_the_middle(int n, double *x) {
+  // CHECK: remark: left as it is: the function jumps into the middle of a loop
+  if (n % 2)
+    goto odd;
+  while (n > 0) {
+    x[--n] = 0;
+  odd:
+    x[--n] = 1;
+  }
+}
+
+void with_labels(int n, double *x) {
+  static void *const places[] = {&&first, &&second};
+  // CHECK: refusals.c:[[@LINE+1]]:3: remark: left as it is: the function takes the address of a label
+  for (int i = 0; i < n; i++)
+    x[i] /= 3;
+  goto *places[n % 2];
+first:
+  effect(1);
+second:
+  effect(2);
+}

@@ -11,9 +11,16 @@ using namespace llvm;
 
 extern "C" {
 
-LLVMValueRef skewerCloneFunction(LLVMValueRef function) {
+LLVMValueRef skewerCloneFunction(LLVMValueRef functionRef) {
+  Function *function = unwrap<Function>(functionRef);
+  // The copy shares the debug information, because static variables and local types name it as their scope.
+  DISubprogram *subprogram = function->getSubprogram();
+  function->setSubprogram(nullptr);
   ValueToValueMapTy copies;
-  return wrap(CloneFunction(unwrap<Function>(function), copies));
+  Function *copy = CloneFunction(function, copies);
+  function->setSubprogram(subprogram);
+  copy->setSubprogram(subprogram);
+  return wrap(copy);
 }
 
 void skewerTakeBody(LLVMValueRef toRef, LLVMValueRef fromRef) {
@@ -23,13 +30,15 @@ void skewerTakeBody(LLVMValueRef toRef, LLVMValueRef fromRef) {
   for (auto [own, other] : zip(to->args(), from->args()))
     other.replaceAllUsesWith(&own);
   to->copyMetadata(from, 0);
+  to->setAttributes(from->getAttributes());
   if (from->hasPersonalityFn())
     to->setPersonalityFn(from->getPersonalityFn());
 }
 
-bool skewerCanInline(LLVMValueRef functionRef) {
-  Function *function = unwrap<Function>(functionRef);
-  return !function->isDeclaration() && !function->isInterposable() && isInlineViable(*function).isSuccess();
+bool skewerCanInline(LLVMValueRef calleeRef, LLVMValueRef caller) {
+  Function *callee = unwrap<Function>(calleeRef);
+  return !callee->isDeclaration() && !callee->isInterposable() && isInlineViable(*callee).isSuccess() &&
+         AttributeFuncs::areInlineCompatible(*unwrap<Function>(caller), *callee);
 }
 
 bool skewerHasHiddenParts(LLVMValueRef functionRef) {
@@ -38,9 +47,10 @@ bool skewerHasHiddenParts(LLVMValueRef functionRef) {
          any_of(*function, [](BasicBlock &block) { return block.hasAddressTaken(); });
 }
 
-bool skewerInline(LLVMValueRef call) {
+bool skewerInline(LLVMValueRef callRef) {
+  CallBase *call = unwrap<CallBase>(callRef);
   InlineFunctionInfo info;
-  return InlineFunction(*unwrap<CallBase>(call), info).isSuccess();
+  return !call->isNoInline() && InlineFunction(*call, info, /*MergeAttributes=*/true).isSuccess();
 }
 
 bool skewerIsSpeculatable(LLVMValueRef instruction) {
@@ -50,6 +60,12 @@ bool skewerIsSpeculatable(LLVMValueRef instruction) {
 bool skewerIsPure(LLVMValueRef instructionRef) {
   Instruction *instruction = unwrap<Instruction>(instructionRef);
   return !instruction->mayReadOrWriteMemory() && !instruction->mayThrow() && instruction->willReturn();
+}
+
+uint64_t skewerStackBytes(LLVMValueRef instruction) {
+  auto *variable = dyn_cast<AllocaInst>(unwrap(instruction));
+  std::optional<TypeSize> size = variable ? variable->getAllocationSize(variable->getDataLayout()) : std::nullopt;
+  return size ? size->getKnownMinValue() : 0;
 }
 
 bool skewerIsNoBuiltin(LLVMValueRef call) { return unwrap<CallBase>(call)->isNoBuiltin(); }

@@ -34,6 +34,13 @@ pub struct Array {
     pub dimensions: Vec<Dimension>,
 }
 
+impl Array {
+    /// The strides, first subscripts and sizes.
+    pub fn layout(&self) -> impl Iterator<Item = &Polynomial> {
+        self.dimensions.iter().flat_map(|dimension| [&dimension.stride, &dimension.first, &dimension.size])
+    }
+}
+
 #[derive(Default)]
 pub struct Arrays {
     pub arrays: Vec<Array>,

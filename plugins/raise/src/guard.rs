@@ -1,13 +1,18 @@
 //! Puts before a nest the test of its assumptions, and the call that takes the nest's place if they hold.
+//!
+//! An instruction that could trap is run early only if the nest would run it. That follows from its witnesses provided
+//! that nothing has wrapped around or been overwritten, so every test that can be made without it comes before it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::arrays::Array;
 use crate::ir::edit::Builder;
 use crate::ir::{Block, Function, IntPredicate, Opcode, Scalar, Value};
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Monomial, PARAMETER_LIMIT, Polynomial};
+use crate::search::Found;
 use crate::symbolic::Parameter;
-use crate::write::{Signature, slot};
+use crate::write::slot;
 
 /// A nest of fewer iterations runs sooner as it is than through its guard and a call.
 pub const FEWEST_ITERATIONS: i128 = 4096;
@@ -21,25 +26,51 @@ struct Guard<'a> {
     holds: Value,
     hoisted: FxHashMap<Value, Value>,
     monomials: FxHashMap<Monomial, Value>,
-    /// The first byte of each load that was hoisted, and the one after its last.
-    loaded: Vec<[Value; 2]>,
+    /// The instructions that could trap and are still to be hoisted.
+    risks: &'a [Value],
+    /// The assumptions that are still to be tested.
+    violations: Vec<&'a Vec<Polynomial>>,
+    small: Vec<&'a Monomial>,
+    /// The words that describe each array, once they are computed.
+    descriptors: Vec<Option<Vec<Value>>>,
+    /// The loads that were hoisted.
+    loaded: Vec<Span>,
+    /// The arrays that are written and have a descriptor.
+    written: Vec<Span>,
 }
 
-pub fn insert(function: Function, nest: &Nest, name: &str, signature: &Signature, ignore_cost: bool) {
+/// The address of a first byte, and of the one after the last.
+type Span = [Value; 2];
+
+pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
+    let Found { nest, name, signature, risks, .. } = found;
     let (b, original) = Builder::on_edge(function, nest.ends[0].preheader, nest.places[0]);
-    let (holds, (hoisted, monomials, loaded)) = (b.truth(true), Default::default());
-    let mut guard = Guard { nest, b, original, holds, hoisted, monomials, loaded };
+    let mut guard = Guard {
+        nest,
+        holds: b.truth(true),
+        b,
+        original,
+        hoisted: FxHashMap::default(),
+        monomials: FxHashMap::default(),
+        risks,
+        violations: nest.assumptions.violations.iter().collect(),
+        small: nest.assumptions.small.iter().collect(),
+        descriptors: vec![None; nest.arrays.arrays.len()],
+        loaded: Vec::new(),
+        written: Vec::new(),
+    };
     if !ignore_cost {
         guard.require_work();
     }
-    for violation in &nest.assumptions.violations {
-        let is_violated = guard.all(violation);
-        guard.require(guard.b.binary(Opcode::LLVMXor, is_violated, guard.b.truth(true)));
-    }
-    nest.assumptions.small.iter().for_each(|monomial| _ = guard.monomial(monomial));
-    nest.merged_loads.iter().chain(&nest.liveness.fixed_outputs).for_each(|&value| _ = guard.hoist(value));
+    risks
+        .iter()
+        .chain(&nest.merged_loads)
+        .chain(&nest.liveness.fixed_outputs)
+        .for_each(|&value| _ = guard.hoist(value));
+    guard.require_what_is_known();
+    assert!(guard.violations.is_empty() && guard.small.is_empty(), "an assumption is not tested");
 
-    let (mut arguments, written) = guard.arrays();
+    let mut arguments: Vec<Value> = (0..nest.arrays.arrays.len()).flat_map(|index| guard.descriptor(index)).collect();
     let slots: Vec<Value> = nest.liveness.outputs.iter().map(|&output| guard.b.stack_slot(slot(output))).collect();
     arguments.extend(slots.iter().flat_map(|&slot| [slot, slot, guard.b.integer(0)]));
     for &input in &nest.liveness.inputs {
@@ -47,14 +78,13 @@ pub fn insert(function: Function, nest: &Nest, name: &str, signature: &Signature
         arguments.push(if matches!(input.scalar(), Some(Scalar::Int(_))) { guard.b.convert(value, 64) } else { value });
     }
     arguments.extend(signature.parameters.iter().map(|&index| guard.monomial(&[Atom::Parameter(index)])));
-    for [start, end] in guard.loaded.clone() {
-        for &[low, high] in &written {
-            let gaps = [(end, low), (high, start)].map(|(a, b)| guard.b.compare(IntPredicate::LLVMIntULE, a, b));
-            guard.require(guard.b.binary(Opcode::LLVMOr, gaps[0], gaps[1]));
-        }
-    }
+    // Starting threads and waiting for them may change `errno`, so it is restored. Loops that write it run as they are.
+    let errno = guard.b.call("__errno_location", &[], Some(Scalar::Pointer));
+    guard.require_apart(guard.span(errno, Scalar::Int(32)), guard.written.clone());
     guard.branch();
-    guard.b.call(name, &arguments);
+    let saved = guard.b.load(Scalar::Int(32), errno, 4);
+    guard.b.call(name, &arguments, None);
+    guard.b.store(saved, errno);
     guard.rejoin(&slots);
 }
 
@@ -70,6 +100,59 @@ impl Guard<'_> {
 
     fn least(&self, left: Value, right: Value) -> Value {
         self.b.select(self.b.compare(IntPredicate::LLVMIntSLT, left, right), left, right)
+    }
+
+    fn span(&self, address: Value, scalar: Scalar) -> Span {
+        let start = self.b.convert(self.b.freeze(address), 64);
+        [start, self.b.binary(Opcode::LLVMAdd, start, self.b.integer(scalar.bytes()))]
+    }
+
+    fn require_apart(&mut self, [start, end]: Span, others: Vec<Span>) {
+        for [low, high] in others {
+            let gaps = [(end, low), (high, start)].map(|(a, b)| self.b.compare(IntPredicate::LLVMIntULE, a, b));
+            self.require(self.b.binary(Opcode::LLVMOr, gaps[0], gaps[1]));
+        }
+    }
+
+    /// Makes the tests that need no further instruction that could trap.
+    fn require_what_is_known(&mut self) {
+        let nest = self.nest;
+        let values = |atom: Atom| nest.parameters.values(atom);
+        for violation in std::mem::take(&mut self.violations) {
+            if self.are_at_hand(violation.iter().flat_map(Polynomial::atoms).flat_map(values)) {
+                let is_violated = self.all(violation);
+                self.require(self.b.binary(Opcode::LLVMXor, is_violated, self.b.truth(true)));
+            } else {
+                self.violations.push(violation);
+            }
+        }
+        for monomial in std::mem::take(&mut self.small) {
+            if self.are_at_hand(monomial.iter().copied().flat_map(values)) {
+                self.monomial(monomial);
+            } else {
+                self.small.push(monomial);
+            }
+        }
+        for (index, array) in nest.arrays.arrays.iter().enumerate().filter(|(_, array)| array.is_written) {
+            let parts = array.layout().flat_map(Polynomial::atoms).flat_map(values).chain([array.base]);
+            if self.descriptors[index].is_none() && self.are_at_hand(parts) {
+                self.descriptor(index);
+            }
+        }
+    }
+
+    /// Whether `values` can be hoisted with no further instruction that could trap.
+    fn are_at_hand(&self, values: impl Iterator<Item = Value>) -> bool {
+        let (mut pending, mut seen): (Vec<Value>, FxHashSet<Value>) = (values.collect(), FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            if self.nest.defines(value) && !self.hoisted.contains_key(&value) && seen.insert(value) {
+                if self.nest.witnesses.contains_key(&value) {
+                    return false;
+                }
+                pending.extend(value.operands());
+            }
+        }
+        true
     }
 
     fn require_work(&mut self) {
@@ -154,23 +237,31 @@ impl Guard<'_> {
 
     /// Computes an invariant value ahead of the nest.
     fn hoist(&mut self, value: Value) -> Value {
+        // The nest's own order gives the earlier stores their descriptors first.
+        if let Some(at) = self.risks.iter().position(|&risk| risk == value) {
+            let earlier = &self.risks[..at];
+            self.risks = &self.risks[at + 1..];
+            earlier.iter().for_each(|&risk| _ = self.hoist(risk));
+        }
         if !self.nest.defines(value) {
             return value;
         } else if let Some(&copy) = self.hoisted.get(&value) {
             return copy;
         }
+        let operands: Vec<Value> = value.operands().map(|operand| self.hoist(operand)).collect();
         if let Some(witnesses) = self.nest.witnesses.get(&value) {
             let runs: Vec<Value> = witnesses.iter().map(|witness| self.all(witness)).collect();
             self.require(
                 runs.into_iter().fold(self.b.truth(false), |any, one| self.b.binary(Opcode::LLVMOr, any, one)),
             );
+            self.require_what_is_known();
             self.branch();
         }
-        let operands: Vec<Value> = value.operands().map(|operand| self.hoist(operand)).collect();
         let copy = match value.access() {
             Some((_, Some(scalar))) => {
-                let start = self.b.convert(self.b.freeze(operands[0]), 64);
-                self.loaded.push([start, self.b.binary(Opcode::LLVMAdd, start, self.b.integer(scalar.bytes()))]);
+                let span = self.span(operands[0], scalar);
+                self.require_apart(span, self.written.clone());
+                self.loaded.push(span);
                 self.b.load(scalar, operands[0], value.alignment())
             }
             _ => self.b.copy(value, &operands),
@@ -179,32 +270,35 @@ impl Guard<'_> {
         copy
     }
 
-    /// The descriptors of the arrays, and the span of addresses of each that is written.
-    fn arrays(&mut self) -> (Vec<Value>, Vec<[Value; 2]>) {
-        let (mut words, mut written) = (Vec::new(), Vec::new());
-        for array in &self.nest.arrays.arrays {
-            let (zero, one) = (self.b.integer(0), self.b.integer(1));
-            let (mut offset, mut length, mut sizes, mut strides) = (zero, one, Vec::new(), Vec::new());
-            for dimension in &array.dimensions {
-                let [first, size, stride] =
-                    [&dimension.first, &dimension.size, &dimension.stride].map(|each| self.evaluate(each));
-                let b = &self.b;
-                offset = b.binary(Opcode::LLVMAdd, offset, b.binary(Opcode::LLVMMul, first, stride));
-                let reach = b.binary(Opcode::LLVMMul, b.binary(Opcode::LLVMSub, size, one), stride);
-                length = b.binary(Opcode::LLVMAdd, length, reach);
-                sizes.push(size);
-                strides.push(stride);
-            }
-            let base = self.frozen(array.base);
-            let bytes = |count: Value| self.b.binary(Opcode::LLVMMul, count, self.b.integer(array.element.bytes()));
-            let start = self.b.displace(base, bytes(offset));
-            words.extend([start, start, zero].into_iter().chain(sizes).chain(strides));
-            if array.is_written {
-                let low = self.b.convert(start, 64);
-                written.push([low, self.b.binary(Opcode::LLVMAdd, low, bytes(length))]);
-            }
+    /// The words that describe an array. If it is written, no hoisted load may be within it.
+    fn descriptor(&mut self, index: usize) -> Vec<Value> {
+        if let Some(words) = &self.descriptors[index] {
+            return words.clone();
         }
-        (words, written)
+        let Array { base, element, is_written, dimensions } = &self.nest.arrays.arrays[index];
+        let (zero, one) = (self.b.integer(0), self.b.integer(1));
+        let (mut offset, mut length, mut sizes, mut strides) = (zero, one, Vec::new(), Vec::new());
+        for dimension in dimensions {
+            let [first, size, stride] =
+                [&dimension.first, &dimension.size, &dimension.stride].map(|each| self.evaluate(each));
+            let b = &self.b;
+            offset = b.binary(Opcode::LLVMAdd, offset, b.binary(Opcode::LLVMMul, first, stride));
+            let reach = b.binary(Opcode::LLVMMul, b.binary(Opcode::LLVMSub, size, one), stride);
+            length = b.binary(Opcode::LLVMAdd, length, reach);
+            sizes.push(size);
+            strides.push(stride);
+        }
+        let base = self.frozen(*base);
+        let bytes = |count: Value| self.b.binary(Opcode::LLVMMul, count, self.b.integer(element.bytes()));
+        let start = self.b.displace(base, bytes(offset));
+        if *is_written {
+            let low = self.b.convert(start, 64);
+            let span = [low, self.b.binary(Opcode::LLVMAdd, low, bytes(length))];
+            self.require_apart(span, self.loaded.clone());
+            self.written.push(span);
+        }
+        let words = [start, start, zero].into_iter().chain(sizes).chain(strides).collect();
+        self.descriptors[index].insert(words).clone()
     }
 
     /// Goes on to the nest's exit, where each output is taken from whichever way was run.

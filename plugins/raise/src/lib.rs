@@ -10,6 +10,7 @@ mod arrays;
 mod assumptions;
 mod flow;
 mod guard;
+mod hoisting;
 mod ir;
 mod liveness;
 mod nest;
@@ -69,7 +70,7 @@ impl<'a> Nest<'a> {
     /// The same as an `llvm.func`, which an `llvm.call` can name, and a private function that it calls.
     /// Its locations name `file`.
     pub fn llvm_function(&self, file: &str) -> String {
-        let Found { nest, name, mlir, signature } = self.0;
+        let Found { nest, name, mlir, signature, .. } = self.0;
         let callee = format!("{name}_loops");
         let escaped: String = file.bytes().map(|byte| format!("\\{byte:02X}")).collect();
         let mlir = mlir.replace(&format!("\"{name}\""), &format!("\"{escaped}\""));
@@ -101,13 +102,18 @@ impl Raised {
         let original = Function::of(function);
         let (draft, found, misses) = Default::default();
         let mut raised = Self { original, draft, found, misses, ignore_cost };
-        let flow = Flow::of(original).filter(|_| original.setting(prepare::RAISED).is_none());
-        let Some(place) = flow.and_then(|flow| Some(flow.loops.first()?.place)) else { return raised };
-        if let Some(message) = prepare::objection(original) {
-            raised.misses.push(Miss { place, message });
-            return raised;
+        let entry = original.blocks().next().filter(|_| original.setting(prepare::RAISED).is_none());
+        let Some(entry) = entry else { return raised };
+        let Some(flow) = Flow::of(original) else {
+            return raised.refused(entry.terminator().place(), "jumps into the middle of a loop");
+        };
+        let Some(place) = flow.loops.first().map(|first| first.place) else { return raised };
+        if let Some(reason) = prepare::objection(original) {
+            return raised.refused(place, &reason);
         }
-        let Some(draft) = prepare::draft(original) else { return raised };
+        let Some(draft) = prepare::draft(original) else {
+            return raised.refused(place, "takes the address of a label, or has data before its code");
+        };
         let Some(flow) = Flow::of(draft.function()) else { return raised };
         let search = Search { function: draft.function(), flow: &flow, options };
         let name = |index: usize| format!("{NEST_PREFIX}{}", first_number + index);
@@ -115,6 +121,11 @@ impl Raised {
             search.run(name, |place, refusal| raised.misses.push(Miss { place, message: refusal.to_string() }));
         raised.draft = (!raised.found.is_empty()).then_some(draft);
         raised
+    }
+
+    fn refused(mut self, place: Place, reason: &str) -> Self {
+        self.misses.push(Miss { place, message: format!("left as it is: the function {reason}") });
+        self
     }
 
     /// The nests that were found.
@@ -136,7 +147,7 @@ impl Raised {
         let Some(draft) = self.draft.filter(|_| !chosen.is_empty()) else { return };
         // A guard may use what an earlier nest computes, so it must exist when that nest's outputs are redirected.
         for found in chosen.into_iter().rev() {
-            guard::insert(draft.function(), &found.nest, &found.name, &found.signature, self.ignore_cost);
+            guard::insert(draft.function(), found, self.ignore_cost);
         }
         assert!(draft.is_valid(), "the guards are not valid IR");
         draft.replace(self.original);

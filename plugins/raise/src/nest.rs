@@ -5,13 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::arrays::Arrays;
 use crate::assumptions::{Assumptions, Domain};
 use crate::flow::{Flow, Shape};
-use crate::ir::{Block, Function, Opcode, Place, Scalar, Value};
+use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::liveness::{Liveness, check_effects};
 use crate::polynomial::{Atom, Polynomial};
 use crate::refusal::{Outcome, Refusal};
 use crate::shadow::bounds;
 use crate::structure::{Node, Scanner};
-use crate::symbolic::{Parameter, Parameters, Reader};
+use crate::symbolic::{Parameters, Reader};
 
 const MOST_INSTRUCTIONS: usize = 4000;
 
@@ -86,19 +86,6 @@ impl Nest {
     pub fn defines(&self, value: Value) -> bool {
         value.block().is_some_and(|block| self.region.contains(&block))
     }
-
-    /// Checks that the guard can compute all that it needs, and `arguments`, without a trap that the nest lacks.
-    pub fn check_hoisting(&self, arguments: impl Iterator<Item = Atom>) -> Outcome<()> {
-        let mut walk = Hoisting { nest: self, done: FxHashMap::default(), stale: FxHashSet::default() };
-        let bases = self.arrays.arrays.iter().map(|array| array.base);
-        let values = self.liveness.inputs.iter().chain(&self.liveness.fixed_outputs).chain(&self.merged_loads);
-        values.copied().chain(bases).try_for_each(|value| walk.value(value))?;
-        let dimensions = self.arrays.arrays.iter().flat_map(|array| &array.dimensions);
-        let layouts = dimensions.flat_map(|dimension| [&dimension.stride, &dimension.first, &dimension.size]);
-        let tests = self.assumptions.violations.iter().chain(&self.extents).flatten();
-        let atoms = layouts.chain(tests).flat_map(Polynomial::atoms).chain(arguments);
-        atoms.chain(self.assumptions.small.iter().flatten().copied()).try_for_each(|atom| walk.atom(atom))
-    }
 }
 
 fn extents(shape: Shape, scanner: &mut Scanner<'_>) -> Option<Vec<Polynomial>> {
@@ -109,49 +96,4 @@ fn extents(shape: Shape, scanner: &mut Scanner<'_>) -> Option<Vec<Polynomial>> {
         Some(scanner.reader.parameters.quotient(last, *scale)? + 1)
     };
     domain.corners.iter().map(extent).collect()
-}
-
-struct Hoisting<'a> {
-    nest: &'a Nest,
-    /// False while a value's own needs are being followed.
-    done: FxHashMap<Value, bool>,
-    /// Values that come from integers in memory. The guard learns only later whether the nest overwrites those.
-    stale: FxHashSet<Value>,
-}
-
-impl Hoisting<'_> {
-    fn atom(&mut self, atom: Atom) -> Outcome<()> {
-        let Atom::Parameter(index) = atom else { return Ok(()) };
-        match &self.nest.parameters.0[index] {
-            Parameter::Value(value) => self.value(*value),
-            Parameter::Distance(to, from) => self.value(*to).and_then(|()| self.value(*from)),
-            Parameter::Quotient(numerator, _) => numerator.atoms().try_for_each(|atom| self.atom(atom)),
-            Parameter::Least(choices) => {
-                choices.iter().flat_map(Polynomial::atoms).try_for_each(|atom| self.atom(atom))
-            }
-        }
-    }
-
-    fn value(&mut self, value: Value) -> Outcome<()> {
-        if !self.nest.defines(value) || self.done.get(&value) == Some(&true) {
-            return Ok(());
-        }
-        let witnesses = self.nest.witnesses.get(&value);
-        if self.done.insert(value, false).is_some() || witnesses.is_some_and(Vec::is_empty) {
-            return Err(Refusal::new(value, "decides an address or a bound, but runs only under a condition"));
-        }
-        value.operands().try_for_each(|operand| self.value(operand))?;
-        witnesses.into_iter().flatten().flatten().flat_map(Polynomial::atoms).try_for_each(|atom| self.atom(atom))?;
-        let is_integer = |scalar: Option<Scalar>| matches!(scalar, Some(Scalar::Int(_)));
-        let writes_integers =
-            self.nest.arrays.arrays.iter().any(|array| array.is_written && is_integer(Some(array.element)));
-        let is_derived = value.operands().any(|operand| self.stale.contains(&operand));
-        if is_derived && witnesses.is_some() {
-            return Err(Refusal::new(value, "decides an address or a bound, but needs memory that the nest may write"));
-        } else if is_derived || (writes_integers && value.has(Opcode::LLVMLoad) && is_integer(value.scalar())) {
-            self.stale.insert(value);
-        }
-        self.done.insert(value, true);
-        Ok(())
-    }
 }

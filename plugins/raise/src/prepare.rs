@@ -12,6 +12,8 @@ use crate::ir::{Function, Value};
 /// The string attribute of a function whose nests have been raised, or that came from one. It is not searched again.
 pub const RAISED: &str = "skewer-raised";
 const LARGEST_CALLEE: usize = 80;
+/// In bytes. A caller that recurses would have a callee's variables at every level.
+const LARGEST_VARIABLE: u64 = 256;
 const INLINING_ROUNDS: usize = 6;
 /// How many instructions inlining may add to a function.
 const MOST_INLINED: usize = 4000;
@@ -22,15 +24,16 @@ const PASSES: &CStr = c"sroa,early-cse,instsimplify,simplifycfg,sroa<modify-cfg>
 const HANDS_OFF: &[&CStr] = &[
     c"optnone", c"minsize", c"naked", c"strictfp", c"noimplicitfloat", c"presplitcoroutine", c"sanitize_address",
     c"sanitize_hwaddress", c"sanitize_memory", c"sanitize_thread", c"sanitize_type", c"sanitize_numerical_stability",
-    c"sanitize_realtime",
+    c"sanitize_realtime", c"sanitize_memtag",
 ];
 
-/// Why no loop of `function` may be touched.
+/// Why no loop of `function` may be touched. It finishes "the function ...".
 pub fn objection(function: Function) -> Option<String> {
     let name = HANDS_OFF.iter().find(|name| function.is_marked(name))?;
-    Some(format!("left as it is: the function is marked '{}'", name.to_string_lossy()))
+    Some(format!("is marked '{}'", name.to_string_lossy()))
 }
 
+/// `None` if `original` cannot be copied.
 pub fn draft(original: Function) -> Option<Draft> {
     let draft = Draft::of(original)?;
     let mut budget = MOST_INLINED;
@@ -52,13 +55,12 @@ pub fn draft(original: Function) -> Option<Draft> {
 /// The size of `callee`, if it is a small function without loops that means the same inside `caller`.
 fn inlined_size(callee: Function, caller: Function) -> Option<usize> {
     let size = callee.instructions().take(LARGEST_CALLEE + 1).count();
-    let agrees = |key: &str| callee.setting(key) == caller.setting(key);
     let is_fit = (1..=LARGEST_CALLEE).contains(&size)
         && !callee.is_marked(c"noinline")
-        && !callee.is_marked(c"null_pointer_is_valid")
+        && callee.instructions().all(|each| each.stack_bytes() <= LARGEST_VARIABLE)
         && objection(callee).is_none()
-        && ["target-features", "denormal-fp-math"].into_iter().all(agrees)
-        && callee.can_be_inlined()
+        && callee.setting("target-features") == caller.setting("target-features")
+        && callee.can_be_inlined(caller)
         && Flow::of(callee)?.loops.is_empty();
     is_fit.then_some(size)
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::Options;
 use crate::flow::Flow;
 use crate::guard::FEWEST_ITERATIONS;
+use crate::hoisting;
 use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Polynomial};
@@ -23,6 +24,8 @@ pub struct Found {
     pub name: String,
     pub mlir: String,
     pub signature: Signature,
+    /// The instructions that the guard runs ahead of the nest and that could trap, in the nest's order.
+    pub risks: Vec<Value>,
 }
 
 pub struct Search<'a> {
@@ -69,8 +72,11 @@ impl Search<'_> {
     fn attempt(&self, loops: &[usize], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
         let nest = Nest::of(self.function, self.flow, loops, raised)?;
         let (mlir, signature) = write::write(&nest, &name, self.options.has_fma);
-        nest.check_hoisting(signature.parameters.iter().map(|&index| Atom::Parameter(index)))?;
-        Ok(Found { nest, name, mlir, signature })
+        let hoisted = hoisting::check(&nest, signature.parameters.iter().map(|&index| Atom::Parameter(index)))?;
+        let blocks = self.flow.blocks.iter().filter(|block| nest.region.contains(block));
+        let is_risk = |value: &Value| hoisted.contains(value) && nest.witnesses.contains_key(value);
+        let risks = blocks.flat_map(|block| block.body()).filter(is_risk).collect();
+        Ok(Found { nest, name, mlir, signature, risks })
     }
 
     fn if_worthwhile(&self, found: Found) -> Outcome<Found> {

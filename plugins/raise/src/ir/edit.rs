@@ -14,7 +14,7 @@ use super::{Block, Function, IntPredicate, Opcode, Place, Scalar, Value, llvm};
 unsafe extern "C" {
     fn skewerCloneFunction(function: LLVMValueRef) -> LLVMValueRef;
     fn skewerTakeBody(to: LLVMValueRef, from: LLVMValueRef);
-    fn skewerCanInline(function: LLVMValueRef) -> bool;
+    fn skewerCanInline(callee: LLVMValueRef, caller: LLVMValueRef) -> bool;
     fn skewerHasHiddenParts(function: LLVMValueRef) -> bool;
     fn skewerInline(call: LLVMValueRef) -> bool;
 }
@@ -59,8 +59,8 @@ impl Drop for Draft {
 }
 
 impl Function {
-    pub fn can_be_inlined(self) -> bool {
-        llvm!(skewerCanInline(self.0))
+    pub fn can_be_inlined(self, caller: Function) -> bool {
+        llvm!(skewerCanInline(self.0, caller.0))
     }
 
     pub fn set(self, key: &str) {
@@ -204,6 +204,10 @@ impl Builder {
         Value(load)
     }
 
+    pub fn store(&self, value: Value, address: Value) {
+        llvm!(LLVMBuildStore(self.raw, value.0, address.0));
+    }
+
     /// Repeats an instruction with other operands.
     pub fn copy(&self, instruction: Value, operands: &[Value]) -> Value {
         let copy = llvm!(LLVMInstructionClone(instruction.0));
@@ -214,21 +218,23 @@ impl Builder {
         Value(copy)
     }
 
-    /// Declares a function that returns nothing and does not throw, and calls it.
-    pub fn call(&self, name: &str, arguments: &[Value]) {
+    /// Calls a function that does not throw, and declares it if need be.
+    pub fn call(&self, name: &str, arguments: &[Value], result: Option<Scalar>) -> Value {
         let name = CString::new(name).expect("our names hold no NUL");
         let mut arguments: Vec<LLVMValueRef> = arguments.iter().map(|argument| argument.0).collect();
         let mut types: Vec<LLVMTypeRef> = arguments.iter().map(|&argument| llvm!(LLVMTypeOf(argument))).collect();
         let count = types.len() as u32;
-        let ty = llvm!(LLVMFunctionType(LLVMVoidTypeInContext(self.context), types.as_mut_ptr(), count, 0));
-        let callee = llvm!(LLVMAddFunction(LLVMGetGlobalParent(self.function.0), name.as_ptr(), ty));
-        let kind = llvm!(LLVMGetEnumAttributeKindForName(c"nounwind".as_ptr(), 8));
-        llvm!(LLVMAddAttributeAtIndex(
-            callee,
-            LLVMAttributeFunctionIndex,
-            LLVMCreateEnumAttribute(self.context, kind, 0)
-        ));
-        llvm!(LLVMBuildCall2(self.raw, ty, callee, arguments.as_mut_ptr(), count, UNNAMED));
+        let result = result.map_or_else(|| llvm!(LLVMVoidTypeInContext(self.context)), |scalar| self.ty(scalar));
+        let ty = llvm!(LLVMFunctionType(result, types.as_mut_ptr(), count, 0));
+        let module = llvm!(LLVMGetGlobalParent(self.function.0));
+        let mut callee = llvm!(LLVMGetNamedFunction(module, name.as_ptr()));
+        if callee.is_null() {
+            callee = llvm!(LLVMAddFunction(module, name.as_ptr(), ty));
+            let kind = llvm!(LLVMGetEnumAttributeKindForName(c"nounwind".as_ptr(), 8));
+            let attribute = llvm!(LLVMCreateEnumAttribute(self.context, kind, 0));
+            llvm!(LLVMAddAttributeAtIndex(callee, LLVMAttributeFunctionIndex, attribute));
+        }
+        Value(llvm!(LLVMBuildCall2(self.raw, ty, callee, arguments.as_mut_ptr(), count, UNNAMED)))
     }
 }
 

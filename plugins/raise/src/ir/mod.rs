@@ -18,6 +18,7 @@ use inkwell::values::{AsValueRef, FunctionValue};
 unsafe extern "C" {
     fn skewerIsSpeculatable(instruction: LLVMValueRef) -> bool;
     fn skewerIsPure(instruction: LLVMValueRef) -> bool;
+    fn skewerStackBytes(instruction: LLVMValueRef) -> u64;
     fn skewerIsNoBuiltin(call: LLVMValueRef) -> bool;
 }
 
@@ -259,6 +260,11 @@ impl Value {
     /// Whether an instruction touches no memory, and always goes on to the next.
     pub fn is_pure(self) -> bool {
         llvm!(skewerIsPure(self.0))
+    }
+
+    /// The size of an `alloca` if that is constant, and otherwise zero.
+    pub fn stack_bytes(self) -> u64 {
+        llvm!(skewerStackBytes(self.0))
     }
 
     /// The place of an instruction.

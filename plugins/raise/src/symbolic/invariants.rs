@@ -32,6 +32,18 @@ impl Parameters {
         pointer
     }
 
+    /// The values from which `atom` is computed.
+    pub fn values(&self, atom: Atom) -> Vec<Value> {
+        let Atom::Parameter(index) = atom else { return Vec::new() };
+        let parts = match &self.0[index] {
+            Parameter::Value(value) => return vec![*value],
+            Parameter::Distance(to, from) => return vec![*to, *from],
+            Parameter::Quotient(numerator, _) => std::slice::from_ref(numerator),
+            Parameter::Least(choices) => choices,
+        };
+        parts.iter().flat_map(Polynomial::atoms).flat_map(|atom| self.values(atom)).collect()
+    }
+
     /// A parameter that equals `polynomial`.
     pub fn name_of(&mut self, polynomial: Polynomial) -> Option<Polynomial> {
         polynomial.is_computable().then(|| Atom::Parameter(self.index(Parameter::Quotient(polynomial, 1))).into())
@@ -99,6 +111,8 @@ impl Reader<'_> {
                 value.scalar().is_some() && !value.is_ordered() && !address.users().any(overwrites)
             }
             Some(Opcode::LLVMPHI | Opcode::LLVMAlloca | Opcode::LLVMFreeze) => false,
+            // A call's operands leave out what it calls, which may vary.
+            Some(Opcode::LLVMCall) if value.callee().is_none() => false,
             _ => value.is_pure(),
         };
         self.depth += 1;

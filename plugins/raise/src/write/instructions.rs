@@ -18,13 +18,13 @@ pub fn math_op(name: &str) -> Option<String> {
     let op = |bare: &str| match bare {
         "fabs" => Some("math.absf".into()),
         "pow" => Some("math.powf".into()),
-        "fmuladd" => Some("math.fma".into()),
-        "minnum" | "maxnum" | "minimum" | "maximum" => Some(format!("arith.{bare}f")),
         _ => SAME_NAME.contains(&bare).then(|| format!("math.{bare}")),
     };
     match name.strip_prefix("llvm.") {
+        Some("fmuladd") => op("fma"),
+        Some(bare @ ("minnum" | "maxnum" | "minimum" | "maximum")) => Some(format!("arith.{bare}f")),
         Some(intrinsic) => op(intrinsic),
-        None => op(name).or_else(|| op(name.strip_suffix('f')?)).filter(|op| op.starts_with("math.")),
+        None => op(name).or_else(|| op(name.strip_suffix('f')?)),
     }
 }
 
