@@ -10,6 +10,7 @@ mod options;
 mod raise;
 mod report;
 mod target;
+mod team;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::ManuallyDrop;

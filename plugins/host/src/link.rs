@@ -6,14 +6,13 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::module::{Linkage, Module};
-use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, GlobalValue};
+use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue};
 use skewer_raise::RAISED;
 
-use crate::report;
+use crate::target::Inheritance;
+use crate::{report, team};
 
 const PENDING: &str = "skewer.pending";
-/// What code takes over from the function that calls it.
-const INHERITED: [&str; 4] = ["target-cpu", "target-features", "tune-cpu", "frame-pointer"];
 
 /// Reads and verifies LLVM IR in the context of `module`.
 pub fn parse<'ctx>(module: &Module<'ctx>, text: &[u8]) -> Result<Module<'ctx>, String> {
@@ -53,30 +52,17 @@ pub fn link(module: &Module<'_>) -> bool {
     !pending.is_empty()
 }
 
-fn caller(function: FunctionValue<'_>) -> Option<FunctionValue<'_>> {
-    // SAFETY: the function is alive, and each step is checked before the next.
-    unsafe {
-        let used = Some(LLVMGetFirstUse(function.as_value_ref())).filter(|used| !used.is_null())?;
-        let call = Some(LLVMIsAInstruction(LLVMGetUser(used))).filter(|call| !call.is_null())?;
-        FunctionValue::new(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)))
-    }
-}
-
 fn add<'ctx>(module: &Module<'ctx>, code: Module<'ctx>) -> Result<(), String> {
     let defined: Vec<FunctionValue> = code.get_functions().filter(|each| each.count_basic_blocks() > 0).collect();
     let nests = defined.iter().filter(|function| function.get_linkage() == Linkage::External);
     let nests: Vec<String> = nests.map(|nest| nest.get_name().to_string_lossy().into_owned()).collect();
-    let callers: Vec<FunctionValue> = nests.iter().filter_map(|nest| caller(module.get_function(nest)?)).collect();
+    let Some(inheritance) = nests.iter().find_map(|nest| module.get_function(nest)).map(Inheritance::of) else {
+        return Ok(());
+    };
+    team::withstand_stubs(&code).map_err(|error| error.to_string())?;
     for function in defined {
         function.add_attribute(AttributeLoc::Function, module.get_context().create_string_attribute(RAISED, ""));
-        // Callers may differ in features beyond those of the target that the code was made for, so all must agree.
-        for key in INHERITED {
-            let mut settings = callers.iter().map(|caller| caller.get_string_attribute(AttributeLoc::Function, key));
-            let first = settings.next().flatten();
-            if let Some(attribute) = first.filter(|_| settings.all(|setting| setting == first)) {
-                function.add_attribute(AttributeLoc::Function, attribute);
-            }
-        }
+        inheritance.give_to(function);
         // The linker leaves out such a function if nothing calls it.
         if function.get_linkage() == Linkage::External {
             function.set_linkage(Linkage::LinkOnceODR);

@@ -80,7 +80,7 @@ fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Optio
         |nest: Nest<'_>| -> Vec<&Remark> { compiled.remarks.iter().filter(|each| each.nest == nest.name()).collect() };
     let has_gained = |nest: Nest<'_>| remarks(nest).iter().any(|remark| !report::is_miss(&remark.text));
     let mut is_called = false;
-    for Candidate { function, raised, .. } in candidates {
+    for Candidate { function, target, raised } in candidates {
         for nest in raised.nests() {
             for Remark { line, column, text, .. } in remarks(nest) {
                 let place = nest.places().iter().find(|place| (place.line, place.column) == (*line, *column));
@@ -88,7 +88,10 @@ fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Optio
             }
             is_called |= has_gained(nest);
         }
+        let nests: Vec<String> = raised.nests().map(|nest| nest.name().into()).collect();
         report::contained(module, &format!("'{}'", name(function)), || raised.commit(has_gained));
+        // The calls may be inlined into functions for other processors, so the declarations remember this one.
+        nests.iter().filter_map(|nest| module.get_function(nest)).for_each(|nest| target.inheritance.give_to(nest));
     }
     if is_called {
         link::postpone(module, &compiled.code);

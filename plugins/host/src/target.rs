@@ -1,9 +1,35 @@
 //! The processor that a function is compiled for.
 
-use inkwell::attributes::AttributeLoc;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 use inkwell::values::FunctionValue;
+
+/// The attributes that a nest's code takes over from the function that it came from.
+const INHERITED: [&str; 9] = [
+    "target-cpu",
+    "target-features",
+    "tune-cpu",
+    "frame-pointer",
+    "branch-target-enforcement",
+    "branch-protection-pauth-lr",
+    "guarded-control-stack",
+    "sign-return-address",
+    "sign-return-address-key",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Inheritance([Option<Attribute>; INHERITED.len()]);
+
+impl Inheritance {
+    pub fn of(function: FunctionValue<'_>) -> Self {
+        Self(INHERITED.map(|key| function.get_string_attribute(AttributeLoc::Function, key)))
+    }
+
+    pub fn give_to(self, function: FunctionValue<'_>) {
+        self.0.into_iter().flatten().for_each(|attribute| function.add_attribute(AttributeLoc::Function, attribute));
+    }
+}
 
 /// A target as the `skewer` command spells it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,6 +37,7 @@ pub struct Target {
     pub triple: &'static str,
     pub cpu: &'static str,
     pub has_fma: bool,
+    pub inheritance: Inheritance,
 }
 
 fn setting(function: FunctionValue<'_>, key: &str) -> String {
@@ -40,8 +67,9 @@ impl Target {
             return None;
         }
         let (cpu, features) = (setting(function, "target-cpu"), setting(function, "target-features"));
+        let inheritance = Inheritance::of(function);
         match triple.split('-').next()? {
-            "aarch64" => Some(Self { triple: "aarch64-unknown-linux-gnu", cpu: "generic", has_fma: true }),
+            "aarch64" => Some(Self { triple: "aarch64-unknown-linux-gnu", cpu: "generic", has_fma: true, inheritance }),
             "x86_64" => {
                 let level = x86_level(|feature| lists(&features, feature));
                 // Only for this very processor are the sizes of the caches known.
@@ -54,6 +82,7 @@ impl Target {
                     triple: "x86_64-unknown-linux-gnu",
                     cpu: if is_native { "native" } else { level },
                     has_fma,
+                    inheritance,
                 })
             }
             _ => None,
