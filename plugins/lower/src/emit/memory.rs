@@ -1,7 +1,7 @@
 //! Loads, stores, the stack and atomic updates.
 
 use skewer_framework::dialect::Successor;
-use skewer_framework::{Type, Value, Values};
+use skewer_framework::{Position, Type, Value, Values};
 use skewer_ssa::{self as ssa, IntPredicate, Ordering};
 
 use super::Emitter;
@@ -58,9 +58,18 @@ impl<'ir> Emitter<'_, 'ir> {
     }
 
     /// Stack memory that is the same throughout one call of the function.
+    ///
+    /// It is made before all else: after a `stack_save`, restoring that mark would free it.
     pub fn slot(&self, size: u64, alignment: u64) -> Value<'ir> {
-        let size = self.index(size as i64);
-        self.build_in(self.entry, |builder| ssa::alloca(builder, size, alignment))
+        let position = self.last_slot.get().map_or_else(|| Position::start(self.entry), Position::after);
+        let slot = self.build(|builder| {
+            builder.at(position, |builder| {
+                let size = ssa::constant(builder, self.types.i64.bits_attr(&[size]));
+                ssa::alloca(builder, size, alignment)
+            })
+        });
+        self.last_slot.set(slot.defining_op());
+        slot
     }
 
     /// The address of a slot that holds `values`.

@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use skewer_framework::{Attr, Block, Builder, Location, Position, Region, Type, Value};
+use skewer_framework::{Attr, Block, Builder, Location, Op, Position, Region, Type, Value};
 use skewer_ssa::{self as ssa, CastOp};
 
 pub use control::Range;
@@ -32,6 +32,7 @@ pub struct Emitter<'unit, 'ir> {
     builder: RefCell<&'unit mut Builder<'ir>>,
     body: Region<'ir>,
     current: Cell<Block<'ir>>,
+    last_slot: Cell<Option<Op<'ir>>>,
     /// The order in which blocks were entered. A block comes after all that dominate it.
     levels: RefCell<FxHashMap<Block<'ir>, u32>>,
     constants: RefCell<FxHashMap<Attr<'ir>, Value<'ir>>>,
@@ -53,6 +54,7 @@ impl<'unit, 'ir> Emitter<'unit, 'ir> {
             builder: RefCell::new(builder),
             body: function.body,
             current: Cell::new(entry),
+            last_slot: Cell::new(None),
             levels: RefCell::new([(entry, 0)].into_iter().collect()),
             constants: RefCell::default(),
             indices: RefCell::default(),
