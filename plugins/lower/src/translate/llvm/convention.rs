@@ -41,7 +41,8 @@ pub(super) struct Convention<'ir> {
     slots: Vec<Slot>,
 }
 
-fn entry<'ir>(dictionary: Option<&Attr<'ir>>, name: &str) -> Option<Attr<'ir>> {
+/// The attribute `name` among those of one argument.
+pub(super) fn entry<'ir>(dictionary: Option<&Attr<'ir>>, name: &str) -> Option<Attr<'ir>> {
     dictionary?.as_dictionary()?.into_iter().find(|(key, _)| *key == name).map(|(_, value)| value)
 }
 

@@ -1,10 +1,11 @@
 //! `llvm.func` and `llvm.call`.
 
 use skewer_framework::dialect::Symbol;
-use skewer_framework::{Builder, LlvmType, Op, Type};
+use skewer_framework::{Attr, Builder, LlvmType, Op, Type, Value, Values};
 use skewer_ssa as ssa;
+use smallvec::smallvec;
 
-use super::convention::Convention;
+use super::convention::{Convention, entry};
 use crate::Result;
 use crate::translate::{Translator, attribute, func, operand_groups, write_body};
 use crate::unit::Unit;
@@ -94,7 +95,11 @@ impl<'ir> Translator<'_, 'ir> {
             None => Convention::of(self.unit, op, &inputs, declared)?,
             own => own,
         };
-        let (mut arguments, results) = (self.all(given), self.types_of(op.results())?);
+        let results = self.types_of(op.results())?;
+        let mut arguments = match name.is_some() && convention.is_none() {
+            true => self.all(given),
+            false => self.extend_signs(&given, op.attr("arg_attrs").or(declared)),
+        };
         if let Some(convention) = &convention {
             arguments = self.arrange(convention, &arguments);
         }
@@ -115,5 +120,18 @@ impl<'ir> Translator<'_, 'ir> {
             ),
         };
         self.define_all(op, &returned)
+    }
+
+    /// The parts of `given`, with each that is `signext` as an `i32`. Back ends read that mark only from a callee.
+    fn extend_signs(&self, given: &[Value<'ir>], attributes: Option<Attr<'ir>>) -> Values<'ir> {
+        let attributes = attributes.and_then(Attr::as_array).unwrap_or_default();
+        let parts = |(index, &argument): (usize, &Value<'ir>)| {
+            let is_narrow = argument.ty().is_int() && argument.ty().bits() < Some(32);
+            match is_narrow && entry(attributes.get(index), "llvm.signext").is_some() {
+                true => smallvec![self.resize(self.one(argument), self.types.i32, true)],
+                false => self.parts(argument),
+            }
+        };
+        given.iter().enumerate().flat_map(parts).collect()
     }
 }
