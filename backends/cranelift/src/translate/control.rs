@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, TrapCode};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
-use cranelift_module::FuncOrDataId;
+use cranelift_module::{FuncOrDataId, Module};
 use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
 use skewer_framework::{Block, Op, match_op};
@@ -30,7 +30,9 @@ pub fn trap_function(
     emit.builder.switch_to_block(entry);
     let (every_stream, standard_error) = (emit.int(I64, 0), emit.int(I32, 2));
     emit.call_library("fflush", &[every_stream], &[]);
-    emit.call_library("write", &[standard_error, message[0], message[1]], &[]);
+    // A program may well have a `write` of its own. The C library's has a second name.
+    let write = if emit.symbols.module.get_name("write").is_some() { "__write" } else { "write" };
+    emit.call_library(write, &[standard_error, message[0], message[1]], &[]);
     emit.call_library("abort", &[], &[]);
     emit.ins().trap(UNREACHABLE);
     emit.finish();

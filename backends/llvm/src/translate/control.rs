@@ -29,7 +29,9 @@ impl<'llvm> Emitter<'_, 'llvm> {
             emit.builder.position_at_end(context.append_basic_block(function, ""));
             let (every_stream, standard_error) = (self.pointer_type().const_zero(), int(context.i32_type().into(), 2));
             emit.call_library("fflush", &[every_stream]);
-            emit.call_library("write", &[&[standard_error], &function.get_params()[..]].concat());
+            // A program may well have a `write` of its own. The C library's has a second name.
+            let write = if emit.find_symbol("write").is_some() { "__write" } else { "write" };
+            emit.call_library(write, &[&[standard_error], &function.get_params()[..]].concat());
             emit.call_library("abort", &[]);
             built(emit.builder.build_unreachable());
             function
