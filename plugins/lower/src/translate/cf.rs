@@ -1,5 +1,6 @@
 //! Branches between blocks, of the `cf` and `llvm` dialects.
 
+use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
 use skewer_framework::{Attr, Op};
 use skewer_ssa as ssa;
@@ -21,8 +22,12 @@ impl<'ir> Translator<'_, 'ir> {
             ("switch", [otherwise, cases @ ..]) => {
                 let selector = self.operand(op, 0);
                 let values = attribute::<Attr<'ir>>(op, "case_values")?.elements().unwrap_or_default();
-                let values = values.into_iter().filter_map(|value| data::retyped(value, selector.ty())).collect();
-                self.build(|builder| ssa::switch(builder, selector, values, otherwise.clone(), cases));
+                let values = values.into_iter().filter_map(|value| data::retyped(value, selector.ty()));
+                // Of two cases with one number, the first is taken.
+                let mut seen = FxHashSet::default();
+                let (values, cases): (Vec<_>, Vec<_>) =
+                    values.zip(cases.iter().cloned()).filter(|&(value, _)| seen.insert(value)).unzip();
+                self.build(|builder| ssa::switch(builder, selector, values, otherwise.clone(), &cases));
             }
             _ => return Err(unsupported(op)),
         }
