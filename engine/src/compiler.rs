@@ -9,7 +9,7 @@ use skewer_pipelines::{Backend, Level, Settings, Target};
 use crate::build::Build;
 use crate::contexts::Lease;
 use crate::loader::{Image, LoadError};
-use crate::resolve::{Imports, OpenMp, Resolver};
+use crate::resolve::{Imports, OpenMp, Resolver, report_unresolved};
 use crate::signature::{Signatures, symbol_name, top_level};
 use crate::{Emit, Error, Module, Report, Result, backend, import, pipeline};
 
@@ -217,6 +217,7 @@ impl Compiler {
         });
         let outcome = parsed.and_then(|mut module| {
             let mut ir = Ir::of(&mut module);
+            ir.read(|root| self.settings.check().map_err(|problem| root.location().error(problem))).ok()?;
             self.export_entry_points(&mut ir).ok()?;
             request_c_interfaces(&mut ir).ok()?;
             work(&mut ir, &mut report).ok()
@@ -263,9 +264,5 @@ fn request_c_interfaces(ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
 
 fn report_load_error(module: Op<'_>, error: &LoadError) -> Failed {
     let LoadError::Unresolved(names) = error else { return module.location().error(error.to_string()) };
-    let report = |name: &String| {
-        let declaration = top_level(module).find(|&op| symbol_name(op) == Some(name));
-        declaration.unwrap_or(module).location().error(format!("unresolved symbol '{name}'"))
-    };
-    names.iter().map(report).fold(None, |_, failed| Some(failed)).expect("a name is missing")
+    report_unresolved(module, names.iter().map(String::as_str)).expect("a name is missing")
 }

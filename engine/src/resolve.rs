@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use rustc_hash::FxHashMap;
+use skewer_framework::{Failed, Op};
 
+use crate::signature::{symbol_name, top_level};
 use crate::{Error, Result};
 
 /// Which OpenMP runtime parallel code calls. A process should use only one, or their threads compete.
@@ -69,4 +71,13 @@ impl Resolver {
         let given = self.imports.symbols.get(name).copied();
         given.or_else(|| self.libraries.iter().find_map(in_library)).or_else(builtin).or_else(in_process)
     }
+}
+
+/// Reports each of `names` at its declaration in `module`; `None` if there is no name.
+pub(crate) fn report_unresolved<'name>(module: Op<'_>, names: impl IntoIterator<Item = &'name str>) -> Option<Failed> {
+    let report = |name: &str| {
+        let declaration = top_level(module).find(|&op| symbol_name(op) == Some(name));
+        declaration.unwrap_or(module).location().error(format!("unresolved symbol '{name}'"))
+    };
+    names.into_iter().map(report).fold(None, |_, failed| Some(failed))
 }

@@ -5,12 +5,16 @@
 // RUN: not skewer run %s --specialize sum:2=1 2>&1 | FileCheck %s --check-prefix=POSITION
 // RUN: not skewer run %s --specialize sum:1=many 2>&1 | FileCheck %s --check-prefix=VALUE
 // RUN: not skewer run %s --specialize sum:0=3x3 2>&1 | FileCheck %s --check-prefix=SHAPE
+// RUN: not skewer run %s --specialize 'sum:1=2}' 2>&1 | FileCheck %s --check-prefix=SYNTAX
+// RUN: not skewer run %s --specialize 'sum:1=2 3' 2>&1 | FileCheck %s --check-prefix=SYNTAX
+// RUN: not skewer explain %s --specialize 'sum:1=2)' 2>&1 | FileCheck %s --check-prefix=SYNTAX
 
 // CHECK: 7.5
 // OTHER: 'sum' was specialised for argument 0 = 4, and called with another
 // FUNCTION: error: cannot specialise 'nothing:0=1': no func.func 'nothing' is defined
 // POSITION: specialize.mlir:{{.*}} error: {{.*}} the function has 2 arguments
 // VALUE: error: {{.*}} 'many' is not a value of type 'f32'
+// SYNTAX: specialize.mlir{{.*}} error: cannot specialise "sum:1=2{{.*}}": a request cannot hold '{{.}}'
 // SHAPE: error: {{.*}} '3x3' is not a shape of 'memref<?xf32>'
 
 // IR: affine.for %{{.*}} = 0 to %c3

@@ -15,8 +15,8 @@ use skewer_pipelines::Target;
 
 use super::program;
 use crate::OpenMp;
-use crate::resolve::Imports;
-use crate::signature::{Signatures, symbol_name, top_level};
+use crate::resolve::{Imports, report_unresolved};
+use crate::signature::Signatures;
 
 const PRINT_HELPERS: &str = "libskewer_print.a";
 const RUNTIME: &str = "libskewer_gomp.a";
@@ -163,12 +163,7 @@ impl Linker<'_, '_> {
         let mut missing: Vec<_> = complaints.lines().filter_map(missing_symbol).collect();
         missing.sort_unstable();
         missing.dedup();
-        let report = |name: &str| {
-            let declaration = top_level(self.module).find(|&op| symbol_name(op) == Some(name));
-            declaration.unwrap_or(self.module).location().error(format!("unresolved symbol '{name}'"))
-        };
-        let reported = missing.into_iter().map(report).fold(None, |_, failed| Some(failed));
-        reported.unwrap_or_else(|| {
+        report_unresolved(self.module, missing).unwrap_or_else(|| {
             self.error(format!("'{}' could not link:\n{}", compiler.display(), complaints.trim_end()))
         })
     }

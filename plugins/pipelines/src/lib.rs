@@ -43,7 +43,7 @@ fn settings(options: &Options<'_>) -> Result<Settings, Box<dyn std::error::Error
         other => Err(format!("{name} is true or false, not '{other}'")),
     };
     let cpu = Some(options.text("cpu")).filter(|cpu| !cpu.is_empty());
-    Ok(Settings {
+    let settings = Settings {
         level: options.text("level").parse()?,
         target: Target::new(options.text("target"), cpu)?.with_backend(options.text("backend").parse()?),
         fast_math: flag("fast-math")?,
@@ -53,7 +53,9 @@ fn settings(options: &Options<'_>) -> Result<Settings, Box<dyn std::error::Error
         check_bounds: flag("check-bounds")?,
         specialize: options.text("specialize").split(',').filter(|text| !text.is_empty()).map(String::from).collect(),
         source_lines: false,
-    })
+    };
+    settings.check()?;
+    Ok(settings)
 }
 
 fn expand(options: &Options<'_>, stages: fn(&Settings) -> Vec<Stage>) -> String {

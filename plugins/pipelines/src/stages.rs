@@ -114,6 +114,17 @@ pub struct Settings {
     pub specialize: Vec<String>,
 }
 
+impl Settings {
+    /// Refuses a request to specialise that would be read as a part of the pipeline around it.
+    pub fn check(&self) -> Result<(), String> {
+        let is_syntax = |letter: &char| letter.is_whitespace() || letter.is_control() || "(){}[]'\"".contains(*letter);
+        self.specialize.iter().try_for_each(|request| match request.chars().find(is_syntax) {
+            Some(letter) => Err(format!("cannot specialise {request:?}: a request cannot hold {letter:?}")),
+            None => Ok(()),
+        })
+    }
+}
+
 /// One pass with its options. It prints as in `--pass-pipeline`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stage {
