@@ -93,3 +93,20 @@ llvm.mlir.global internal @shared() : !llvm.ptr {
   %own = llvm.mlir.addressof @own : !llvm.ptr
   llvm.return %own : !llvm.ptr
 }
+
+// -----
+
+func.func @words_of_bytes(%bytes: memref<?xi8>, %at: index) -> vector<4xi32> {
+  %pad = arith.constant 0 : i8
+  // expected-error @+1 {{needs a vector and a memref of one element type}}
+  %words = vector.transfer_read %bytes[%at], %pad : memref<?xi8>, vector<4xi32>
+  return %words : vector<4xi32>
+}
+
+// -----
+
+func.func private @free(%buffer: memref<?xf32>) {
+  // expected-error @+1 {{needs the library function 'free', but the module defines that name as something else}}
+  memref.dealloc %buffer : memref<?xf32>
+  return
+}

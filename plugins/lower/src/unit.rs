@@ -1,6 +1,6 @@
 //! What all the functions of a module share while they are translated.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -51,12 +51,22 @@ pub struct Unit<'ir> {
     symbols: RefCell<FxHashMap<String, Symbol<'ir>>>,
     needed: RefCell<Vec<(String, Needed<'ir>)>>,
     keywords: RefCell<FxHashMap<Attr<'ir>, Rc<str>>>,
+    /// An error once translated code has called a name that the module uses for something else.
+    pub library_calls: Cell<Result>,
 }
 
 impl<'ir> Unit<'ir> {
     pub fn new(context: Context<'ir>, settings: Settings) -> Self {
         let (symbols, needed, keywords) = Default::default();
-        Self { context, settings, types: Types::new(context), symbols, needed, keywords }
+        Self {
+            context,
+            settings,
+            types: Types::new(context),
+            symbols,
+            needed,
+            keywords,
+            library_calls: Cell::new(Ok(())),
+        }
     }
 
     pub fn layout(&self, ty: Type<'ir>, location: Location<'ir>) -> Result<Rc<Layout<'ir>>> {

@@ -28,6 +28,13 @@ impl<'ir> Emitter<'_, 'ir> {
         if self.unit.need_function(callee, self.unit.context.function(&inputs, results)) {
             return self.call(callee, arguments, results);
         }
+        let arity = |ty: Type<'ir>| ty.as_function().map(|(inputs, _)| inputs.len());
+        let definition = self.unit.symbol(callee).filter(|symbol| symbol.defined && symbol.alias_of.is_none());
+        if definition.is_some_and(|symbol| symbol.function_type.and_then(arity) != Some(inputs.len())) {
+            self.unit.library_calls.set(Err(self.location().error(format!(
+                "this needs the library function '{callee}', but the module defines that name as something else"
+            ))));
+        }
         self.call_indirect(self.address_of(callee), arguments, None, results)
     }
 

@@ -57,7 +57,12 @@ impl<'ir> Translator<'_, 'ir> {
             }
         }
         let mut results = self.all(block.last().into_iter().flat_map(Op::operands));
-        for ((row, &enabled), fallback) in results.iter_mut().zip(&mask.rows).zip(self.all(op.operands().skip(1))) {
+        let fallbacks = self.all(op.operands().skip(1));
+        let enabled = match block.first().filter(|inner| inner.name() == "vector.transfer_read") {
+            Some(read) if !fallbacks.is_empty() => self.mask_of_read(read, &mask)?,
+            _ => mask.rows,
+        };
+        for ((row, enabled), fallback) in results.iter_mut().zip(enabled).zip(fallbacks) {
             *row = self.select(enabled, *row, fallback);
         }
         self.define_all(op, &results)

@@ -46,7 +46,14 @@ impl<'ir> Translator<'_, 'ir> {
             .collect();
         let in_bounds =
             attribute::<Vec<Attr<'ir>>>(op, "in_bounds")?.into_iter().map(|flag| flag.as_int() != Some(0)).collect();
-        let masks = groups[3].iter().map(|&mask| self.grid(mask)).chain(outer_mask.cloned()).collect();
+        let masks: Vec<_> = groups[3].iter().map(|&mask| self.grid(mask)).chain(outer_mask.cloned()).collect();
+        let element = groups[base][0].ty().element();
+        if element.element() != vector.element() {
+            return Err(op.error("needs a vector and a memref of one element type"));
+        }
+        if element.shape().is_some() && !masks.is_empty() {
+            return Err(op.error("cannot be masked, as the elements of its memref are vectors"));
+        }
         let (start, shape) =
             (self.subscripts(groups[base + 1].clone()), Shape(Shape::of(vector).0[..axes.len()].into()));
         Ok(Transfer { op, memref: groups[base][0], start, shape, axes, in_bounds, masks })
@@ -83,15 +90,25 @@ impl<'ir> Translator<'_, 'ir> {
                 self.and(inside, self.and(fits(first), fits(self.add(first, self.index(width as i64 - 1)))))
             });
         }
-        // A mask has the dimensions that do not repeat, in the memref's order.
+        for mask in &transfer.masks {
+            enabled = self.and(enabled, self.mask_row(transfer, mask, row));
+        }
+        Ok(Row { start, enabled, whole })
+    }
+
+    /// What `mask` says of one row. A mask has the dimensions that do not repeat, in the memref's order.
+    fn mask_row(&self, transfer: &Transfer<'ir>, mask: &Grid<'ir>, row: &[usize]) -> Value<'ir> {
         let mut order: Point =
             (0..transfer.axes.len()).filter(|&dimension| transfer.axes[dimension].is_some()).collect();
         order.sort_by_key(|&dimension| transfer.axes[dimension]);
-        for mask in &transfer.masks {
-            let lane = |point: &[usize]| mask.at(&order.iter().map(|&dimension| point[dimension]).collect::<Point>());
-            enabled = self.and(enabled, self.pick_row(&transfer.shape, row, lane));
-        }
-        Ok(Row { start, enabled, whole })
+        let lane = |point: &[usize]| mask.at(&order.iter().map(|&dimension| point[dimension]).collect::<Point>());
+        self.pick_row(&transfer.shape, row, lane)
+    }
+
+    /// The `mask` of the read `op`, in the shape of its result.
+    pub(super) fn mask_of_read(&self, op: Op<'ir>, mask: &Grid<'ir>) -> Result<Values<'ir>> {
+        let transfer = self.transfer(op, op.result(0).ty(), Some(mask))?;
+        Ok(transfer.shape.row_indices().map(|row| self.mask_row(&transfer, mask, &row)).collect())
     }
 
     fn place_of_lane(&self, transfer: &Transfer<'ir>, row: &Row<'ir>, lane: Value<'ir>) -> Result<Place<'ir>> {
