@@ -51,4 +51,14 @@ for ty in ["f32", "f64"]:
     for value, op in itertools.product(reals[:2], [*LIBRARY.split(), "sqrt", "rsqrt"]):
         show(f"math.{op} {value} : {ty}", ty)
 
+# Where a folder is likely to take a short cut. A NaN's bits are not promised, so it prints as -infinity does.
+for ty, infinity in [("f32", "0x7F800000"), ("f64", "0x7FF0000000000000")]:
+    reals = [let(f"arith.constant {real} : {ty}") for real in ["0.0", "-0.0", "1.0", "-1.0", infinity]]
+    binary = [*FLOAT_OPS.split(), "arith.remf", "math.copysign", "math.atan2", "math.powf"]
+    texts = [f"{op} {lhs}, {rhs} : {ty}" for op, lhs, rhs in itertools.product(binary, reals, reals)]
+    texts += [f"math.{op} {value} : {ty}" for op, value in itertools.product([*LIBRARY.split(), "sqrt"], reals)]
+    least = let(f"arith.negf {reals[-1]} : {ty}")
+    for text in texts:
+        show(f"arith.maxnumf {let(text)}, {least} : {ty}", ty)
+
 print("\n".join(["func.func @main() {", *lines, "return", "}"]))

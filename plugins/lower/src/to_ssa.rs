@@ -15,7 +15,7 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     };
     let expansions = ir.read(expansions);
     if !expansions.is_empty() {
-        ir.run_pipeline(&expansions.join(","))?;
+        skewer_shield::around(ir, |ir| ir.run_pipeline(&expansions.join(",")))?;
     }
     ir.edit(|module, builder| translate_module(module, builder, settings))
 }
@@ -77,6 +77,7 @@ fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: 
     builder.set_position(Position::End(body));
     builder.set_location(module.location());
     unit.build_needed(builder);
+    unit.library_calls.get()?;
     crate::globals::check(body)
 }
 

@@ -7,7 +7,8 @@ use skewer_upstream::arith::IntPredicate;
 use skewer_upstream::memref::{self, AllocOp};
 use skewer_upstream::{affine, func, llvm, scf, vector};
 
-use crate::emit::{Emitter, is_alloca, types_of};
+use crate::emit::{Emitter, is_alloca, is_storable, types_of};
+use crate::outline::free_values;
 use crate::space::{Chunk, Level};
 use crate::{Result, has_work, holds, is_openmp};
 
@@ -31,7 +32,10 @@ pub fn lower_affine(ir: &mut Ir<'_>) -> Result {
         let has_sign = |ty: Type<'_>| matches!(ty.kind(), TypeKind::Int(bits) if ty != ty.context().int(bits));
         is_affine_parallel(op) && (kinds().contains(&ASSIGN) || op.results().any(|result| has_sign(result.ty())))
     };
-    if ir.read(|module| holds(module, &is_awkward)) { Ok(()) } else { ir.run_pipeline("lower-affine") }
+    if ir.read(|module| holds(module, &is_awkward)) {
+        return Ok(());
+    }
+    skewer_shield::around(ir, |ir| ir.run_pipeline("lower-affine"))
 }
 
 pub fn is_parallel_loop(op: Op<'_>) -> bool {
@@ -119,9 +123,21 @@ fn obstacle(op: Op<'_>, has_orphans: bool, quiet: &FxHashSet<&str>) -> Option<&'
         () if holds(op, &|inner| inner.is::<vector::Print>()) => Some("it prints"),
         () if holds(op, &|inner| may_print(inner, quiet)) => Some("it calls a function that may print"),
         () if !op.results().all(|result| fits_memref(result.ty())) => Some("its results are not numbers"),
+        () if !free_values(op).iter().all(|value| is_storable(value.ty())) => {
+            Some("it uses a value that cannot be sent to another thread")
+        }
+        () if combiners_borrow(op).iter().any(|value| value.constant().is_none()) => {
+            Some("its reduction uses a value of one iteration")
+        }
         () if op.region(0).block().argument_count() == 0 => Some("it has one iteration"),
         () => None,
     }
+}
+
+/// The values that the combiners of the loop `op` take from its body, other than as their arguments.
+fn combiners_borrow(op: Op<'_>) -> Vec<Value<'_>> {
+    let used = op.region(0).block().last().into_iter().flat_map(free_values);
+    used.filter(|value| value.is_defined_inside(op)).collect()
 }
 
 /// About how many ops one run of `block` takes.
@@ -220,6 +236,10 @@ impl<'ir> ParallelLoop<'ir> {
         levels: &[Level<'ir>],
         whole: Chunk<'ir>,
     ) -> Result<Values<'ir>> {
+        // The combiners also run after the loop.
+        for constant in combiners_borrow(self.op).into_iter().filter_map(Value::defining_op) {
+            e.build(|b| b.move_here(constant));
+        }
         let combiners: Vec<Region<'ir>> = self.body.last().iter().flat_map(|end| end.regions()).collect();
         let combine = |totals: &[Value<'ir>], values: &[Value<'ir>]| -> Result<Values<'ir>> {
             (0..combiners.len())

@@ -19,7 +19,7 @@ const BUFFERIZE: &str = "convert-elementwise-to-linalg,one-shot-bufferize{buffer
     function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops=true}";
 
 /// What a module holds that is above buffers and loops.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 struct Contents {
     tosa: bool,
     sparse: bool,
@@ -62,7 +62,15 @@ impl Contents {
 }
 
 pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
-    let mut contents = ir.read(Contents::of);
+    match ir.read(Contents::of) {
+        contents if contents == Contents::default() => Ok(()),
+        // The sparsifier must understand each op of a kernel.
+        contents if contents.sparse => lower(ir, contents),
+        contents => skewer_shield::around(ir, |ir| lower(ir, contents)),
+    }
+}
+
+fn lower(ir: &mut Ir<'_>, mut contents: Contents) -> Result {
     if contents.tosa {
         ir.run_pipeline(TOSA)?;
     }

@@ -1,13 +1,13 @@
 //! The `affine` dialect.
 
 use skewer_framework::{AffineExpr, AffineMap, AffineTerm, Attr, Op, Value, Values};
-use skewer_ssa::{self as ssa, IntOp, IntPredicate};
+use skewer_ssa::{self as ssa, FloatOp, IntOp, IntPredicate};
 use skewer_upstream::affine::{self, EvaluateOp};
 
 use super::memref::Subscripts;
 use super::{Translator, attribute, operand_groups, unsupported, view};
 use crate::Result;
-use crate::emit::Range;
+use crate::emit::{Combiner, Range};
 use crate::polynomial::Polynomial;
 
 impl<'ir> Translator<'_, 'ir> {
@@ -113,7 +113,9 @@ impl<'ir> Translator<'_, 'ir> {
             let combiner = super::memref::atomic_kind(kind).ok_or_else(|| op.error("cannot reduce by assignment"))?;
             for ty in self.types_of([result])? {
                 combiners.push(combiner);
-                initial.push(self.neutral(combiner, ty));
+                // Upstream starts a sum from +0, so a loop that runs on a team does too.
+                let is_sum = combiner == Combiner::Float(FloatOp::FAdd);
+                initial.push(if is_sum { self.zero(ty) } else { self.neutral(combiner, ty) });
             }
         }
         let results = self.nest(&ranges, &initial, &|counters, carried| {

@@ -17,6 +17,11 @@ fn has_frame(op: Op<'_>) -> bool {
     op.is_isolated() || op.is::<omp::Parallel>() || op.is::<omp::Task>() || op.is::<omp::Teams>()
 }
 
+/// Whether a value of `ty` can be sent to another thread.
+pub fn is_storable(ty: Type<'_>) -> bool {
+    storable_text(ty).is_some()
+}
+
 /// The LLVM type with the layout of `ty`, as text.
 fn storable_text(ty: Type<'_>) -> Option<String> {
     Some(match ty.kind() {
@@ -33,7 +38,7 @@ fn storable_text(ty: Type<'_>) -> Option<String> {
             let row = format!("vector<{}x{}>", sizes.pop().unwrap_or(1), storable_text(ty.element())?);
             sizes.iter().rev().fold(row, |inner, count| format!("!llvm.array<{count} x {inner}>"))
         }
-        TypeKind::OtherFloat(bits) if bits < 16 => format!("i{bits}"),
+        TypeKind::OtherFloat(bits) if bits < 32 => format!("i{bits}"),
         _ if ty.is_float() => ty.to_string(),
         _ => Some(ty.to_string())
             .filter(|text| ["!llvm.ptr", "!llvm.struct", "!llvm.array"].iter().any(|it| text.starts_with(it)))?,

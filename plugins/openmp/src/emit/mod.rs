@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use skewer_framework::{Builder, Context, Location, Op, Position, Type, Value};
 
-pub use memory::is_alloca;
+pub use memory::{is_alloca, is_storable};
 pub use runtime::schedule_takes_chunk;
 
 use crate::Result;

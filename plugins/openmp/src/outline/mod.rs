@@ -21,6 +21,8 @@ mod task_reductions;
 mod tasks;
 mod threadprivate;
 
+pub use capture::free_values;
+
 use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};

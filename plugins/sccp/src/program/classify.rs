@@ -23,7 +23,7 @@ pub enum Class {
     Numeric,
     /// As `Numeric`, but the folder calls this process's math library.
     Libm,
-    /// Its folder is not asked, as it gives poison or rounds otherwise than the compiled code.
+    /// Its folder is not asked, as it gives poison, or another value than the compiled code.
     Unfoldable,
     /// It names no function, and there is nothing to learn of it.
     Plain,
@@ -124,6 +124,8 @@ impl Class {
             "math" => Some(Self::of_math(mnemonic)),
             "complex" => Some(Self::of_complex(mnemonic)),
             "affine" => EvaluateOp::from_keyword(mnemonic).map(Self::Affine),
+            // With no dimension to reduce, upstream's folder forgets the accumulator.
+            "vector" if mnemonic == "multi_reduction" => Some(Self::Unfoldable),
             "gomp" => Some(Self::Launch),
             "ub" => Some(if mnemonic == "unreachable" { Self::Stop } else { Self::Unfoldable }),
             _ => None,
@@ -190,8 +192,9 @@ impl Class {
         match (math::UnaryOp::from_keyword(mnemonic), mnemonic) {
             (Some(AbsF | Ceil | Floor | Round | RoundEven | Sqrt | Trunc), _) => Self::Numeric,
             (_, "copysign" | "ipowi" | "isnan" | "isinf" | "isfinite" | "isnormal") => Self::Numeric,
-            (Some(Rsqrt), _) => Self::Unfoldable,
-            (Some(_), _) | (_, "atan2" | "powf") => Self::Libm,
+            // Upstream's folder takes the `atan2` of two zeros for a NaN.
+            (Some(Rsqrt), _) | (_, "atan2") => Self::Unfoldable,
+            (Some(_), _) | (_, "powf") => Self::Libm,
             _ => Self::Unfoldable,
         }
     }
