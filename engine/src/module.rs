@@ -47,6 +47,12 @@ impl Module {
         Some(address)
     }
 
+    /// Runs what dropping the module would, but frees nothing: a program's threads and buffers last until it exits.
+    #[doc(hidden)]
+    pub fn finish(&self) {
+        self.image.finish();
+    }
+
     /// The name of the function whose code holds `address`. A signal handler may call this.
     pub fn function_at(&self, address: usize) -> Option<&str> {
         self.image.function_at(address)

@@ -3,6 +3,7 @@
 //! One mapping holds the code, a table with an entry for each symbol, the constants and the variables, in that order.
 //! Whatever lies outside is reached through the table, so it may be any distance away.
 
+mod exit;
 mod mapping;
 mod relocate;
 mod thread_local;
@@ -10,11 +11,13 @@ mod thread_local;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SectionIndex, SymbolIndex, elf};
 use rustc_hash::FxHashMap;
 
+use self::exit::ExitHandlers;
 use self::mapping::Mapping;
 use self::relocate::{Entry, Operands};
 use self::thread_local::Template;
@@ -106,7 +109,9 @@ pub(crate) struct Image {
     functions: Vec<(Range<usize>, String)>,
     constructors: Vec<usize>,
     destructors: Vec<usize>,
+    exit_handlers: ExitHandlers,
     started: Once,
+    is_finished: AtomicBool,
     // The code holds the addresses of both.
     _thread_local: Option<Box<Template>>,
     _mapping: Mapping,
@@ -172,14 +177,27 @@ impl Image {
         // SAFETY: the caller's promise.
         self.started.call_once(|| self.constructors.iter().for_each(|&function| unsafe { run(function) }));
     }
+
+    /// Runs the exit handlers and then the destructors, once, if the constructors have run.
+    pub(crate) fn finish(&self) {
+        if !self.started.is_completed() {
+            return;
+        }
+        // SAFETY: promised to `start`.
+        unsafe {
+            self.exit_handlers.run();
+            if !self.is_finished.swap(true, Ordering::AcqRel) {
+                self.destructors.iter().rev().for_each(|&function| run(function));
+                // A destructor may have added one.
+                self.exit_handlers.run();
+            }
+        }
+    }
 }
 
 impl Drop for Image {
     fn drop(&mut self) {
-        if self.started.is_completed() {
-            // SAFETY: promised to `start`.
-            self.destructors.iter().rev().for_each(|&function| unsafe { run(function) });
-        }
+        self.finish();
     }
 }
 
@@ -260,6 +278,8 @@ impl Linker<'_> {
         let address = match name.as_str() {
             _ if symbol.st_type() == elf::STT_TLS => None,
             "__tls_get_addr" => Some(thread_local::address_of as *const () as usize),
+            "__dso_handle" => Some(self.mapping.address()),
+            "atexit" => find(&name).or(Some(exit::at_exit as *const () as usize)),
             _ => find(&name).or(symbol.is_weak().then_some(0)),
         };
         if address.is_none() {
@@ -296,8 +316,18 @@ impl Linker<'_> {
         }
         let constructors = self.listed_functions(elf::SHT_INIT_ARRAY)?;
         let destructors = self.listed_functions(elf::SHT_FINI_ARRAY)?;
-        self.mapping.seal(0..self.layout.constants.start, self.layout.constants)?;
-        let (_thread_local, _mapping) = (self.template, self.mapping);
-        Ok(Image { exports, functions, constructors, destructors, started: Once::new(), _thread_local, _mapping })
+        let (start, code_bytes) = (self.mapping.address(), self.layout.constants.start);
+        self.mapping.seal(0..code_bytes, self.layout.constants)?;
+        Ok(Image {
+            exports,
+            functions,
+            constructors,
+            destructors,
+            exit_handlers: ExitHandlers::new(start..start + code_bytes),
+            started: Once::new(),
+            is_finished: AtomicBool::new(false),
+            _thread_local: self.template,
+            _mapping: self.mapping,
+        })
     }
 }

@@ -53,6 +53,44 @@ fn constructors_run_at_the_first_call_and_destructors_on_drop() {
 }
 
 #[test]
+fn exit_handlers_run_once_and_before_the_destructors() {
+    static LOG: AtomicI64 = AtomicI64::new(0);
+    extern "C" fn note(digit: i64) {
+        LOG.store(LOG.load(Ordering::SeqCst) * 10 + digit, Ordering::SeqCst);
+    }
+    let function = |digit: i32| {
+        format!(
+            "ssa.func internal @f{digit}() {{\n%d = ssa.constant {digit} : i64\nssa.call @note(%d) : (i64) -> ()\nssa.return\n}}\n"
+        )
+    };
+    let source = (1..=3).map(function).collect::<String>()
+        + "ssa.func external @note(i64)
+           ssa.constructor @f3 {priority = 200 : i64, at_exit}
+           llvm.mlir.global external @__dso_handle() : i8
+           func.func private @atexit(!ssa.ptr) -> i32
+           func.func private @__cxa_atexit(!ssa.ptr, !ssa.ptr, !ssa.ptr) -> i32
+           func.func @register() {
+             %first = ssa.address_of @f1
+             %second = ssa.address_of @f2
+             %owner = ssa.address_of @__dso_handle
+             %0 = call @atexit(%second) : (!ssa.ptr) -> i32
+             %1 = call @__cxa_atexit(%first, %owner, %owner) : (!ssa.ptr, !ssa.ptr, !ssa.ptr) -> i32
+             return
+           }";
+    let compiler = Compiler::new().symbol("note", note as *const ());
+    let [finished, dropped] = [(); 2].map(|()| compiler.compile(&source).unwrap());
+    for module in [&finished, &dropped] {
+        unsafe { module.function::<fn()>("register").unwrap().call() }.unwrap();
+    }
+    finished.finish();
+    assert_eq!(LOG.load(Ordering::SeqCst), 123);
+    drop(finished);
+    assert_eq!(LOG.load(Ordering::SeqCst), 123);
+    drop(dropped);
+    assert_eq!(LOG.load(Ordering::SeqCst), 123123);
+}
+
+#[test]
 fn each_thread_has_its_own_thread_locals() {
     let module = compile(
         "llvm.mlir.global internal thread_local @count(40 : i64) : i64
