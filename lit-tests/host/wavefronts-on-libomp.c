@@ -1,4 +1,5 @@
-// clang's own OpenMP brings LLVM's runtime, which then serves our wavefronts too, in a team of any size.
+// clang's own OpenMP brings LLVM's runtime, which then serves our wavefronts too, in a team of any size and
+// with no iterations.
 // RUN: env SKEWER_OPTIONS=ignore-cost clang -O2 -fopenmp -fpass-plugin=%plugin %remarks %s -o %t \
 // RUN:   -Wl,-rpath,"$(llvm-config --libdir)" 2>&1 | FileCheck %s
 // RUN: for threads in 1 2 3; do OMP_NUM_THREADS=$threads %t | grep -x 35345263800 || exit; done
@@ -16,6 +17,8 @@ int main(void) {
   long paths[20][20];
   for (int i = 0; i < 20; i++)
     paths[0][i] = paths[i][0] = 1;
+  count(0, (void *)paths);
+  count(1, (void *)paths);
   count(20, paths);
   printf("%ld\n", paths[19][19]);
 }

@@ -11,9 +11,14 @@ pub const PARAMETER_LIMIT: i64 = 1 << 31;
 /// How large any bound or subscript may get. It leaves room to skew and tile without overflow.
 pub const VALUE_LIMIT: f64 = (1u64 << 46) as f64;
 
-/// Whether all that `value` is made of is small enough to compute with.
+/// The most terms in a map that [`write`] can take: it spends up to three of the parser's 1,024 operators on each.
+pub const MOST_TERMS: usize = 320;
+
+/// Whether `value` is short, and all that it is made of is small enough to compute with.
+///
+/// Each modulo doubles the length of what it divides.
 pub fn is_small(value: &Linear) -> bool {
-    value.magnitude(&|_| 1.0) <= VALUE_LIMIT
+    value.length() <= MOST_TERMS && value.magnitude(&|_| 1.0) <= VALUE_LIMIT
 }
 
 /// `value * factor`, unless that is too large.

@@ -112,6 +112,17 @@ impl Linear {
         }
     }
 
+    /// How many terms the expression has when it is written out, those inside its atoms included.
+    pub fn length(&self) -> usize {
+        let inner = |atom: &Atom| match atom {
+            Atom::Var(_) => 0,
+            Atom::Floor(dividend, _) => dividend.length(),
+            Atom::Min(parts) | Atom::Max(parts) => parts.iter().map(Self::length).sum(),
+            Atom::Select(parts) => [&parts.1, &parts.2].into_iter().chain(parts.0.leaves()).map(Self::length).sum(),
+        };
+        self.terms.iter().map(|(atom, _)| 1 + inner(atom)).sum()
+    }
+
     /// The greatest common divisor of the coefficients; 0 for a constant.
     pub fn content(&self) -> i64 {
         self.terms.iter().fold(0, |common, (_, factor)| gcd(common, *factor))
@@ -247,7 +258,7 @@ impl Linear {
     }
 }
 
-pub fn gcd(a: i64, b: i64) -> i64 {
+fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 

@@ -7,7 +7,7 @@ use skewer_poly::Nest;
 use skewer_polyhedral::{Budget, Error};
 use skewer_upstream::{func, scf};
 
-use crate::extract::{Extractor, remark_ignored_directives};
+use crate::extract::{Extractor, nests_in, remark_ignored_directives};
 use crate::generate;
 use crate::machine::Machine;
 use crate::model::{Model, Schedule};
@@ -66,6 +66,11 @@ fn is_in_parallel_region(op: Op<'_>) -> bool {
     })
 }
 
+/// Replacing one nest changes the operands of those that use its results, so each is viewed only in its turn.
+fn view(nest: Op<'_>) -> Nest<'_> {
+    nest.cast().expect("only nests are listed")
+}
+
 fn give_up<'ir>(nest: &Nest<'ir>, error: &Error, remarks: bool, b: &mut Builder<'ir>) {
     if remarks {
         nest.op.location().remark(match error {
@@ -92,8 +97,9 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         fast_math: options.flag("fast-math", ir)?,
     };
     ir.edit(|root, b| {
-        let mut pending: VecDeque<Nest> = root.find_all().into_iter().collect();
-        while let Some(nest) = pending.pop_front() {
+        let mut pending: VecDeque<Op> = nests_in(root).into();
+        while let Some(op) = pending.pop_front() {
+            let nest = view(op);
             let mut model = Model::read(nest.clone())?;
             if !is_automatic(&model, &Schedule::read(nest.schedule)?) {
                 // Whoever chose this schedule, it may have been edited since.
@@ -141,10 +147,12 @@ fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     let settings = generate::Settings {
         vector_bytes: Machine::vector_bytes(options, ir)?,
         fast_math: options.flag("fast-math", ir)?,
+        remarks,
     };
     ir.edit(|root, b| {
-        let nests = root.find_all::<Nest>();
-        for nest in &nests {
+        let nests = nests_in(root);
+        for &op in &nests {
+            let nest = &view(op);
             let (model, schedule) = (Model::read(nest.clone())?, Schedule::read(nest.schedule)?);
             if is_automatic(&model, &schedule) {
                 generate::keep_original(nest, b);

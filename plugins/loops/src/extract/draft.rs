@@ -1,6 +1,6 @@
 //! A nest as the scan understands it, before any IR is written.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Op, Type, Value};
 
 use crate::linear::Linear;
@@ -58,7 +58,29 @@ pub struct Cell<'ir> {
     pub result: Option<Value<'ir>>,
 }
 
-impl Draft<'_> {
+impl<'ir> Draft<'ir> {
+    /// Whether the statements together need more than `limit` of the values `inside` the nest.
+    pub fn copies_exceed(&self, limit: usize, inside: &FxHashSet<Value<'ir>>) -> bool {
+        let mut copies = 0;
+        self.statements.iter().any(|statement| {
+            let (mut needed, mut pending) = (FxHashSet::default(), Vec::new());
+            for action in &statement.actions {
+                match *action {
+                    Action::Run(op) => op.walk(&mut |op| pending.extend(op.operands())),
+                    Action::Compute(value) | Action::Set(_, value) => pending.push(value),
+                }
+            }
+            while let Some(value) = pending.pop() {
+                let is_at_hand = self.functions.contains_key(&value) || self.cell_of.contains_key(&value);
+                if inside.contains(&value) && !is_at_hand && needed.insert(value) {
+                    pending.extend(value.defining_op().into_iter().flat_map(Op::operands));
+                }
+            }
+            copies += needed.len();
+            copies > limit
+        })
+    }
+
     /// An upper bound on how many statement instances run.
     pub fn instances(&self) -> f64 {
         let extent = |range: &Option<(Linear, Linear)>| {

@@ -8,8 +8,10 @@ use skewer_upstream::arith::{self, FloatOp, IntOp, IntPredicate};
 pub fn reveal<'ir>(body: Block<'ir>, b: &mut Builder<'ir>) {
     let is_stored = |select: &arith::Select<'ir>| select.out.uses().iter().any(|used| used.op.is::<poly::Store>());
     let is_scalar = |select: &arith::Select<'ir>| select.out.ty().bits().is_some();
-    let selects: Vec<arith::Select> = body.ops().filter_map(Op::cast).filter(is_stored).filter(is_scalar).collect();
-    for select in selects {
+    let selects: Vec<Op> =
+        body.ops().filter_map(Op::cast).filter(is_stored).filter(is_scalar).map(|select| select.op).collect();
+    // One select may feed the next, so each is viewed only after those before it are rewritten.
+    for select in selects.into_iter().filter_map(Op::cast::<arith::Select>) {
         b.before(select.op);
         if let Some(plain) = extremum(&select, b).or_else(|| skipped_term(&select, b)) {
             let inputs: Vec<Value> = select.op.operands().collect();

@@ -42,6 +42,10 @@ fn is_loop(op: Op<'_>) -> bool {
     op.is::<affine::For>() || op.is::<scf::For>()
 }
 
+pub fn nests_in(root: Op<'_>) -> Vec<Op<'_>> {
+    root.find_all::<skewer_poly::Nest>().into_iter().map(|nest| nest.op).collect()
+}
+
 impl Extractor {
     pub fn visit<'ir>(&self, op: Op<'ir>, b: &mut Builder<'ir>) -> Result<(), Failed> {
         let regions = op.regions().filter(|_| !op.is::<skewer_poly::Nest>());
@@ -49,17 +53,17 @@ impl Extractor {
     }
 
     /// Makes smaller nests of `ops`, which were too hard as one: of each loop, or of what is inside the only one.
-    pub fn parts<'ir>(&self, ops: &[Op<'ir>], b: &mut Builder<'ir>) -> Result<Vec<skewer_poly::Nest<'ir>>, Failed> {
+    pub fn parts<'ir>(&self, ops: &[Op<'ir>], b: &mut Builder<'ir>) -> Result<Vec<Op<'ir>>, Failed> {
         let loops: Vec<Op> = ops.iter().copied().filter(|&op| is_loop(op)).collect();
         if let [only] = loops[..] {
             self.visit(only, b)?;
-            return Ok(only.find_all());
+            return Ok(nests_in(only));
         }
         let mut nests = Vec::new();
         for op in loops {
             if let Ok(draft) = scan::scan(&[op]) {
                 write::write(&[op], draft, b)?;
-                nests.extend(op.parent().and_then(Op::cast::<skewer_poly::Nest>));
+                nests.extend(op.parent());
             }
         }
         Ok(nests)

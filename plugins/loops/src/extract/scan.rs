@@ -12,7 +12,7 @@ use skewer_upstream::{affine, arith, math, scf};
 use super::draft::{Action, Cell, Draft, Scope, Statement};
 use super::values::Functions;
 use super::{Refusal, is_loop};
-use crate::affine_map::VALUE_LIMIT;
+use crate::affine_map::{MOST_TERMS, VALUE_LIMIT};
 use crate::constraints;
 use crate::linear::{Linear, Var};
 use crate::memory;
@@ -20,6 +20,10 @@ use crate::memory;
 const DEEPEST_NEST: usize = 12;
 const MOST_PARTS: usize = 8;
 const MOST_OPS: usize = 4000;
+/// The most ops that a nest's statements may have together, once each holds its own copy of what it needs.
+const MOST_COPIES: usize = 4 * MOST_OPS;
+/// The most terms in a bound of a counter's range. The map of a temporary has two for each loop.
+const LONGEST_BOUND: usize = MOST_TERMS / (2 * DEEPEST_NEST);
 /// Beyond this many statements, scheduling several loops as one nest only uses up the budget.
 const MOST_SCHEDULED: usize = 48;
 
@@ -56,6 +60,9 @@ pub fn scan<'ir>(ops: &[Op<'ir>]) -> Scanned<'ir, Draft<'ir>> {
     scanner.block(ops, ending, &scope, &mut 0)?;
     let Scanner { mut draft, functions, .. } = scanner;
     (draft.parameters, draft.functions) = (functions.parameters, functions.known);
+    if draft.copies_exceed(MOST_COPIES, &functions.inside) {
+        return refuse(ops[0], "holds too many statements that share one computation");
+    }
     let bodies: FxHashSet<&[i64]> = draft.statements.iter().map(|statement| &statement.scope.position[..]).collect();
     if draft.statements.len() > MOST_SCHEDULED && bodies.len() > 1 && draft.steered.is_empty() {
         return refuse(ops[0], "holds too many statements");
@@ -311,7 +318,8 @@ impl<'ir> Scanner<'ir> {
                     Some(map) => self.functions.map(map, &touch.operands),
                     None => touch.operands.iter().map(|&operand| self.functions.of(operand)).collect(),
                 };
-                match subscripts {
+                let is_short = |all: &Vec<Linear>| all.iter().map(Linear::length).sum::<usize>() <= MOST_TERMS / 2;
+                match subscripts.filter(is_short) {
                     Some(subscripts) => _ = self.draft.subscripts.insert(inner, subscripts),
                     None if touch.map.is_some() => {
                         return refuse(inner, "has subscripts that are not affine, or are too large");
@@ -357,6 +365,8 @@ fn range_of(limits: &[Linear], outer: &Scope) -> Option<(Linear, Linear)> {
     let outer_counters: Vec<Var> = (0..outer.ranges.len() as u32).map(Var::Dim).collect();
     let (lower, upper) =
         constraints::bounds(&constraints::eliminate(known, &outer_counters), Var::Dim(outer.ranges.len() as u32));
-    let simplest = |bounds: Vec<Linear>| bounds.into_iter().min_by_key(|bound| bound.terms().len());
+    let simplest = |bounds: Vec<Linear>| {
+        bounds.into_iter().filter(|bound| bound.length() <= LONGEST_BOUND).min_by_key(|bound| bound.terms().len())
+    };
     simplest(lower).zip(simplest(upper))
 }

@@ -11,6 +11,9 @@ use crate::linear::{Linear, Var};
 /// How far to look through the ops that compute a value, so that a long chain cannot exhaust the stack.
 const DEEPEST: usize = 48;
 
+/// The most terms in a function that counts as affine.
+const LONGEST: usize = 48;
+
 #[derive(Default)]
 pub struct Functions<'ir> {
     /// The values that the nest defines.
@@ -30,10 +33,14 @@ impl<'ir> Functions<'ir> {
         })
     }
 
+    fn is_below(&self, function: &Linear, limit: f64) -> bool {
+        function.length() <= LONGEST && self.magnitude(function) < limit
+    }
+
     /// `function`, if computing it in the type of `value` cannot wrap around.
-    pub fn if_fits(&self, function: Linear, value: Value<'ir>) -> Option<Linear> {
+    fn if_fits(&self, function: Linear, value: Value<'ir>) -> Option<Linear> {
         let limit = 2f64.powi(value.ty().bits()? as i32 - 1).min(VALUE_LIMIT);
-        (self.magnitude(&function) < limit).then_some(function)
+        self.is_below(&function, limit).then_some(function)
     }
 
     /// The signed value of `value`.
@@ -108,7 +115,7 @@ impl<'ir> Functions<'ir> {
             .map(|result| affine_map::read(result, map.dimension_count(), &mut |index| self.of(operands[index])));
         results
             .collect::<Option<Vec<Linear>>>()
-            .filter(|results| results.iter().all(|result| self.magnitude(result) < VALUE_LIMIT))
+            .filter(|results| results.iter().all(|result| self.is_below(result, VALUE_LIMIT)))
     }
 
     /// The expressions of which `value` is the greatest, or with `least` the least.
@@ -137,7 +144,7 @@ impl<'ir> Functions<'ir> {
             constraints.extend(is_equality.then(|| -&constraint));
             constraints.push(constraint);
         }
-        constraints.iter().all(|constraint| self.magnitude(constraint) < VALUE_LIMIT).then_some(constraints)
+        constraints.iter().all(|constraint| self.is_below(constraint, VALUE_LIMIT)).then_some(constraints)
     }
 
     /// The constraints under which `condition` holds, if it is a conjunction of affine comparisons.

@@ -84,7 +84,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
         Var::Local(self.locals)
     }
 
-    pub fn bind(&mut self, name: Linear, value: Value<'ir>) {
+    fn bind(&mut self, name: Linear, value: Value<'ir>) {
         self.history.push(name.clone());
         self.values.insert(name, value);
     }
@@ -134,7 +134,7 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
         arith::int_binary(self.b, kind, left, right)
     }
 
-    /// `left` and `right` combined in a way that need not be affine.
+    /// `left` and `right` combined in a way that need not be affine. Like any [`Linear`], constants must not overflow.
     pub fn compute(&mut self, kind: IntOp, left: &Linear, right: &Linear) -> Linear {
         match (kind, left.as_constant(), right.as_constant()) {
             (IntOp::MulI, Some(factor), _) => right * factor,

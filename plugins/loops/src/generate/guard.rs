@@ -1,6 +1,5 @@
 //! The one test, at run time, of all that the model assumes.
 
-use rustc_hash::FxHashMap;
 use skewer_framework::{Type, TypeKind, Value};
 use skewer_upstream::arith::IntOp;
 use skewer_upstream::memref;
@@ -10,19 +9,35 @@ use crate::affine_map::PARAMETER_LIMIT;
 use crate::linear::{Linear, Test, Var};
 use crate::memory;
 
-/// The most elements in a temporary whose size is known only at run time.
-const LARGEST_TEMPORARY: i64 = 1 << 26;
+/// The most bytes in a nest's temporaries together.
+const LARGEST_TEMPORARIES: i64 = 1 << 30;
+/// What an element is taken to need in a temporary, if its size is unknown.
+const ASSUMED_BYTES: i64 = 64;
+/// How many elements a dimension may reach over. No memory is that large, and sums of such cannot overflow.
+const FURTHEST_REACH: i64 = 1 << 46;
+/// Bounds a size and a stride that are both unknown, so that their product cannot overflow.
+const LARGEST_FACTOR: i64 = 1 << 31;
+/// Bounds the number of dimensions times the bytes of an element, by which [`FURTHEST_REACH`] is multiplied.
+const LARGEST_SCALE: i64 = 1 << 14;
 
 /// Where an array's elements are.
 struct Layout {
-    /// The address of the element at all zeros.
+    /// The place of the element at all zeros.
     start: Linear,
-    sizes: Vec<Linear>,
-    strides: Vec<Linear>,
+    dimensions: Vec<Dimension>,
+    /// Whether the numbers are small enough to compute with. A view of memory of unknown length may claim any size.
+    is_modest: Test,
+}
+
+struct Dimension {
+    size: Linear,
+    stride: Linear,
+    /// From the first element to the last.
+    reach: Linear,
 }
 
 /// The distance between elements of type `ty`, as LLVM lays them out.
-pub fn bytes_of(ty: Type<'_>) -> Option<i64> {
+fn bytes_of(ty: Type<'_>) -> Option<i64> {
     let scalar = i64::from(ty.element().bits()?.next_power_of_two().div_ceil(8));
     match ty.kind() {
         TypeKind::Complex => Some(2 * scalar),
@@ -31,110 +46,153 @@ pub fn bytes_of(ty: Type<'_>) -> Option<i64> {
     }
 }
 
+/// The constraints that keep `value` within `limit` of zero.
+fn within(value: &Linear, limit: i64) -> [Linear; 2] {
+    [value + limit, -value + limit]
+}
+
+/// Whether `array` has the default layout, in which no two subscripts meet.
+fn is_dense(array: Value<'_>) -> bool {
+    array.ty() == array.ty().element().memref(&array.ty().shape().unwrap_or_default())
+}
+
 impl<'ir> Emitter<'_, 'ir> {
     /// Whether the parameters are small, the temporaries fit, and no written element is reachable in two ways.
     pub fn assumptions(&mut self, temporaries: &[(Value<'ir>, Vec<Linear>)]) -> Test {
         let parameters = (0..self.model.parameters.len() as u32).map(|index| Linear::from(Var::Parameter(index)));
-        let mut tests =
-            vec![Test::all(parameters.flat_map(|value| [&value + PARAMETER_LIMIT, -value + PARAMETER_LIMIT]))];
-        for (_, extents) in
-            temporaries.iter().filter(|(_, extents)| extents.iter().any(|extent| extent.as_constant().is_none()))
-        {
-            let clamped = |count: &Linear| {
-                Linear::least([Linear::greatest([count.clone(), 1.into()]), (LARGEST_TEMPORARY + 1).into()])
-            };
-            let volume = extents
-                .iter()
-                .fold(Linear::from(1), |volume, extent| self.compute(IntOp::MulI, &clamped(&volume), &clamped(extent)));
-            tests.push(Test::NonNegative(-volume + LARGEST_TEMPORARY));
+        let are_small = Test::all(parameters.flat_map(|value| within(&value, PARAMETER_LIMIT)));
+        let is_shared = |array: &usize| temporaries.iter().all(|(own, _)| *own != self.model.arrays[*array]);
+        let shared: Vec<usize> = (0..self.model.arrays.len()).filter(is_shared).collect();
+        Test::All(vec![are_small, self.fit_in_memory(temporaries), self.do_not_overlap(&shared)])
+    }
+
+    fn fit_in_memory(&mut self, temporaries: &[(Value<'ir>, Vec<Linear>)]) -> Test {
+        let mut room = Linear::from(LARGEST_TEMPORARIES);
+        for (array, extents) in temporaries {
+            let bytes = bytes_of(array.ty().element()).unwrap_or(ASSUMED_BYTES);
+            let extents = extents.iter().map(|extent| Linear::greatest([extent.clone(), 1.into()]));
+            let needed = self.product(extents.chain([bytes.into()]), LARGEST_TEMPORARIES + 1);
+            room = room - &Linear::least([needed, (LARGEST_TEMPORARIES + 1).into()]);
         }
+        Test::NonNegative(room)
+    }
+
+    /// Whether each written one of `arrays` overlaps neither itself nor another.
+    fn do_not_overlap(&mut self, arrays: &[usize]) -> Test {
         let model = self.model;
-        let shared: Vec<usize> = (0..model.arrays.len())
-            .filter(|&array| temporaries.iter().all(|(own, _)| *own != model.arrays[array]))
-            .collect();
-        let mut spans: FxHashMap<usize, Option<(Linear, Linear)>> = FxHashMap::default();
-        for (at, &first) in shared.iter().enumerate() {
-            if model.is_written(first) {
-                tests.push(self.is_injective(model.arrays[first]));
+        let may_meet = |one: usize, other: usize| {
+            one != other
+                && (model.is_written(one) || model.is_written(other))
+                && !memory::are_apart(model.arrays[one], model.arrays[other])
+        };
+        let mut tests = Vec::new();
+        let mut spans: Vec<(usize, [Linear; 2])> = Vec::new();
+        for &array in arrays {
+            let value = model.arrays[array];
+            let may_fold = model.is_written(array) && !is_dense(value);
+            let has_neighbour = arrays.iter().any(|&other| may_meet(array, other));
+            if !may_fold && !has_neighbour {
+                continue;
             }
-            for &second in &shared[..at] {
-                if (model.is_written(first) || model.is_written(second))
-                    && !memory::are_apart(model.arrays[first], model.arrays[second])
-                {
-                    let [one, other] = [first, second]
-                        .map(|array| spans.entry(array).or_insert_with(|| self.span(model.arrays[array])).clone());
-                    let gaps =
-                        one.zip(other).map(|(one, other)| [other.0 - &one.1, one.0 - &other.1].map(Test::NonNegative));
-                    tests.push(Test::Any(gaps.into_iter().flatten().collect()));
+            let Some(layout) = self.layout(value) else { return Test::Any(Vec::new()) };
+            tests.extend(may_fold.then(|| is_injective(&layout.dimensions)));
+            if has_neighbour {
+                let Some(own) = self.span(value, &layout) else { return Test::Any(Vec::new()) };
+                for (_, other) in spans.iter().filter(|(other, _)| may_meet(array, *other)) {
+                    tests.push(Test::Any([&other[0] - &own[1], &own[0] - &other[1]].map(Test::NonNegative).into()));
                 }
+                spans.push((array, own));
             }
+            tests.push(layout.is_modest);
         }
         Test::All(tests)
     }
 
-    fn layout(&mut self, array: Value<'ir>) -> Layout {
+    /// `None` if the numbers in the array's type are too large.
+    fn layout(&mut self, array: Value<'ir>) -> Option<Layout> {
         let ty = array.ty().as_memref().expect("the model's arrays are strided");
         let parts: Vec<Option<i64>> =
             [ty.offset].into_iter().chain(ty.sizes.iter().copied()).chain(ty.strides.iter().copied()).collect();
-        let index = self.b.context().index();
-        let metadata = parts.contains(&None).then(|| {
-            memref::extract_strided_metadata(
-                self.b,
-                array,
-                ty.element.memref(&[]),
-                index,
-                &vec![index; parts.len() - 1],
-            )
-            .op
-        });
+        if parts.iter().flatten().any(|part| !(-FURTHEST_REACH..=FURTHEST_REACH).contains(part)) {
+            return None;
+        }
+        let (index, base) = (self.b.context().index(), ty.element.memref(&[]));
+        let metadata = parts
+            .contains(&None)
+            .then(|| memref::extract_strided_metadata(self.b, array, base, index, &vec![index; parts.len() - 1]).op);
         let part = |(at, known): (usize, &Option<i64>)| {
             known.map_or_else(|| self.name(metadata.expect("a part is unknown").result(at + 1)), Linear::from)
         };
         let mut parts: Vec<Linear> = parts.iter().enumerate().map(part).collect();
         let (strides, sizes) = (parts.split_off(1 + ty.sizes.len()), parts.split_off(1));
-        Layout { start: parts.remove(0), sizes, strides }
+        let (mut dimensions, mut limits) = (Vec::new(), Vec::new());
+        for (size, stride) in sizes.into_iter().zip(strides) {
+            let beside = |other: &Linear| {
+                other.as_constant().map_or(LARGEST_FACTOR, |other| FURTHEST_REACH / other.abs().max(1))
+            };
+            let (of_size, of_stride) = ([size.clone(), -&size + beside(&stride)], within(&stride, beside(&size)));
+            let own = match (size.as_constant(), stride.as_constant()) {
+                (Some(_), _) => Test::all(of_stride),
+                (None, Some(_)) => Test::all(of_size),
+                (None, None) => Test::all(of_size.into_iter().chain(of_stride)),
+            };
+            if own.decided() == Some(false) {
+                return None;
+            }
+            let reach = self.compute(IntOp::MulI, &(&size - 1), &stride);
+            limits.push(own);
+            if size.as_constant().or(stride.as_constant()).is_none() {
+                limits.push(Test::all(within(&reach, FURTHEST_REACH)));
+            }
+            dimensions.push(Dimension { size, stride, reach });
+        }
+        Some(Layout { start: parts.remove(0), dimensions, is_modest: Test::All(limits) })
     }
 
-    /// The addresses of the first byte and of the one past the last; `None` if the elements' size is unknown.
-    fn span(&mut self, array: Value<'ir>) -> Option<(Linear, Linear)> {
-        let bytes = bytes_of(array.ty().element())?;
-        let Layout { start, sizes, strides } = self.layout(array);
-        let (mut low, mut high) = (start.clone(), start + 1);
-        for (size, stride) in sizes.iter().zip(&strides) {
-            let reach = self.compute(IntOp::MulI, &(size - 1), stride);
-            low = low + &Linear::least([reach.clone(), 0.into()]);
-            high = high + &Linear::greatest([reach, 0.into()]);
+    /// The addresses of the first byte and of the one past the last; `None` if the elements' size is unknown or huge.
+    fn span(&mut self, array: Value<'ir>, layout: &Layout) -> Option<[Linear; 2]> {
+        let rank = layout.dimensions.len() as i64;
+        let bytes = bytes_of(array.ty().element()).filter(|bytes| bytes.saturating_mul(rank + 1) <= LARGEST_SCALE)?;
+        let (mut low, mut high) = (layout.start.clone(), &layout.start + 1);
+        for Dimension { stride, reach, .. } in &layout.dimensions {
+            // An empty array has no element to share, so its span does not matter.
+            match stride.as_constant() {
+                Some(0..) => high = high + reach,
+                Some(_) => low = low + reach,
+                None => {
+                    low = low + &Linear::least([reach.clone(), 0.into()]);
+                    high = high + &Linear::greatest([reach.clone(), 0.into()]);
+                }
+            }
         }
         let base = memref::extract_aligned_pointer_as_index(self.b, array);
         let base = self.name(base);
-        let [low, high] = [low, high].map(|offset| self.index(&(offset * bytes + &base)));
-        Some((self.name(low), self.name(high)))
+        Some([low, high].map(|offset| {
+            let address = self.index(&(offset * bytes + &base));
+            self.name(address)
+        }))
     }
+}
 
-    /// Whether different subscripts reach different elements: each stride steps over all that the smaller ones cover.
-    fn is_injective(&mut self, array: Value<'ir>) -> Test {
-        let sizes = array.ty().shape().unwrap_or_default();
-        if array.ty() == array.ty().element().memref(&sizes) {
-            return Test::All(Vec::new());
-        }
-        let Layout { sizes, strides, .. } = self.layout(array);
-        let mut dimensions: Vec<(Linear, Linear)> =
-            sizes.into_iter().zip(strides).map(|(size, stride)| (size, Linear::greatest([-&stride, stride]))).collect();
-        dimensions.reverse();
-        let mut orders = vec![dimensions.clone(), dimensions.iter().rev().cloned().collect()];
-        if dimensions.iter().all(|(_, stride)| stride.as_constant().is_some()) {
-            dimensions.sort_by_key(|(_, stride)| stride.constant);
-            orders = vec![dimensions];
-        }
-        let nests = |order: Vec<(Linear, Linear)>| {
-            let mut covered = Linear::from(1);
-            let steps_over = |(size, stride): (Linear, Linear)| {
-                let test = Test::Any(vec![Test::NonNegative(&stride - &covered), Test::NonNegative(-&size + 1)]);
-                covered = &covered + &self.compute(IntOp::MulI, &(size - 1), &stride);
-                test
-            };
-            Test::All(order.into_iter().map(steps_over).collect())
+/// Whether different subscripts reach different elements: each stride steps over all that the smaller ones cover.
+fn is_injective(dimensions: &[Dimension]) -> Test {
+    let length = |value: &Linear| Linear::greatest([-value, value.clone()]);
+    let mut inward: Vec<&Dimension> = dimensions.iter().collect();
+    let orders = if dimensions.iter().all(|dimension| dimension.stride.as_constant().is_some()) {
+        inward.reverse();
+        inward.sort_by_key(|dimension| dimension.stride.constant.abs());
+        vec![inward]
+    } else {
+        vec![inward.iter().rev().copied().collect(), inward]
+    };
+    let nests = |order: Vec<&Dimension>| {
+        let mut covered = Linear::from(1);
+        let steps_over = |Dimension { size, stride, reach }: &Dimension| {
+            let test = Test::Any(vec![Test::NonNegative(length(stride) - &covered), Test::NonNegative(-size + 1)]);
+            covered = &covered + &length(reach);
+            test
         };
-        Test::Any(orders.into_iter().map(nests).collect())
-    }
+        Test::All(order.into_iter().map(steps_over).collect())
+    };
+    Test::Any(orders.into_iter().map(nests).collect())
 }

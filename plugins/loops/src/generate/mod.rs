@@ -18,17 +18,16 @@ mod tests;
 mod tiles;
 mod window;
 
-use emitter::Emitter;
-
 use skewer_framework::{Builder, Op, Position, Type, Value, Values};
 use skewer_poly as poly;
 use skewer_polyhedral::{Budget, Error, Result};
 use skewer_upstream::{memref, scf};
-pub use tiles::{MAX_THREADS, declare_thread_count};
 
 use crate::affine_map;
 use crate::linear::Linear;
 use crate::model::{Model, Schedule};
+use emitter::Emitter;
+pub use tiles::{MAX_THREADS, declare_thread_count};
 
 /// What the loops need to know beyond their schedule.
 #[derive(Clone, Copy)]
@@ -36,6 +35,7 @@ pub struct Settings {
     pub vector_bytes: i64,
     /// Whether every float op may be regrouped, whatever its flags.
     pub fast_math: bool,
+    pub remarks: bool,
 }
 
 /// Puts the nest's original in its place.
@@ -62,7 +62,7 @@ pub fn generate<'ir>(
     b: &mut Builder<'ir>,
 ) -> Result<()> {
     let nest = &model.nest;
-    let code = code::generate(model, schedule, budget)?;
+    let code = window::unless_empty(code::generate(model, schedule, budget)?);
     let extents = |temporary: poly::Temporary<'ir>| Some((temporary.array, affine_map::read_all(temporary.extents)?));
     let temporaries =
         nest.statements.block().ops().filter_map(Op::cast).map(extents).collect::<Option<Vec<(Value, Vec<Linear>)>>>();
@@ -84,7 +84,14 @@ pub fn generate<'ir>(
     };
     let results = match assumptions.decided() {
         Some(true) => transformed(&mut emitter),
-        Some(false) => inline_original(nest, emitter.b),
+        Some(false) => {
+            if settings.remarks {
+                nest.op
+                    .location()
+                    .remark("left as it is after all: its arrays or temporaries overlap or are too large");
+            }
+            inline_original(nest, emitter.b)
+        }
         None => {
             let (condition, types) =
                 (emitter.test(&assumptions), nest.results.iter().map(|result| result.ty()).collect::<Vec<Type>>());

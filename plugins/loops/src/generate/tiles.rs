@@ -15,6 +15,8 @@ pub const MAX_THREADS: &str = "omp_get_max_threads";
 const UNEVEN_SHARES: i64 = 4;
 /// Stands for the number of threads where the program has its own meaning for [`MAX_THREADS`].
 const ASSUMED_THREADS: i64 = 64;
+/// Threads synchronise on every tile of a wavefront's grid, which takes about as long as this many instances.
+const INSTANCES_PER_TILE: i64 = 256;
 /// Counts are clamped to this before they are multiplied.
 const LARGE_COUNT: i64 = 1 << 30;
 
@@ -30,7 +32,10 @@ impl<'ir> Emitter<'_, 'ir> {
     pub fn tiles(&mut self, tile: &Tile, body: &[Code]) {
         let paths = window::paths(body);
         let Some(main) = paths.iter().rev().max_by_key(|path| path.loops.len()) else { return };
-        let is_enough = self.has_work(main, paths.len(), tile.threshold);
+        let mut is_enough = self.has_work(main, paths.len(), tile.threshold);
+        if tile.tiling == Tiling::Wavefront && tile.threshold > 0 {
+            is_enough = Test::All(vec![is_enough, self.fills_its_grid(tile, &paths, main)]);
+        }
         let tiled = |this: &mut Self| match tile.tiling {
             Tiling::Parallel => this.parallel_tiles(tile, body, &paths, main),
             Tiling::Wavefront => this.wavefronts(tile, body, &paths),
@@ -55,14 +60,23 @@ impl<'ir> Emitter<'_, 'ir> {
     fn has_work(&mut self, main: &Path<'_>, statements: usize, threshold: u64) -> Test {
         let needed = (threshold / (self.model.statements[main.call.statement].cost * statements as u64).max(1))
             .min(LARGE_COUNT as u64) as i64;
-        let clamped = |count: Linear| Linear::least([Linear::greatest([count, 0.into()]), needed.into()]);
-        let mut instances = Linear::from(1);
-        for the_loop in main.loops.iter().filter(|_| needed > 0) {
-            let (lower, upper) = main.bounds(&the_loop.var.into(), &[]);
-            let extent = clamped(Linear::least(upper) - &Linear::greatest(lower) + 1);
-            instances = self.compute(IntOp::MulI, &clamped(instances), &extent);
-        }
-        Test::NonNegative(instances - needed)
+        let loops = main.loops.iter().filter(|_| needed > 0);
+        Test::NonNegative(self.product(loops.map(|the_loop| main.extent(&the_loop.var.into())), needed) - needed)
+    }
+
+    /// Whether a wavefront has work enough for its tiles. A narrow band that is skewed leaves nearly all of them empty.
+    fn fills_its_grid(&mut self, tile: &Tile, paths: &[Path<'_>], main: &Path<'_>) -> Test {
+        let [rows, columns] = [0, 1].map(|at| self.grid(paths, &tile.members[at], tile.sizes[at]).count);
+        let instances = self.product(main.call.coordinates.iter().map(|value| main.extent(value)), LARGE_COUNT);
+        Test::NonNegative(instances - &self.product([rows, INSTANCES_PER_TILE.into(), columns], LARGE_COUNT))
+    }
+
+    /// The product of `counts`, or if that passes `limit`, a number from there to its square.
+    pub fn product(&mut self, counts: impl IntoIterator<Item = Linear>, limit: i64) -> Linear {
+        let clamped = |count: Linear| Linear::least([Linear::greatest([count, 0.into()]), limit.into()]);
+        counts
+            .into_iter()
+            .fold(1.into(), |product, count| self.compute(IntOp::MulI, &clamped(product), &clamped(count)))
     }
 
     pub fn grid(&mut self, paths: &[Path<'_>], member: &Function, size: i64) -> Grid {

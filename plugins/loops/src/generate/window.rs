@@ -42,6 +42,26 @@ fn guarded(code: Vec<Code>, constraints: Vec<Linear>) -> Vec<Code> {
     }
 }
 
+/// `block`, with each nest of loops in it under a test of the parameters for which it has any instance.
+///
+/// An empty loop that was moved inward would else be met in every iteration of the others.
+pub fn unless_empty(block: Vec<Code>) -> Vec<Code> {
+    let needs = |code: &Code| {
+        let needs_of = |path: &Path<'_>| Needs {
+            owed: Vec::new(),
+            implied: constraints::eliminate(path.constraints.clone(), &path.vars()),
+        };
+        let each: Vec<Needs> = paths(std::slice::from_ref(code)).iter().map(needs_of).collect();
+        Needs::shared(&each.iter().collect::<Vec<&Needs>>()).implied
+    };
+    let is_nest = |code: &Code| matches!(code, Code::Loop(_) | Code::Tile(..));
+    let tested = |code: Code| {
+        let constraints = if is_nest(&code) { needs(&code) } else { Vec::new() };
+        guarded(vec![code], constraints)
+    };
+    block.into_iter().flat_map(tested).collect()
+}
+
 /// `block`, running only the instances inside `windows`.
 pub fn confine(block: &[Code], windows: &[Window]) -> Vec<Code> {
     let (block, needs) = confine_block(block, windows);
@@ -187,6 +207,12 @@ impl Path<'_> {
             bounds
         };
         (or_rough(lower, -1), or_rough(upper, 1))
+    }
+
+    /// How many values `value` may take in the path's loops.
+    pub fn extent(&self, value: &Linear) -> Linear {
+        let (lower, upper) = self.bounds(value, &[]);
+        Linear::least(upper) - &Linear::greatest(lower) + 1
     }
 
     /// An upper bound on `value`, or with `sign` -1 a lower one, by interval arithmetic over the loops' own bounds.

@@ -26,7 +26,8 @@ impl<'ir> Lowering<'_, '_, 'ir> {
                 .error(format!("has ordered({depth}), so its nest must have that many loops and collapse no more")));
         };
         let counts = std::iter::once(nest.whole.end).chain(further.iter().map(|level| level.count));
-        let counts: Vec<Value<'ir>> = counts.map(|count| e.sign_extend(count, e.i64)).collect();
+        // LLVM's runtime aborts if a count is 0, so an empty nest is dealt an iteration, which it skips.
+        let counts: Vec<Value<'ir>> = counts.map(|count| e.sign_extend(e.positive(count), e.i64)).collect();
         // A thread that is alone has none to wait for, and LLVM's runtime crashes if it waits or posts.
         let has_company = e.is_nonzero(e.binary(IntOp::SubI, e.query("omp_get_num_threads")?, e.index(1)));
         self.doacross.borrow_mut().insert(number, (Nest::clone(nest), has_company));

@@ -84,7 +84,11 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         };
         self.with_exit(number, || {
             let run = |_: &[Value<'ir>]| {
-                body(Chunk { first: e.load(bounds[0], e.index)?, end: e.load(bounds[1], e.index)? })?;
+                let dealt = Chunk { first: e.load(bounds[0], e.index)?, end: e.load(bounds[1], e.index)? };
+                match dealing {
+                    Dealing::Doacross(_) => _ = e.when(e.is_nonzero(chunk.end), || body(dealt))?,
+                    _ => body(dealt)?,
+                }
                 Ok(Values::from_slice(&[next()?]))
             };
             e.repeat(&[has_first], &[], |state| Ok((state[0], Values::new())), run).map(drop)
