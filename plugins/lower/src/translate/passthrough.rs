@@ -1,6 +1,6 @@
 //! `ssa` ops that the input has already, and the casts that join them to the rest.
 
-use skewer_framework::{Attr, Block, Builder, NewOp, Op, Region, Values};
+use skewer_framework::{Attr, Block, Builder, NewOp, Op, Region, Type, TypeKind, Values};
 use skewer_ssa as ssa;
 
 use super::{Translator, view, write_body};
@@ -68,10 +68,18 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// A cast between types with the same parts, such as a memref and its descriptor, changes nothing.
+    ///
+    /// A float that the `llvm` dialect lacks, such as `tf32`, counts as its bits.
     pub(super) fn conversion_cast(&self, op: Op<'ir>) -> Result {
-        if self.types_of(op.operands())? != self.types_of(op.results())? {
+        let stored = |ty: Type<'ir>| match ty.element().kind() {
+            TypeKind::OtherFloat(bits @ ..32) => ty.with_element(self.unit.context.int(bits)),
+            _ => ty,
+        };
+        let (parts, types) = (self.all(op.operands()), self.types_of(op.results())?);
+        if parts.iter().map(|part| stored(part.ty())).ne(types.iter().copied().map(stored)) {
             return Err(op.error("joins types that do not lower to the same machine values"));
         }
-        self.define_all(op, &self.all(op.operands()))
+        let converted = parts.into_iter().zip(types).map(|(part, ty)| self.cast(ssa::CastOp::Bitcast, part, ty));
+        self.define_all(op, &converted.collect::<Values<'ir>>())
     }
 }
