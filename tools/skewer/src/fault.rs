@@ -1,8 +1,8 @@
 //! Turns the signal that ends a faulty program into a message and exit status 1.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::OnceLock;
 
 use skewer::Module;
 
@@ -16,17 +16,16 @@ const FAULTS: [(c_int, Option<&str>); 6] = [
     (libc::SIGABRT, None),
 ];
 
-struct Program<'run> {
-    module: &'run Module,
-    file: &'run str,
+struct Program {
+    module: &'static Module,
+    file: String,
 }
 
-static RUNNING: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
+static RUNNING: OnceLock<Program> = OnceLock::new();
 
-/// Calls `run`, which runs the code of `module`.
-pub fn explained<R>(module: &Module, file: &str, run: impl FnOnce() -> R) -> R {
-    let program = Program { module, file };
-    RUNNING.store(ptr::from_ref(&program).cast_mut().cast(), Ordering::Release);
+/// From now on, a fault is taken to be that of `module`, which came from `file`.
+pub fn explain(module: &'static Module, file: &str) {
+    _ = RUNNING.set(Program { module, file: file.into() });
     for (signal, _) in FAULTS {
         // SAFETY: all zeros is a valid `sigaction`. This thread and the runtime's have alternate stacks.
         unsafe {
@@ -36,9 +35,6 @@ pub fn explained<R>(module: &Module, file: &str, run: impl FnOnce() -> R) -> R {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
     }
-    let result = run();
-    RUNNING.store(ptr::null_mut(), Ordering::Release);
-    result
 }
 
 extern "C" fn report(signal: c_int, _: *mut libc::siginfo_t, context: &libc::ucontext_t) {
@@ -47,8 +43,7 @@ extern "C" fn report(signal: c_int, _: *mut libc::siginfo_t, context: &libc::uco
     #[cfg(target_arch = "aarch64")]
     let instruction = context.uc_mcontext.pc as usize;
 
-    // SAFETY: the pointer is set only while the `Program` lives.
-    let program = unsafe { RUNNING.load(Ordering::Acquire).cast::<Program<'_>>().as_ref() };
+    let program = RUNNING.get();
     let what = FAULTS.iter().find(|(known, _)| *known == signal).and_then(|(_, what)| *what);
     let place = match program.and_then(|program| program.module.function_at(instruction)) {
         Some(function) => [", in function '", function, "'\n"],
@@ -59,7 +54,7 @@ extern "C" fn report(signal: c_int, _: *mut libc::siginfo_t, context: &libc::uco
     unsafe {
         libc::fflush(ptr::null_mut());
         if let Some(what) = what {
-            for piece in [program.map_or("skewer", |program| program.file), ": error: ", what].into_iter().chain(place)
+            for piece in [program.map_or("skewer", |program| &program.file), ": error: ", what].into_iter().chain(place)
             {
                 libc::write(libc::STDERR_FILENO, piece.as_ptr().cast(), piece.len());
             }

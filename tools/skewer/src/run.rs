@@ -5,9 +5,10 @@ use std::num::NonZeroU16;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::time::Instant;
 
-use skewer::{Diagnostic, Emit, Severity, Signature, ValueType};
+use skewer::{Diagnostic, Emit, Module, Severity, Signature, ValueType};
 
 use crate::files::{self, Input};
 use crate::flags::CompileFlags;
@@ -82,6 +83,14 @@ impl Entry {
     }
 }
 
+/// The program is never freed: its threads, and the buffers that it gave the C library, last as long as the process.
+static PROGRAM: OnceLock<Module> = OnceLock::new();
+
+/// Runs the program's exit handlers and destructors, unless they have run.
+extern "C" fn finish() {
+    PROGRAM.get().into_iter().for_each(Module::finish);
+}
+
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     if let Some(threads) = arguments.threads {
         // SAFETY: no other thread exists yet. Any OpenMP runtime reads this, also one from --shared-libs.
@@ -96,6 +105,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     }
     let input = Input::read(&arguments.compile.file)?;
     let module = compiler.compile(input.source())?;
+    let module = PROGRAM.get_or_init(|| module);
     arguments.compile.show(module.report());
     if arguments.dump_object_file {
         let path = arguments.object_filename.clone().unwrap_or_else(|| format!("{}.o", input.name).into());
@@ -108,13 +118,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         let position = signature.position.clone();
         skewer::Error::Program(vec![Diagnostic { severity: Severity::Error, position, message, notes: Vec::new() }])
     })?;
+    fault::explain(module, &input.name);
+    // SAFETY: `finish` may run at any exit, such as one that the program asks for.
+    unsafe { libc::atexit(finish) };
     let start = Instant::now();
-    let status = fault::explained(&module, &input.name, || {
-        // SAFETY: the user asked for the program to be run, and `entry` agrees with the function's type.
-        unsafe { module.address(&arguments.entry).map(|function| call(function.as_ptr(), &entry, arguments)) }
-    });
+    // SAFETY: the user asked for the program to be run, and `entry` agrees with the function's type.
+    let status = unsafe { module.address(&arguments.entry).map(|function| call(function.as_ptr(), &entry, arguments)) };
     let elapsed = start.elapsed();
-    drop(module);
+    finish();
     flush_program_output()?;
     arguments.compile.show_time("run", elapsed);
     Ok(ExitCode::from(status.unwrap_or(1) as u8))
