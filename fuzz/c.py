@@ -135,9 +135,8 @@ class Writer:
         for statement in block:
             match statement:
                 case Assign(name, value):
-                    lines.append(
-                        f"{'' if name in scope else TYPES[value.type] + ' '}{name} = {self.expr(value, scope)};"
-                    )
+                    type = "" if name in scope else f"{TYPES.get(value.type, self.index)} "
+                    lines.append(f"{type}{name} = {self.expr(value, scope)};")
                     scope[name] = value.type
                 case Store(element, value):
                     lines.append(f"{self.element(element, scope)} = {self.expr(value, scope)};")

@@ -9,9 +9,9 @@ from .directives import steered
 from .exactness import is_exact
 from .families import contraction, convolution, elimination, fold, imperfect, regions, rows, scalars, scratch
 from .layout import Layout, TooLargeError
-from .pieces import Pieces, Traits
+from .pieces import Pieces, Scope, Traits
 from .pixels import pixels
-from .program import Block, Kernel, Loop, Store, accesses, with_loops
+from .program import Assign, Block, Expr, Kernel, Loop, Store, accesses, binary, const, with_loops
 from .sweeps import masked, recurrence, reduction, stencil
 
 Family = Callable[[Pieces], Block]
@@ -47,8 +47,22 @@ def with_vectors(p: Pieces, block: Block) -> Block:
     return with_loops(block, widen)
 
 
+def with_counted_bound(p: Pieces, block: Block) -> Block:
+    """Has an earlier loop count how far the outermost ones may go."""
+    total = p.fresh("v")
+
+    def count_one(scope: Scope) -> Block:
+        step = Expr("select", "index", (p.condition(scope), const(2), const(1)))
+        return (Assign(total.name, binary("addi", total, step)),)
+
+    counting = Assign(total.name, const(0)), replace(p.loop(p.size(300), Scope(), count_one), style=p.style)
+    bounded = (replace(it, upper=binary("minsi", it.upper, total)) if isinstance(it, Loop) else it for it in block)
+    return (*counting, *bounded)
+
+
 def attempt(seed: int, family: Family, p: Pieces) -> Kernel:
     body = family(p)
+    body = with_counted_bound(p, body) if p.oddly(0.05) else body
     body = with_vectors(p, body) if p.traits.has_vectors else body
     body = steered(p, body) if p.traits.is_steered else body
     used = {element.name for element in accesses(body)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 
-from .program import BYTES, Array, Block, Expr, If, Kernel, Loop, Statement, Store, operands, parts
+from .program import BYTES, Array, Assign, Block, Expr, If, Kernel, Loop, Statement, Store, operands, parts
 
 Interval = tuple[int, int]
 
@@ -114,7 +114,9 @@ class Layout:
                     new[-1] = new[-1][0], new[-1][1] + statement.lanes - 1
                 old = self.reach.get(element.name, new)
                 self.reach[element.name] = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in zip(old, new, strict=True)]
-            if isinstance(statement, Loop):
+            if isinstance(statement, Assign) and statement.value.type == "index":
+                known = {**known, statement.name: (0, MOST_INSTANCES)}
+            elif isinstance(statement, Loop):
                 lower, upper = interval(statement.lower, known), interval(statement.upper, known)
                 self.counters[statement.counter] = min(*lower, *upper), max(*lower, *upper)
                 if lower[0] < upper[1]:

@@ -168,7 +168,7 @@ def kernel_function(kernel: Kernel, layout: Layout, signature: dict[str, str], s
     for line in copies:
         body.line(line)
     for name, (value, type) in body.scope.items():
-        if name not in parameters:
+        if name not in parameters and type != "index":
             bits = body.emit(f"func.call @bits_{data_kind(type, kernel.is_exact)}({value}) : ({type}) -> i64")
             body.line(f"vector.print {bits} : i64")
     arguments = ", ".join(f"{name}: {type}" for name, type in signature.items())

@@ -201,7 +201,7 @@ class Body:
         for statement in block:
             match statement:
                 case Assign(name, value):
-                    self.scope[name] = self.value(value), value.type
+                    self.scope[name] = self.value(value), self.type_of(value)
                 case Store() if statement.lanes > 1:
                     self.vector_store(statement)
                 case Store(element, value):
