@@ -144,6 +144,14 @@ impl Linear {
         self - &(self.floor_div(divisor) * divisor)
     }
 
+    pub fn select(test: Test, then: Linear, otherwise: Linear) -> Linear {
+        match test.decided() {
+            Some(true) => then,
+            Some(false) => otherwise,
+            None => Atom::Select(Rc::new((test, then, otherwise))).into(),
+        }
+    }
+
     /// The least of one or more expressions.
     pub fn least(choices: impl IntoIterator<Item = Linear>) -> Linear {
         Self::extreme(choices, i64::min, Atom::Min)

@@ -7,7 +7,6 @@ use skewer_upstream::{arith, math, scf};
 pub struct Machine {
     pub vector_bytes: i64,
     pub registers: i64,
-
     pub l1_bytes: i64,
     pub l2_bytes: i64,
 }
@@ -39,7 +38,6 @@ impl Machine {
         Ok(Self {
             vector_bytes: Self::vector_bytes(options, ir)?,
             registers: number("vector-registers", 8, 32)?,
-
             l1_bytes: number("l1-bytes", 1 << 13, 1 << 17)?,
             l2_bytes: number("l2-bytes", 1 << 17, 1 << 21)?,
         })

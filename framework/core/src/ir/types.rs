@@ -186,6 +186,13 @@ impl<'ir> Type<'ir> {
         self.memref_with_layout(sizes, None)
     }
 
+    /// For a ranked memref type, that of its base buffer: no dimensions, and the same element and memory space.
+    pub fn base_memref(self) -> Option<Type<'ir>> {
+        let element = self.as_memref()?.element;
+        let (layout, space) = (Attr::raw_or_null(None), mlir!(mlirMemRefTypeGetMemorySpace(self.raw)));
+        Some(Type::wrap(mlir!(mlirMemRefTypeGet(element.raw, 0, std::ptr::null(), layout, space))))
+    }
+
     fn memref_with_layout(self, sizes: &[Option<i64>], layout: Option<Attr<'ir>>) -> Type<'ir> {
         let sizes: Vec<i64> = sizes.iter().map(|size| size.unwrap_or(DYNAMIC)).collect();
         let nowhere = self.context().nowhere().raw;

@@ -116,7 +116,7 @@ impl<'ir> Emitter<'_, 'ir> {
         if parts.iter().flatten().any(|part| !(-FURTHEST_REACH..=FURTHEST_REACH).contains(part)) {
             return None;
         }
-        let (index, base) = (self.b.context().index(), ty.element.memref(&[]));
+        let (index, base) = (self.b.context().index(), array.ty().base_memref()?);
         let metadata = parts
             .contains(&None)
             .then(|| memref::extract_strided_metadata(self.b, array, base, index, &vec![index; parts.len() - 1]).op);

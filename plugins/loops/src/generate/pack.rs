@@ -13,7 +13,6 @@ use super::emitter::Emitter;
 use super::holding::Counted;
 use super::instance::Registers;
 use super::kernel::Kernel;
-use super::registers::select;
 use super::window::{self, Path};
 use crate::linear::{Linear, Test, Var};
 use crate::model::{Access, element_bytes};
@@ -253,9 +252,9 @@ impl<'ir> Emitter<'_, 'ir> {
             });
             self.when(&Test::all([first - &from, &to - last]).negated(), |this| {
                 let extends = || Test::all([first - &from, &to + 1 - first]);
-                let missing = this.settle(select(extends(), &to + 1, first.clone()));
+                let missing = this.settle(Linear::select(extends(), &to + 1, first.clone()));
                 for (slot, value) in
-                    slots.into_iter().zip([select(extends(), from.clone(), first.clone()), last.clone()])
+                    slots.into_iter().zip([Linear::select(extends(), from.clone(), first.clone()), last.clone()])
                 {
                     let value = this.index(&value);
                     this.store_element(value, side.filled, &[slot]);
@@ -267,16 +266,14 @@ impl<'ir> Emitter<'_, 'ir> {
                     step: 1,
                 };
                 this.holding(&[&[depth], &kernel.inner[..]].concat(), &[], &mut |this, registers| {
-                    {
-                        this.fill_step(kernel, side, &start, registers);
-                        // Each step reads from another row, and the next panel reads on from there.
-                        let copied = registers
-                            .loaded()
-                            .filter(|place| side.member == 0 && place.stride == Stride::Forward)
-                            .last()
-                            .cloned();
-                        copied.iter().for_each(|place| this.prefetch(place, corner[0], strip.size));
-                    }
+                    this.fill_step(kernel, side, &start, registers);
+                    // Each step reads from another row, and the next panel reads on from there.
+                    let copied = registers
+                        .loaded()
+                        .filter(|place| side.member == 0 && place.stride == Stride::Forward)
+                        .last()
+                        .cloned();
+                    copied.iter().for_each(|place| this.prefetch(place, corner[0], strip.size));
                 });
             });
             start

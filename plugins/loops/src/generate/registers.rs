@@ -1,7 +1,5 @@
 //! Writes the loops over register tiles: kernels where the box is full, and the plain loops around them.
 
-use std::rc::Rc;
-
 use super::code::{Code, Tile};
 use super::emitter::Emitter;
 use super::holding::Counted;
@@ -11,7 +9,7 @@ use super::loops::{PREFETCH_DISTANCE, furthest};
 use super::pack::Packing;
 use super::window::{self, Path, Window};
 use crate::constraints;
-use crate::linear::{Atom, Linear, Test, Var};
+use crate::linear::{Linear, Test, Var};
 
 /// Each kernel is a sizeable piece of code.
 const MOST_KERNELS: usize = 2;
@@ -27,19 +25,6 @@ struct Tiles<'a, 'ir> {
     /// The range of every member over all boxes.
     ranges: Vec<(Linear, Linear)>,
     kernels: Vec<(Kernel<'a>, Packing<'ir>)>,
-}
-
-pub fn select(test: Test, then: Linear, otherwise: Linear) -> Linear {
-    match test.decided() {
-        Some(answer) => {
-            if answer {
-                then
-            } else {
-                otherwise
-            }
-        }
-        None => Atom::Select(Rc::new((test, then, otherwise))).into(),
-    }
 }
 
 impl<'ir> Emitter<'_, 'ir> {
@@ -100,16 +85,19 @@ impl<'ir> Emitter<'_, 'ir> {
             let is_full = Test::all(
                 kernel.whole.iter().filter(|constraint| !constraint.uses(kernel.depth)).cloned().chain([&to - &from]),
             );
-            chosen = self.settle(select(is_full, (number as i64).into(), chosen));
+            chosen = self.settle(Linear::select(is_full, (number as i64).into(), chosen));
             let is_chosen = || equals(&chosen, number as i64);
-            (first, last) = (self.settle(select(is_chosen(), from, first)), self.settle(select(is_chosen(), to, last)));
+            (first, last) = (
+                self.settle(Linear::select(is_chosen(), from, first)),
+                self.settle(Linear::select(is_chosen(), to, last)),
+            );
         }
         // Two passes share one copy of the plain loops: the depths before the kernel's, and then those after.
         let pass = self.fresh();
         self.repeat(pass, (&0.into(), &1.into()), 1, |this| {
             let is_first = || Test::NonNegative(-Linear::from(pass));
-            let from = this.settle(select(is_first(), low, &last + 1));
-            let to = this.settle(select(is_first(), &first - 1, high));
+            let from = this.settle(Linear::select(is_first(), low, &last + 1));
+            let to = this.settle(Linear::select(is_first(), &first - 1, high));
             this.when(&Test::all([&to - &from]), |this| {
                 windows.push(Window { member: member.clone(), low: from, high: to });
                 this.coldly(|this| this.block(&window::confine(tiles.body, &windows)));

@@ -28,7 +28,7 @@ impl<'ir> Reduction<'ir> {
         let mut folds: Vec<Fold> = Vec::new();
         for (at, store) in stores.iter().enumerate() {
             let is_alike = |other: &&&Access<'ir>| other.op.operand(0) == store.op.operand(0);
-            if !stores[..at].iter().all(|other| is_alike(&other) || are_apart(store, other)) {
+            if !stores[..at].iter().all(|other| is_alike(&other) || never_meet(store, other)) {
                 return None;
             }
             if !stores[..at].iter().any(|other| is_alike(&other)) {
@@ -51,7 +51,7 @@ impl<'ir> Reduction<'ir> {
     }
 }
 
-fn are_apart(one: &Access<'_>, other: &Access<'_>) -> bool {
+fn never_meet(one: &Access<'_>, other: &Access<'_>) -> bool {
     let mut pairs = one.subscripts.iter().flatten().zip(other.subscripts.iter().flatten());
     one.array != other.array || pairs.any(|(one, other)| (one - other).as_constant().is_some_and(|gap| gap != 0))
 }

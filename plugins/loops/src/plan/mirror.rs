@@ -60,7 +60,6 @@ pub fn mirror<'ir>(model: &Model<'ir>, statement: usize, budget: &Budget, b: &mu
             array.ty().element().memref(&[Some(columns), Some(rows)]),
         );
         let (row, column) = (Linear::dim(0), Linear::dim(1));
-
         let first = model.statements.iter().map(|statement| statement.position[0] - 1).min().unwrap_or_default();
         let body = poly::statement(b, &needed.to_string(), vec![first, 0, 0]).body;
         b.build_block(body, &[], |b, _| {
