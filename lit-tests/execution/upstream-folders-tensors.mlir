@@ -24,5 +24,17 @@ func.func @main() {
   %real = complex.re %first : complex<f32>
   // CHECK-NEXT: {{^-7$}}
   vector.print %real : f32
+
+  %terms = arith.constant dense<[1, 2]> : vector<2xi32>
+  %start = arith.constant dense<[10, 20]> : vector<2xi32>
+  %mask = arith.constant dense<[false, true]> : vector<2xi1>
+  %sums = vector.multi_reduction <add>, %terms, %start [] : vector<2xi32> to vector<2xi32>
+  %some = vector.mask %mask {
+    vector.multi_reduction <add>, %terms, %start [] : vector<2xi32> to vector<2xi32>
+  } : vector<2xi1> -> vector<2xi32>
+  // CHECK-NEXT: ( 11, 22 )
+  // CHECK-NEXT: ( 10, 22 )
+  vector.print %sums : vector<2xi32>
+  vector.print %some : vector<2xi32>
   return
 }

@@ -16,6 +16,7 @@ pub fn around(ir: &mut Ir<'_>, passes: impl FnOnce(&mut Ir<'_>) -> Result<(), Fa
     let is_needed = ir.edit(|module, builder| {
         let fragile = find(module, is_fragile);
         fragile.iter().for_each(|&op| hide_operands(op, builder));
+        find(module, reduces_nothing).into_iter().for_each(|op| reduce_one_row(op, builder));
         Ok(!fragile.is_empty())
     })?;
     passes(ir)?;
@@ -46,6 +47,27 @@ fn is_fragile(op: Op<'_>) -> bool {
         "complex.add" | "complex.sub" | "complex.mul" | "complex.div" | "complex.exp" | "complex.log" | "math.atan2"
     ) && op.result(0).ty().kind() != TypeKind::Tensor
         && !op.parent().is_some_and(is_fixed)
+}
+
+/// The folder takes such a reduction for its source, and so drops the accumulator.
+fn reduces_nothing(op: Op<'_>) -> bool {
+    op.name() == "vector.multi_reduction"
+        && op.attr("reduction_dims").and_then(|dimensions| dimensions.as_ints()).is_some_and(|all| all.is_empty())
+        && op.operand(0).ty().lanes().is_some()
+}
+
+/// Gives the reduction a new leading dimension of 1 to reduce, which means the same.
+fn reduce_one_row<'ir>(op: Op<'ir>, builder: &mut Builder<'ir>) {
+    let masking = op.parent().filter(|parent| parent.name() == "vector.mask");
+    builder.before(masking.unwrap_or(op));
+    for user in masking.into_iter().chain([op]) {
+        let row = user.operand(0);
+        let shape: Vec<i64> = [1].into_iter().chain(row.ty().shape().into_iter().flatten().flatten()).collect();
+        let (operands, results) = (&[row], &[row.ty().element().vector(&shape)]);
+        let rows = builder.create(NewOp { name: "vector.shape_cast", operands, results, ..NewOp::default() });
+        builder.set_operand(user, 0, rows.result(0));
+    }
+    builder.set_attr(op, "reduction_dims", Some(op.context().i64_array_attr(&[0])));
 }
 
 fn hide_operands<'ir>(op: Op<'ir>, builder: &mut Builder<'ir>) {
