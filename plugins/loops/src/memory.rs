@@ -54,7 +54,7 @@ fn root(array: Value<'_>) -> Value<'_> {
 pub fn are_apart<'ir>(first: Value<'ir>, second: Value<'ir>) -> bool {
     let (first, second) = (root(first), root(second));
     let is_fresh = |buffer: Value<'ir>| buffer.producer::<memref::Allocate>().is_some();
-    let global = |buffer: Value<'ir>| buffer.producer::<memref::GetGlobal>().map(|get| get.name);
+    let global = |buffer: Value<'ir>| buffer.producer::<memref::GetGlobal>();
     // A function's arguments existed before anything that it allocates.
     let is_argument = |buffer: Value<'ir>| {
         buffer.argument_of().is_some_and(|block| {
@@ -66,5 +66,14 @@ pub fn are_apart<'ir>(first: Value<'ir>, second: Value<'ir>) -> bool {
     first != second
         && ((is_fresh(first) && is_other_than_fresh(second))
             || (is_fresh(second) && is_other_than_fresh(first))
-            || global(first).zip(global(second)).is_some_and(|(first, second)| first != second))
+            || global(first)
+                .zip(global(second))
+                .is_some_and(|(first, second)| first.name != second.name && is_defined(&first) && is_defined(&second)))
+}
+
+/// A global that is only declared may be another name for any other.
+fn is_defined(get: &memref::GetGlobal<'_>) -> bool {
+    let module = get.op.ancestors().find(|op| op.dialect() == "builtin");
+    let mut globals = module.into_iter().flat_map(|module| module.region(0).block().ops()).filter_map(Op::cast);
+    globals.any(|global: memref::Global<'_>| global.sym_name == get.name.0 && global.initial_value.is_some())
 }

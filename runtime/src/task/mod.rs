@@ -40,10 +40,14 @@ const ENOUGH_QUEUED: usize = 64;
 const DEQUE_CAPACITY: usize = 256;
 /// A task with this many children unfinished helps to run them before it makes more.
 const ENOUGH_CHILDREN: u64 = 4096;
+/// One generation in this many is queued even if enough are, so that a chain of tasks cannot overflow the stack.
+const GENERATIONS_ON_THE_STACK: u32 = 128;
 
 pub struct Task {
     counts: AtomicU64,
     parent: Option<Link<Task>>,
+    /// The ancestor whose depth is this one's without its lowest one bit. A walk up a long chain takes these short cuts.
+    elder: Option<Link<Task>>,
     team: Link<Team>,
     body: Option<Body>,
     data: *mut c_void,
@@ -128,6 +132,7 @@ impl Task {
         Self {
             counts: AtomicU64::new(HOLD),
             parent: None,
+            elder: None,
             team,
             body: None,
             data: core::ptr::null_mut(),
@@ -148,6 +153,11 @@ impl Task {
 
     fn unfinished_children(&self) -> u64 {
         self.counts.load(Acquire) % HOLD
+    }
+
+    /// Whether its children should be queued, to get its ancestors off the stack.
+    fn must_unwind(&self) -> bool {
+        (self.depth + 1).is_multiple_of(GENERATIONS_ON_THE_STACK) && self.unfinished_children() < ENOUGH_CHILDREN
     }
 
     fn has_descendants(&self) -> bool {
@@ -194,7 +204,7 @@ impl Member {
         let queued = if request.priority == 0 { self.tasks.deque.len() } else { self.team.queue.len() / 16 };
         let enough = (2 * self.team.size() as usize).clamp(ENOUGH_QUEUED, DEQUE_CAPACITY);
         // Outside any region, nobody would come back for a queued task.
-        let at_once = undeferred || queued >= enough || self.team.region().level == 0;
+        let at_once = undeferred || (queued >= enough && !parent.must_unwind()) || self.team.region().level == 0;
         let dependences =
             request.dependences.filter(|_| request.detached || !at_once || parent.has_dependent_children());
         let unnoticed = at_once && !request.detached && dependences.is_none();
@@ -203,6 +213,7 @@ impl Member {
         let (size, alignment) = if in_place.is_some() { (0, 1) } else { (request.size, request.alignment) };
         let task = self.tasks.pool.place(size, alignment, |room, pool| Task {
             parent: Some(parent),
+            elder: (0..parent.depth.trailing_ones()).try_fold(parent, |task, _| task.elder),
             body: Some(request.body),
             data: in_place.unwrap_or(room),
             group: parent.group.clone(),

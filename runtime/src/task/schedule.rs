@@ -56,7 +56,7 @@ impl SharedQueue {
 
 fn descends_from(mut task: Link<Task>, ancestor: Link<Task>) -> bool {
     while let Some(parent) = task.parent.filter(|_| task.depth > ancestor.depth) {
-        task = parent;
+        task = task.elder.filter(|elder| elder.depth >= ancestor.depth).unwrap_or(parent);
     }
     task == ancestor
 }

@@ -205,6 +205,29 @@ static void large_and_aligned_data_is_copied_at_creation(void) {
     }
 }
 
+static void walk(long left, long *visited) {
+    if (left == 0)
+        return;
+#pragma omp task
+    ADD(*visited, 1);
+#pragma omp task
+    walk(left - 1, visited);
+}
+
+/* A team of one has nobody to empty its queue. In a larger one, the waiter must know its remote descendants. */
+static void a_long_chain_of_tasks_needs_no_deep_stack(void) {
+    for (int threads = 1; threads <= 2; threads++) {
+        long visited = 0;
+#pragma omp parallel num_threads(threads)
+#pragma omp single
+        {
+#pragma omp taskgroup
+            walk(100000, &visited);
+            CHECK(visited == 100000);
+        }
+    }
+}
+
 int main(void) {
     each_kind_of_wait_sees_its_tasks_done();
     finished_threads_return_for_late_tasks();
@@ -212,6 +235,7 @@ int main(void) {
     one_writer_releases_more_readers_than_a_deque_holds();
     a_waiting_task_runs_only_its_descendants();
     a_foreign_thread_completes_a_detached_task();
+    a_long_chain_of_tasks_needs_no_deep_stack();
     higher_priorities_run_first();
     task_loops_divide_as_asked();
     task_reductions_nest();

@@ -36,12 +36,13 @@ struct Dimension {
     reach: Linear,
 }
 
-/// The distance between elements of type `ty`, as LLVM lays them out.
+/// The distance between elements of type `ty`; `None` for the odd types that are not simply padded to a power of two.
 fn bytes_of(ty: Type<'_>) -> Option<i64> {
-    let scalar = i64::from(ty.element().bits()?.next_power_of_two().div_ceil(8));
+    let bits = ty.element().bits().filter(|&bits| bits <= 128)?;
+    let scalar = i64::from(bits.next_power_of_two().div_ceil(8));
     match ty.kind() {
         TypeKind::Complex => Some(2 * scalar),
-        TypeKind::Vector if ty.element().bits()? >= 8 => Some(i64::from(ty.lanes()?.next_power_of_two()) * scalar),
+        TypeKind::Vector if i64::from(bits) == 8 * scalar => Some(i64::from(ty.lanes()?.next_power_of_two()) * scalar),
         _ => ty.bits().map(|_| scalar),
     }
 }
