@@ -82,7 +82,7 @@ class Campaign:
         """What goes wrong, in words that shrinking does not change; nothing if all is well."""
         outcome = self.subject.actual(self.subject.source(kernels, setting.teams), setting)
         if outcome.problem:
-            errors = re.findall(r"(?:error|warning): (.*)", outcome.messages) or [outcome.problem]
+            errors = re.findall(r"error: (.*)", outcome.messages) or [outcome.problem]
             return re.sub(r"\d+", "N", errors[0])[:120]
         return "wrong result" if outcome.output != self.expected(kernels, setting) else ""
 

@@ -16,6 +16,8 @@ TIMED_OUT = 124
 # There may be more threads than processors, and then spinning only delays the others.
 WAITING = "OMP_WAIT_POLICY=passive"
 REFUSALS = "error: (illegal schedule|bad schedule: cannot unroll|cannot apply|'fuse' needs)"
+# Skewer survives a fault in its own planner with this warning.
+REFUSED_PLAN = "the check refused its plan"
 # Upstream's plain lowering. It has no canonicalize, which miscompiles some loops with huge bounds, and no
 # arith-expand, whose maximumf takes -0 for +0.
 LOWERING = [
@@ -137,10 +139,8 @@ class SkewerRun:
 
     def actual(self, source: str, setting: Setting) -> Outcome:
         outcome = run(["env", WAITING, self.skewer, "run", "--remarks", *setting.flags], source)
-        # A warning stands for a fault that Skewer caught in itself, such as a plan that its checker refused.
-        return (
-            replace(outcome, problem=outcome.problem or "a warning") if ": warning: " in outcome.messages else outcome
-        )
+        is_refused = REFUSED_PLAN in outcome.messages
+        return replace(outcome, problem=outcome.problem or "a refused plan") if is_refused else outcome
 
 
 @dataclass(frozen=True)

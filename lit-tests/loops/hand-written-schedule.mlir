@@ -2,11 +2,16 @@
 // RUN: skewer-opt %s --poly-extract -o %t
 // RUN: sed 's/\[(i1)\]/[(-i1)]/' %t | skewer explain - | FileCheck %s
 // RUN: sed 's/\[(i0)\]/[(-i0)]/' %t | not skewer build --emit=ssa - 2>&1 | FileCheck %s --check-prefix=ILLEGAL
+// RUN: sed 's/\[(i0)\]/[(-i0)]/; s/schedule {/& poly.context "{ [] : false }" {/; s/} original/} &/' %t \
+// RUN:   | not skewer build --emit=ssa - 2>&1 | FileCheck %s --check-prefix=ILLEGAL
+// RUN: sed 's/schedule {/& poly.extension "{ [] -> S0[0, 0] }" {/; s/} original/} &/' %t \
+// RUN:   | not skewer build --emit=ssa - 2>&1 | FileCheck %s --check-prefix=EXTENSION
 // RUN: skewer explain --svg --ignore-cost %s | FileCheck %s --check-prefix=SVG
 
 // CHECK: loops:
 // CHECK: S0(c0, -c1);
 // ILLEGAL: error: illegal schedule:
+// EXTENSION: error: {{.*}}would run instances that the nest does not have
 // SVG: <svg
 // SVG: <line
 // SVG: <circle

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+use crate::tree::has_fractions;
 use crate::{Branch, Budget, Error, Node, Result, ScheduleTree, Set, Tuple, UnionMap};
 
 /// For each statement, the branches whose filters name it, with its instances there.
@@ -28,10 +29,6 @@ struct Coverage<'a> {
     budget: &'a Budget,
 }
 
-fn is_whole(set: &Set) -> bool {
-    set.parts().iter().any(|part| part.is_plainly_universe())
-}
-
 impl Coverage<'_> {
     fn refuse_any(&self, instances: &Set, fate: &str) -> Result<()> {
         let instances = instances.remove_empty(self.budget)?;
@@ -45,7 +42,7 @@ impl Coverage<'_> {
     fn require_within<'s>(&self, instances: &Set, covers: impl Iterator<Item = &'s Set>) -> Result<()> {
         let mut left = Cow::Borrowed(instances);
         for cover in covers {
-            if is_whole(cover) {
+            if cover.is_plainly_universe() {
                 return Ok(());
             }
             left = Cow::Owned(left.subtract(cover, self.budget)?);
@@ -60,6 +57,9 @@ impl Coverage<'_> {
             Node::Leaf => return Ok(()),
             Node::Sequence(branches) | Node::Set(branches) => return self.branches(branches, reaching),
             Node::Band(band, _) => {
+                if band.members.iter().any(|member| has_fractions(&member.schedule)) {
+                    return Err(Error::invalid("a member of a band has a denominator, and is not rounded"));
+                }
                 for (member, (tuple, instances)) in
                     band.members.iter().flat_map(|m| reaching.iter().map(move |r| (m, r)))
                 {

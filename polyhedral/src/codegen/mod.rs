@@ -18,6 +18,7 @@ mod prepare;
 mod print;
 mod problem;
 mod scan;
+mod width;
 
 pub use ast::{Block, Comparison, Condition, Division, Expr, For, Node, Program};
 pub use problem::Problem;

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::ast::{Comparison, Condition, Division, Expr, For, Node, Program};
+use super::width::needs_long;
 
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -10,7 +11,7 @@ impl Display for Program {
         while self.parameters.iter().any(|name| is_numbered(name, &prefix)) || calls_numbered(&self.body, &prefix) {
             prefix.push('_');
         }
-        let counter_type = if any_node(&self.body, &has_wide_bounds) { "long" } else { "int" };
+        let counter_type = if needs_long(&self.body) { "long" } else { "int" };
         Printer { out, program: self, prefix: &prefix, counter_type, indent: 0 }.block(&self.body)
     }
 }
@@ -32,27 +33,6 @@ fn any_node(block: &[Node], test: &dyn Fn(&Node) -> bool) -> bool {
 
 fn calls_numbered(block: &[Node], prefix: &str) -> bool {
     any_node(block, &|node| matches!(node, Node::Call { statement, .. } if is_numbered(statement, prefix)))
-}
-
-/// Whether `node` is a loop with a constant that leaves no room in an `int`.
-fn has_wide_bounds(node: &Node) -> bool {
-    fn is_wide(value: i64) -> bool {
-        value.unsigned_abs() >= 1 << 30
-    }
-    fn has_wide_constant(expr: &Expr) -> bool {
-        match expr {
-            Expr::Constant(value) => is_wide(*value),
-            Expr::Sum { terms, constant } => {
-                is_wide(*constant) || terms.iter().any(|(factor, term)| is_wide(*factor) || has_wide_constant(term))
-            }
-            Expr::Divide(_, operand, _) => has_wide_constant(operand),
-            Expr::Remainder(_, modulus) => is_wide(*modulus),
-            Expr::Min(operands) | Expr::Max(operands) => operands.iter().any(has_wide_constant),
-            Expr::Parameter(_) | Expr::Iterator(_) | Expr::Select(..) => false,
-        }
-    }
-    let Node::For(For { lower, upper, stride, .. }) = node else { return false };
-    is_wide(*stride) || lower.iter().chain(upper).any(has_wide_constant)
 }
 
 /// Where an expression stands, from the loosest binding place to the tightest.

@@ -263,7 +263,7 @@ impl<'a> Grammar<'a, '_> {
         Ok(joined("+", terms))
     }
 
-    /// As in isl, a sign applies to the whole term: `-i mod 3` is `-(i mod 3)`.
+    /// As in isl, a sign or a coefficient applies to the rest of the term: `-2i mod 3` is `-2(i mod 3)`.
     fn term(&mut self) -> Result<Rc<Node>> {
         if self.lexer.eat("-") {
             return Ok(apply("-", vec![self.nested(Self::term)?]));
@@ -281,7 +281,8 @@ impl<'a> Grammar<'a, '_> {
             };
             self.lexer.enter()?;
             levels += 1;
-            product = apply(operator, vec![product, self.factor()?]);
+            let is_coefficient = operator == "*" && matches!(product.kind, Kind::Number(_));
+            product = apply(operator, vec![product, if is_coefficient { self.term()? } else { self.factor()? }]);
         }
         self.lexer.leave(levels);
         Ok(product)

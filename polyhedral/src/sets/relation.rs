@@ -67,19 +67,6 @@ impl Map {
         Map::sharing(&space, space.n_out()).simplified().into()
     }
 
-    /// Each point of the set space `space` to the lexicographically later ones.
-    pub fn lex_lt(space: Space) -> Map {
-        let mut order = Map::empty(Map::sharing(&space, 0).space);
-        for level in 0..space.n_out() {
-            let mut pairs = Map::sharing(&space, level);
-            let mut later = row::unit(pairs.width(), pairs.space.out_column(level));
-            (later[0], later[pairs.space.in_column(level)]) = (Int::new(-1), Int::new(-1));
-            pairs.add_inequality(&later);
-            order.push(pairs.simplified());
-        }
-        order
-    }
-
     /// Each point of `domain` to each point of `range`.
     pub fn from_domain_and_range(domain: &Set, range: &Set, budget: &Budget) -> Result<Map> {
         let (from, to) = (domain.space(), range.space());

@@ -70,8 +70,9 @@ impl System {
     /// Changes variables until no equality is left, and tidies. False if that shows the system empty.
     fn solve_equalities(&mut self, tracked: &mut Matrix, budget: &Budget) -> Result<bool> {
         loop {
+            let weight = self.weight();
             while let Some(last) = self.equalities.len().checked_sub(1) {
-                budget.spend_rows(self.len() / 2, self.width())?;
+                budget.spend_rows(self.len() / 2 * weight, self.width())?;
                 if !self.reduce_equality(last) {
                     return Ok(false);
                 }
@@ -83,7 +84,7 @@ impl System {
                 }
                 self.equalities.truncate(last);
             }
-            budget.spend_rows(self.len(), self.width())?;
+            budget.spend_rows(self.len() * weight, self.width())?;
             match self.tidy_inequalities() {
                 Tidied::NewEqualities => {}
                 outcome => return Ok(outcome == Tidied::Done),

@@ -4,6 +4,7 @@ use crate::{Aff, PwAff, Set, Space, UnionPwAff, row};
 
 /// Consecutive loops, outermost first.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Band {
     /// One for each loop.
     pub members: Vec<Member>,
@@ -16,8 +17,9 @@ pub struct Band {
 
 /// One loop of a [`Band`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Member {
-    /// The iteration of this loop in which each instance runs.
+    /// The iteration of this loop in which each instance runs. It has no denominator.
     pub schedule: UnionPwAff,
     /// The loop is parallel where it stands: it carries no coincidence constraint.
     pub coincident: bool,
@@ -29,6 +31,7 @@ pub struct Member {
 
 /// How loop generation splits the iterations of a loop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LoopType {
     /// As it sees fit.
     #[default]
@@ -47,6 +50,10 @@ impl LoopType {
         [(LoopType::Atomic, "atomic"), (LoopType::Separate, "separate"), (LoopType::Unroll, "unroll")];
 }
 
+pub(crate) fn has_fractions(schedule: &UnionPwAff) -> bool {
+    schedule.parts.iter().flat_map(|part| &part.pieces).any(|(_, function)| !function.denominator().is_one())
+}
+
 impl Band {
     /// A band that claims nothing and has no options.
     pub fn new(members: Vec<Member>) -> Band {
@@ -55,8 +62,9 @@ impl Band {
 }
 
 impl Member {
-    /// A member that claims nothing and has no options.
+    /// A member that claims nothing and has no options. A function with a denominator is rounded down.
     pub fn new(schedule: UnionPwAff) -> Member {
+        let schedule = if has_fractions(&schedule) { schedule.map(|function| function.floor()) } else { schedule };
         Member { schedule, coincident: false, loop_type: LoopType::Default, isolated_loop_type: LoopType::Default }
     }
 

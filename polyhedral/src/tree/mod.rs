@@ -7,5 +7,6 @@ mod print;
 mod read;
 mod transform;
 
+pub(crate) use band::has_fractions;
 pub use band::{Band, LoopType, Member};
 pub use node::{Branch, Node, ScheduleTree};

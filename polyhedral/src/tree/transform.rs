@@ -6,7 +6,7 @@
 use std::mem::take;
 use std::ops::Range;
 
-use super::{Band, Branch, LoopType, Member, Node};
+use super::{Band, Branch, Member, Node};
 use crate::{Budget, Error, Int, Result, Set, UnionPwAff, UnionSet};
 
 impl Node {
@@ -74,12 +74,6 @@ impl Node {
         let reversed = member_mut(band, member)?;
         reversed.schedule = reversed.schedule.map(|function| function.neg());
         band.permutable = false;
-        Ok(())
-    }
-
-    /// Says how to generate the loop of one member of a band.
-    pub fn set_loop_type(&mut self, member: usize, loop_type: LoopType) -> Result<()> {
-        member_mut(self.band_mut("set a loop type on")?, member)?.loop_type = loop_type;
         Ok(())
     }
 
@@ -201,7 +195,9 @@ impl Node {
                 Node::Band(band, below(child))
             }
             Node::Sequence(branches) | Node::Set(branches) => match narrowed(branches) {
-                mut kept if kept.len() == 1 && kept[0].filter.maps().iter().all(is_whole) => take(&mut kept[0].node),
+                mut kept if kept.len() == 1 && kept[0].filter.maps().iter().all(Set::is_plainly_universe) => {
+                    take(&mut kept[0].node)
+                }
                 kept if matches!(self, Node::Set(_)) => Node::Set(kept),
                 kept => Node::Sequence(kept),
             },
@@ -218,15 +214,12 @@ fn member_mut(band: &mut Band, index: usize) -> Result<&mut Member> {
     band.members.get_mut(index).ok_or_else(|| Error::invalid(format!("a band of {size} members has no member {index}")))
 }
 
-fn is_whole(instances: &Set) -> bool {
-    instances.parts().iter().any(|part| part.is_plainly_universe())
-}
-
 /// Adds `function`, on the instances of `filter` alone, to `all`.
 fn add_restricted(all: &mut UnionPwAff, function: &UnionPwAff, filter: &UnionSet, budget: &Budget) -> Result<()> {
     for instances in filter.maps() {
         let Some(part) = instances.space().range.as_ref().and_then(|tuple| function.get(tuple)) else { continue };
-        let mut part = if is_whole(instances) { part.clone() } else { part.intersect_domain(instances, budget)? };
+        let mut part =
+            if instances.is_plainly_universe() { part.clone() } else { part.intersect_domain(instances, budget)? };
         if let Some(index) = all.parts.iter().position(|known| known.space.range == part.space.range) {
             let known = all.parts.remove(index);
             let params = crate::merge_params(&known.space.params, &part.space.params);

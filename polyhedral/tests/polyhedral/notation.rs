@@ -16,7 +16,7 @@ fn each_shorthand_means_its_long_form() {
         ("{ [i] -> [i < 0 ? 0 : i > 2^3 ? 8 : i, i] }", "{ [i] -> [min(max(i, 0), 8), i] }"),
         ("{ [i, j] : i, j <<= 2, 3 and i, j >> 1, 7 }", "{ [1, 8:]; [2, :3] }"),
         ("{ [i] : i != 0 implies i > 5 }", "{ [0]; [i] : not (i <= 5) }"),
-        ("{ [i] -> [-i mod 3, 2i mod 3] }", "{ [i] -> [-(i mod 3), (2i) mod 3] }"),
+        ("{ [i] -> [-i mod 3, 2i mod 3, 2 * i // 3] }", "{ [i] -> [-(i mod 3), 2(i mod 3), 2 floor(i / 3)] }"),
         ("\u{feff}[n] ->\r\n { [i'] : # why\r\n i' = 2(n + 1) \\\r\n }", "[n] -> { [2n + 2] : true }"),
         ("{ A[B[i] -> [j]] -> [] : false }", "{ }"),
     ] {

@@ -193,7 +193,7 @@ impl<'ir> Op<'ir> {
     /// Whether the op may run where the program would not have run it.
     pub fn is_pure(self) -> bool {
         let mut may_trap = false;
-        self.walk(&mut |op| may_trap |= speculation::may_divide_by_zero(op));
+        self.walk(&mut |op| may_trap |= speculation::may_divide_by_zero(op) || speculation::relies_on_its_place(op));
         !may_trap && self.is_effectless() && self.ask(Property::Speculatable)
     }
 

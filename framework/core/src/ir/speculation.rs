@@ -1,9 +1,15 @@
-//! The ops that MLIR 22 may call speculatable though they divide by an operand. Other dialects are taken at their word.
+//! The ops that MLIR 22 may call speculatable though they can trap. Other dialects are taken at their word.
 
-use super::{AffineExpr, Attr, Op};
+use super::{AffineExpr, Attr, Op, Value};
 use crate::ffi::mlir;
 
-/// Whether `op` is one of them, and its divisor is not known to be harmless.
+/// Whether `op` reads the descriptor of an unranked memref through its pointer, or promises an alignment.
+pub(super) fn relies_on_its_place(op: Op<'_>) -> bool {
+    let is_unranked = |operand: Value<'_>| mlir!(mlirTypeIsAUnrankedMemRef(operand.ty().raw));
+    op.dialect() == "memref" && (op.name() == "memref.assume_alignment" || op.operands().any(is_unranked))
+}
+
+/// Whether `op` divides, and its divisor is not known to be harmless.
 pub(super) fn may_divide_by_zero(op: Op<'_>) -> bool {
     match op.name().split_once('.') {
         Some(("affine", "delinearize_index")) => true,

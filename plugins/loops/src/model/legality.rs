@@ -48,7 +48,8 @@ impl Schedule {
                         return child;
                     }
                     *found = true;
-                    let mut band = Band { permutable: true, ..Band::new(tile.members.clone()) };
+                    let mut band = Band::new(tile.members.clone());
+                    band.permutable = true;
                     let parallel = if tile.tiling == Tiling::Parallel { tile.parallel } else { 0 };
                     band.members.iter_mut().take(parallel).for_each(|member| member.coincident = true);
                     Node::band(band, child)

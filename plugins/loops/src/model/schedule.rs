@@ -117,8 +117,9 @@ impl Schedule {
             },
             poly::Node as node => match node.kind {
                 NodeKind::Filter => Node::Filter(parse(op, node.text)?, child.into()),
-                NodeKind::Context => Node::Context(parse(op, node.text)?, child.into()),
-                NodeKind::Extension => Node::Extension(parse(op, node.text)?, child.into()),
+                // Nothing checks a context, and it could only simplify the loops.
+                NodeKind::Context => child,
+                NodeKind::Extension => return Err(op.error("would run instances that the nest does not have")),
                 NodeKind::Mark => Node::mark(node.text.trim_start_matches(ANNOTATED), child),
             },
             else => return Err(op.error("is no schedule node")),

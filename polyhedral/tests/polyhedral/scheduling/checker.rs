@@ -222,3 +222,10 @@ fn a_misplaced_transformation_leaves_the_tree_alone() {
     assert!(refusals.iter().all(Result::is_err));
     assert_eq!(tree.to_string(), before);
 }
+
+#[test]
+fn a_member_with_a_denominator_is_rounded_down_as_in_generated_loops() {
+    let text = r#"{ domain: "{ S[0:5] }", child: { schedule: "[{ S[i] -> [(i/2)] }, { S[i] -> [(-i)] }]" } }"#;
+    let (tree, next): (ScheduleTree, UnionMap) = (text.parse().unwrap(), "{ S[i] -> S[i + 1] }".parse().unwrap());
+    assert!(check(&tree, &next, &next, &budget()).unwrap().is_some());
+}
