@@ -25,6 +25,23 @@ func.func @narrow(%a: memref<?xi32>, %steps: index, %n: index) attributes {no_in
   return
 }
 
+// A band of a product is as thin a diagonal.
+func.func @banded(%a: memref<?xi32>, %b: memref<?xi32>, %c: memref<?x?xi32>, %n: index, %width: index) attributes {no_inline} {
+  affine.for %i = 0 to %n {
+    affine.for %j = affine_map<(i) -> (i)>(%i) to affine_map<(i)[w] -> (i + w)>(%i)[%width] {
+      affine.for %k = 0 to %width {
+        %x = affine.load %a[%i + %k] : memref<?xi32>
+        %y = affine.load %b[%j + %k] : memref<?xi32>
+        %sum = affine.load %c[%i, %j - %i] : memref<?x?xi32>
+        %product = arith.muli %x, %y : i32
+        %next = arith.addi %sum, %product : i32
+        affine.store %next, %c[%i, %j - %i] : memref<?x?xi32>
+      }
+    }
+  }
+  return
+}
+
 memref.global @row : memref<5xi32> = dense<[1, 2, 3, 4, 9]>
 
 func.func @main() {
@@ -42,5 +59,17 @@ func.func @main() {
   // CHECK: wavefronts
   // CHECK: ( 1, 9, 9, 9, 9 )
   vector.print %all : vector<5xi32>
+
+  %rows = arith.constant 20000000 : index
+  %width = arith.constant 1 : index
+  %three = arith.constant 3 : i32
+  %threes = memref.alloc(%rows) : memref<?xi32>
+  %band = memref.alloc(%rows, %width) : memref<?x?xi32>
+  linalg.fill ins(%three : i32) outs(%threes : memref<?xi32>)
+  linalg.fill ins(%three : i32) outs(%band : memref<?x?xi32>)
+  func.call @banded(%threes, %threes, %band, %rows, %width) : (memref<?xi32>, memref<?xi32>, memref<?x?xi32>, index, index) -> ()
+  %corner = affine.load %band[19999999, 0] : memref<?x?xi32>
+  // CHECK-NEXT: 12
+  vector.print %corner : i32
   return
 }

@@ -60,8 +60,8 @@ impl<'ir> Emitter<'_, 'ir> {
             .iter()
             .filter(|_| at == 0)
             .for_each(|(_, packing)| self.forget_panels(packing, |member| member > 0));
-        let (low, high) = &tiles.ranges[at];
-        self.repeat(start, (low, high), size, |this| {
+        let (low, high) = self.reached(tiles, &windows);
+        self.repeat(start, (&low, &high), size, |this| {
             tiles
                 .kernels
                 .iter()
@@ -70,6 +70,20 @@ impl<'ir> Emitter<'_, 'ir> {
             windows.push(Window { member: member.clone(), low: start.into(), high: Linear::from(start) + (size - 1) });
             this.boxes(tiles, windows);
         });
+    }
+
+    /// The range of the next member's corners within `windows`. In a band or a triangle, that spares the empty boxes.
+    fn reached(&mut self, tiles: &Tiles<'_, 'ir>, windows: &[Window]) -> (Linear, Linear) {
+        let at = windows.len();
+        let (member, size, (low, high)) = (&tiles.tile.members[at], tiles.tile.sizes[at], tiles.ranges[at].clone());
+        let is_moved = |bound: &Linear| bound.mentions(&|var| tiles.corner.contains(&var));
+        let (first, last) = if at == 0 { return (low, high) } else { window::range(tiles.paths, member, windows) };
+        // Whole boxes are skipped, so that each panel keeps its place.
+        let skipped = Linear::greatest([&first - &low, 0.into()]).floor_div(size) * size;
+        (
+            if is_moved(&first) { self.settle(&low + &skipped) } else { low },
+            if is_moved(&last) { self.settle(Linear::least([last, high])) } else { high },
+        )
     }
 
     fn one_box(&mut self, tiles: &Tiles<'_, 'ir>, mut windows: Vec<Window>) {

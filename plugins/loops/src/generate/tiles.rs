@@ -15,7 +15,7 @@ pub const MAX_THREADS: &str = "omp_get_max_threads";
 const UNEVEN_SHARES: i64 = 4;
 /// Stands for the number of threads where the program has its own meaning for [`MAX_THREADS`].
 const ASSUMED_THREADS: i64 = 64;
-/// Threads synchronise on every tile of a wavefront's grid, which takes about as long as this many instances.
+/// Threads visit every tile of a grid, empty or not, which takes about as long as this many instances.
 const INSTANCES_PER_TILE: i64 = 256;
 /// Counts are clamped to this before they are multiplied.
 const LARGE_COUNT: i64 = 1 << 30;
@@ -32,10 +32,7 @@ impl<'ir> Emitter<'_, 'ir> {
     pub fn tiles(&mut self, tile: &Tile, body: &[Code]) {
         let paths = window::paths(body);
         let Some(main) = paths.iter().rev().max_by_key(|path| path.loops.len()) else { return };
-        let mut is_enough = self.has_work(main, paths.len(), tile.threshold);
-        if tile.tiling == Tiling::Wavefront && tile.threshold > 0 {
-            is_enough = Test::All(vec![is_enough, self.fills_its_grid(tile, &paths, main)]);
-        }
+        let is_enough = self.has_work(tile, &paths, main);
         let tiled = |this: &mut Self| match tile.tiling {
             Tiling::Parallel => this.parallel_tiles(tile, body, &paths, main),
             Tiling::Wavefront => this.wavefronts(tile, body, &paths),
@@ -56,19 +53,28 @@ impl<'ir> Emitter<'_, 'ir> {
         self.is_cold = was_cold;
     }
 
-    /// Whether the box around the loops of `main`, as `statements` of its kind, comes to `threshold`.
-    fn has_work(&mut self, main: &Path<'_>, statements: usize, threshold: u64) -> Test {
-        let needed = (threshold / (self.model.statements[main.call.statement].cost * statements as u64).max(1))
-            .min(LARGE_COUNT as u64) as i64;
-        let loops = main.loops.iter().filter(|_| needed > 0);
-        Test::NonNegative(self.product(loops.map(|the_loop| main.extent(&the_loop.var.into())), needed) - needed)
-    }
-
-    /// Whether a wavefront has work enough for its tiles. A narrow band that is skewed leaves nearly all of them empty.
-    fn fills_its_grid(&mut self, tile: &Tile, paths: &[Path<'_>], main: &Path<'_>) -> Test {
-        let [rows, columns] = [0, 1].map(|at| self.grid(paths, &tile.members[at], tile.sizes[at]).count);
-        let instances = self.product(main.call.coordinates.iter().map(|value| main.extent(value)), LARGE_COUNT);
-        Test::NonNegative(instances - &self.product([rows, INSTANCES_PER_TILE.into(), columns], LARGE_COUNT))
+    /// Whether the loops of `main`, as one statement for each path, come to the tile's threshold and fill its grid.
+    fn has_work(&mut self, tile: &Tile, paths: &[Path<'_>], main: &Path<'_>) -> Test {
+        let cost = self.model.statements[main.call.statement].cost * paths.len() as u64;
+        let needed = (tile.threshold / cost.max(1)).min(LARGE_COUNT as u64) as i64;
+        if needed == 0 {
+            return Test::All(Vec::new());
+        }
+        let instances = self.product(main.loops.iter().map(|the_loop| main.iterations(the_loop)), LARGE_COUNT);
+        let instances = self.settle(instances);
+        let mut tests = vec![&instances - needed];
+        // A narrow band that runs across a grid leaves nearly all of its tiles empty.
+        let sides = tile.members.iter().zip(&tile.sizes);
+        let sides: Vec<_> = match tile.tiling {
+            Tiling::Wavefront => sides.take(2).collect(),
+            _ => sides.take(tile.parallel).filter(|(_, size)| **size > 1).collect(),
+        };
+        if sides.len() > 1 {
+            let counts: Vec<Linear> =
+                sides.iter().map(|&(member, &size)| self.grid(paths, member, size).count).collect();
+            tests.push(instances - &self.product([INSTANCES_PER_TILE.into()].into_iter().chain(counts), LARGE_COUNT));
+        }
+        Test::all(tests)
     }
 
     /// The product of `counts`, or if that passes `limit`, a number from there to its square.

@@ -209,10 +209,14 @@ impl Path<'_> {
         (or_rough(lower, -1), or_rough(upper, 1))
     }
 
-    /// How many values `value` may take in the path's loops.
-    pub fn extent(&self, value: &Linear) -> Linear {
-        let (lower, upper) = self.bounds(value, &[]);
-        Linear::least(upper) - &Linear::greatest(lower) + 1
+    /// A bound on how many iterations one run of `the_loop` has.
+    pub fn iterations(&self, the_loop: &Loop) -> Linear {
+        let (lower, upper) = self.bounds(&the_loop.var.into(), &[]);
+        let vars = self.vars();
+        let widths = the_loop.upper.iter().flat_map(|high| the_loop.lower.iter().map(move |low| high - low));
+        let fixed = widths.filter(|width| !width.mentions(&|var| vars.contains(&var)));
+        let widest = Linear::least(upper) - &Linear::greatest(lower);
+        Linear::least(fixed.chain([widest])) + 1
     }
 
     /// An upper bound on `value`, or with `sign` -1 a lower one, by interval arithmetic over the loops' own bounds.
