@@ -55,7 +55,11 @@ def unoptimised() -> str:
     """The configuration under which Skewer's own crates compile quickly."""
     packages = tomllib.loads((ROOT / "Cargo.lock").read_text())["package"]
     names = [package["name"] for package in packages if "source" not in package] + REBUILT * (PROFILE != "dev")
-    return "".join(f"[profile.{PROFILE}.package.{name}]\nopt-level = 0\ndebug-assertions = false\n" for name in names)
+    settings = "opt-level = 0\ndebug-assertions = false\n"
+    # `cargo install` would reuse what it compiled from an earlier snapshot, unless a setting differs with the commit.
+    commit = subprocess.check_output(["git", f"--git-dir={REPOSITORY}", "rev-parse", "HEAD"], text=True)
+    units = f"codegen-units = {256 + int(commit[:7], 16)}\n"
+    return "".join(f"[profile.{PROFILE}.package.{name}]\n{settings}{units * (name not in REBUILT)}" for name in names)
 
 
 class FromGit(OutsideTest):
