@@ -175,7 +175,9 @@ class Writer:
             construct = f"parallel master {construct}"
         clauses = "".join(f" reduction({REDUCTIONS[op]}: {name})" for name, op in folds.items())
         pragma = f"#pragma omp {construct or 'parallel for ' + schedule(loop)}{clauses}"
-        return [pragma, *self.serial_loop(loop, scope, True)]
+        # clang 22 runs a taskloop whose bounds are crossed for ever, with or without our plugin.
+        is_entered = f"if ({self.expr(loop.lower, scope)} < {self.expr(loop.upper, scope)})"
+        return [*[is_entered] * ("taskloop" in construct), pragma, *self.serial_loop(loop, scope, True)]
 
     def serial_loop(self, loop: Loop, scope: dict[str, str], in_threads: bool) -> list[str]:
         return [*self.opening(loop, scope), *self.block(loop.body, {**scope, loop.counter: "index"}, in_threads), "}"]
