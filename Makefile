@@ -52,7 +52,7 @@ lint: setup
 	test -x target/python/bin/mypy || { python3 -m venv target/python && target/python/bin/pip install --quiet ruff mypy numpy; }
 	target/python/bin/ruff check .
 	target/python/bin/ruff format --check .
-	target/python/bin/mypy --strict $$(git ls-files '*.py' | grep -vE '(^|/)(lit-)?tests/')
+	target/python/bin/mypy --strict $$(git ls-files '*.py' | grep -vE '(^|/)(lit-)?tests/') tests/fuzz
 
 clean:
 	rm -rf target

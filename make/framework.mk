@@ -18,7 +18,7 @@ stage-sources:
 	rm -rf $(SOURCES) && mkdir -p $(SOURCES)/framework $(SOURCES)/dialects
 	cp -Rp Cargo.toml Cargo.lock $(SOURCES)
 	cp -Rp dialects/ssa dialects/upstream $(SOURCES)/dialects
-	cp -Rp $(filter-out %/scaffold %/testing,$(wildcard framework/*)) $(SOURCES)/framework
+	cp -Rp $(filter-out %/testing,$(wildcard framework/*)) $(SOURCES)/framework
 
 dialect-docs:
 	$(call write-dialect-docs,docs/dialects)
@@ -32,7 +32,7 @@ test-stock-opt:
 	    $$(grep -rl 'RUN:.*skewer-opt' lit-tests --exclude-dir=Inputs)
 
 test-tutorial:
-	python3 framework/scaffold/tests/tutorial.py $(STAGE)
+	python3 tools/scaffold/tests/tutorial.py $(STAGE)
 
 bench-patterns:
 	python3 benchmarks/patterns/time_patterns.py $(OPT) $(BUILT)/libskewer_testing.so

@@ -1,6 +1,6 @@
 # Generated programs against upstream's tools; see docs/testing.md.
 # For example: make fuzz SECONDS=3600 SEED=1
-FUZZ = python3 -B -m fuzz --skewer $(abspath $(STAGE))/bin/skewer --llvm $(LLVM_PREFIX)
+FUZZ = python3 -B -m tests.fuzz --skewer $(abspath $(STAGE))/bin/skewer --llvm $(LLVM_PREFIX)
 IN_CLANG = --plugin $(abspath $(STAGE))/lib/skewer/libskewer_llvm.so
 SECONDS ?= 600
 SEED ?= $(shell date +%s)000

@@ -7,14 +7,14 @@ STAGES += stage-print stage-c-api
 .PHONY: stage-print stage-c-api test-aarch64
 stage-print:
 	cargo rustc $(PRINT_FLAGS) --target $(HOST_TRIPLE) -- --cfg standalone
-	support/link-library $(RUNTIME_BUILT)/libskewer_support.a
+	runtime/support/link-library $(RUNTIME_BUILT)/libskewer_support.a
 	install -D -m 644 -t $(STAGE)/lib/skewer/$(HOST_TRIPLE) $(RUNTIME_BUILT)/libskewer_print.a
 	@$(call if-aarch64,$(AARCH64_CARGO) rustc $(PRINT_FLAGS) --target $(AARCH64) -- --cfg standalone \
-	    && support/link-library $(AARCH64_BUILT)/libskewer_support.a $(AARCH64_TOOLS) \
+	    && runtime/support/link-library $(AARCH64_BUILT)/libskewer_support.a $(AARCH64_TOOLS) \
 	    && install -D -m 644 -t $(STAGE)/lib/skewer/$(AARCH64) $(AARCH64_BUILT)/libskewer_print.a)
 
 stage-c-api:
-	install -D -m 644 -t $(STAGE)/include capi/include/skewer.h
+	install -D -m 644 -t $(STAGE)/include compiler/capi/include/skewer.h
 	install -D -p $(BUILT)/libskewer_capi.so $(STAGE)/lib/libskewer.so
 
 # Not part of `make test`: it builds all of `skewer` again, to run its JIT under qemu.

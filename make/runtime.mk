@@ -3,7 +3,7 @@
 HOST_TRIPLE := $(shell uname -m)-unknown-linux-gnu
 RUNTIME_BUILT := target/$(HOST_TRIPLE)/standalone
 RUNTIME_FLAGS := -p skewer-runtime --lib --profile standalone --crate-type staticlib
-RUNTIME_TESTS := python3 runtime/tests/run.py
+RUNTIME_TESTS := python3 runtime/openmp/tests/run.py
 ROUNDS ?= 100
 
 STAGES += stage-runtime
@@ -16,13 +16,13 @@ stage-runtime: runtime-host runtime-aarch64
 
 runtime-host:
 	cargo rustc $(RUNTIME_FLAGS) --target $(HOST_TRIPLE) -- --cfg standalone
-	runtime/link-libraries $(RUNTIME_BUILT)/libskewer_runtime.a
+	runtime/openmp/link-libraries $(RUNTIME_BUILT)/libskewer_runtime.a
 	install -D -m 644 -t $(STAGE)/lib/skewer/gomp $(RUNTIME_BUILT)/libgomp.so.1
 	install -D -m 644 -t $(STAGE)/lib/skewer/$(HOST_TRIPLE) $(RUNTIME_BUILT)/libskewer_gomp.a
 
 runtime-aarch64:
 	@$(call if-aarch64,$(AARCH64_CARGO) rustc $(RUNTIME_FLAGS) --target $(AARCH64) -- --cfg standalone \
-	    && runtime/link-libraries $(AARCH64_BUILT)/libskewer_runtime.a $(AARCH64_TOOLS) \
+	    && runtime/openmp/link-libraries $(AARCH64_BUILT)/libskewer_runtime.a $(AARCH64_TOOLS) \
 	    && install -D -m 644 -t $(STAGE)/lib/skewer/$(AARCH64) $(AARCH64_BUILT)/libskewer_gomp.a)
 
 test-runtime: runtime-host

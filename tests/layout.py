@@ -10,12 +10,14 @@ ALLOWED = {
     "framework": ["framework"],
     "framework/dataflow": [],
     "framework/testing": ["framework", "dialects/upstream"],
-    "polyhedral": [],
-    "runtime": ["runtime"],
-    "dialects": ["framework", "dialects/upstream", "polyhedral"],
-    "plugins": ["framework", "dialects", "polyhedral"],
-    "plugins/host": ["framework", "plugins/raise"],
-    "backends": ["framework", "dialects/ssa", "backends"],
+    "runtime": [],
+    "dialects": ["framework", "dialects/upstream", "compiler/polyhedral"],
+    "plugins": ["framework", "dialects", "compiler/polyhedral"],
+    "compiler/polyhedral": [],
+    "compiler/raise": ["framework"],
+    "compiler/cranelift": ["framework", "dialects/ssa"],
+    "compiler/llvm": ["framework", "dialects/ssa"],
+    "tools/llvm-plugin": ["framework", "compiler/raise"],
 }
 
 command = ["cargo", "metadata", "--format-version=1", "--no-deps"]
@@ -29,7 +31,8 @@ for package in workspace["packages"]:
         if rule is None or "path" not in dependency or dependency["kind"] == "dev":
             continue
         target = Path(dependency["path"]).relative_to(root)
-        if any(target.is_relative_to(allowed) for allowed in ALLOWED[rule]):
+        is_own_shell = folder == target / "shell"
+        if is_own_shell or any(target.is_relative_to(allowed) for allowed in ALLOWED[rule]):
             passed += 1
         else:
             failed += 1

@@ -7,7 +7,7 @@ use skewer_polyhedral::{Budget, ScheduleTree};
 
 use crate::Failure;
 
-#[path = "../../../polyhedral/tests/polyhedral/scheduling/nests.rs"]
+#[path = "../../../compiler/polyhedral/tests/polyhedral/scheduling/nests.rs"]
 mod nests;
 
 use nests::{POLYBENCH, Sizes, nests, tile_all};

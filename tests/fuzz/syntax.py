@@ -71,7 +71,7 @@ def culprit(opt: Sequence[str], texts: Sequence[str]) -> Sequence[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python3 -m fuzz.syntax", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m tests.fuzz.syntax", description=__doc__)
     parser.add_argument("sample", type=Path, help="valid MLIR")
     parser.add_argument("--passes", default="", help="passes to run on what still parses, with commas between")
     parser.add_argument("--seed", type=int, default=0)

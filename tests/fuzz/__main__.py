@@ -17,7 +17,7 @@ PROGRESS_SECONDS = 30
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python3 -m fuzz", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m tests.fuzz", description=__doc__)
     parser.add_argument("--skewer", type=Path, default=Path("target/stage/bin/skewer"))
     parser.add_argument("--llvm", type=Path, default=Path("/usr/lib/llvm-22"), help="where upstream's tools are")
     parser.add_argument("--backends", default="cranelift,llvm", help="the first gets most of the runs")
