@@ -15,6 +15,7 @@ const PLUGINS: &[fn(&mut Registry)] = &[
     skewer_poly::register,
     skewer_loops::register,
     skewer_convert::register,
+    skewer_tensors::register,
     skewer_lower::register,
     skewer_openmp::register,
     skewer_sccp::register,

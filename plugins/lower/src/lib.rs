@@ -1,7 +1,7 @@
 //! Lowers MLIR's own dialects to `ssa`.
 //!
-//! `skewer-prepare` has upstream's passes turn tensors into buffers and loops. `skewer-to-ssa` then translates each
-//! function in one walk: `translate` knows the source ops, and `emit` knows how to write good `ssa`.
+//! `skewer-to-ssa` translates each function in one walk: `translate` knows the source ops, and `emit` knows how to
+//! write good `ssa`.
 //!
 //! This crate is internal to Skewer, and may change in any release.
 
@@ -12,7 +12,6 @@ mod emit;
 mod globals;
 mod layout;
 mod polynomial;
-mod prepare;
 mod to_ssa;
 mod translate;
 mod unit;
@@ -21,9 +20,8 @@ use skewer_framework::{Failed, Pass, Registry};
 
 type Result<T = ()> = std::result::Result<T, Failed>;
 
-/// Adds the passes `skewer-prepare` and `skewer-to-ssa` to `registry`.
+/// Adds the pass `skewer-to-ssa` to `registry`.
 pub fn register(registry: &mut Registry) {
-    registry.pass(Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run));
     registry.pass(
         Pass::new("skewer-to-ssa", "Translate a module to the ssa dialect", to_ssa::run)
             .option("fma", "false", "Fuse a multiplication and an addition that both allow `contract`")

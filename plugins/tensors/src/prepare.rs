@@ -2,15 +2,10 @@
 //!
 //! None of them is `canonicalize`, whose patterns for loops are not all right.
 
-mod ownership;
-
 use skewer_framework::{Ir, Op, Options, Type, TypeKind};
 use skewer_upstream::func;
 
-use crate::Result;
-
-const TOSA: &str = "func.func(tosa-optional-decompositions,tosa-infer-shapes,tosa-make-broadcastable,\
-    tosa-to-linalg-named,tosa-to-linalg),tosa-to-scf,tosa-to-arith{include-apply-rescale=true},tosa-to-tensor,cse";
+use crate::{Result, ownership, tosa};
 
 const SPARSE: &str = "convert-elementwise-to-linalg,func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops),\
     sparsification-and-bufferization,sparse-storage-specifier-to-llvm";
@@ -29,7 +24,7 @@ struct Contents {
     forall: bool,
 }
 
-fn is_tensor(ty: Type<'_>) -> bool {
+pub fn is_tensor(ty: Type<'_>) -> bool {
     ty.kind() == TypeKind::Tensor
 }
 
@@ -72,7 +67,7 @@ pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
 
 fn lower(ir: &mut Ir<'_>, mut contents: Contents) -> Result {
     if contents.tosa {
-        ir.run_pipeline(TOSA)?;
+        tosa::lower(ir)?;
     }
     if contents.tensors {
         ir.edit(|module, builder| {

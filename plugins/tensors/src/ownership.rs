@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Attr, Builder, Ir, Op, Position, Type, TypeKind, Value};
 use skewer_upstream::{func, memref};
 
-use super::is_tensor;
 use crate::Result;
+use crate::prepare::is_tensor;
 
 /// Tells upstream's passes to leave an allocation or a deallocation to the program.
 const MANUAL: &str = "bufferization.manual_deallocation";

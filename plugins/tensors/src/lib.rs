@@ -1,0 +1,18 @@
+//! Lowers tensors to buffers and loops.
+//!
+//! This crate is internal to Skewer, and may change in any release.
+
+#![forbid(unsafe_code)]
+
+mod ownership;
+mod prepare;
+mod tosa;
+
+use skewer_framework::{Failed, Pass, Registry};
+
+type Result<T = ()> = std::result::Result<T, Failed>;
+
+/// Adds the pass `skewer-prepare` to `registry`.
+pub fn register(registry: &mut Registry) {
+    registry.pass(Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run));
+}
