@@ -7,11 +7,15 @@
 
 pub mod affine;
 pub mod arith;
+pub mod bufferization;
 pub mod builtin;
 pub mod cf;
 pub mod func;
+pub mod linalg;
 pub mod llvm;
 pub mod math;
 pub mod memref;
+pub mod ml_program;
 pub mod scf;
+pub mod tensor;
 pub mod vector;

@@ -94,6 +94,37 @@ mod ops {
         pub out: Output<'ir>,
     }
 
+    /// The same buffer, in another memory space.
+    #[op]
+    pub struct MemorySpaceCast<'ir> {
+        pub source: Operand<'ir>,
+        pub out: Output<'ir>,
+    }
+
+    /// How many dimensions a buffer has.
+    #[op]
+    pub struct Rank<'ir> {
+        pub memref: Operand<'ir>,
+        #[implied]
+        pub rank: Output<'ir, Index>,
+    }
+
+    /// A row-major buffer, with the sizes that `shape` holds.
+    #[op]
+    pub struct Reshape<'ir> {
+        pub source: Operand<'ir>,
+        pub shape: Operand<'ir>,
+        pub out: Output<'ir>,
+    }
+
+    /// A buffer of one dimension with a new size, and its old elements.
+    #[op]
+    pub struct Realloc<'ir> {
+        pub source: Operand<'ir>,
+        pub size: Option<Operand<'ir>>,
+        pub out: Output<'ir>,
+    }
+
     /// Static memory.
     #[op]
     pub struct Global<'ir> {

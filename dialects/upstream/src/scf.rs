@@ -94,6 +94,12 @@ mod ops {
         pub body: Region<'ir>,
     }
 
+    /// Ends a `forall`, with the ops that write its results.
+    #[op(name = "forall.in_parallel")]
+    pub struct InParallel<'ir> {
+        pub body: Region<'ir>,
+    }
+
     /// Ends a `parallel`, with one combining region for each value.
     #[op]
     pub struct Reduce<'ir> {

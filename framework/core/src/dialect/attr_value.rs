@@ -64,6 +64,7 @@ attr_values! {
     I32: "a 32-bit integer", Integer, |attr| attr.as_int()?.try_into().ok().map(I32), |value, context| context.int(32).int_attr(value.0.into());
     f64: "a float", Float, |attr| attr.as_float(), |value, context| context.f64().float_attr(*value);
     Vec<i64>: "a list of integers", Integers, |attr| attr.as_ints(), |value, context| context.i64_array_attr(value);
+    Vec<AffineMap<'ir>>: "a list of affine maps", Closed, |attr| attr.as_array()?.into_iter().map(Attr::as_affine_map).collect(), |value, context| context.array_attr(&value.iter().map(|&map| AffineMap::to_attr(map)).collect::<Vec<_>>());
     Vec<Attr<'ir>>: "an array", Closed, |attr| attr.as_array(), |value, context| context.array_attr(value);
 }
 
@@ -99,5 +100,23 @@ impl<'ir, T: AttrValue<'ir>> AttrValue<'ir> for Option<T> {
 
     fn absent() -> Option<Self> {
         Some(None)
+    }
+}
+
+/// Lists of dimensions, such as `[[0, 1], [2]]`.
+impl<'ir> AttrValue<'ir> for Vec<Vec<usize>> {
+    const DESCRIPTION: &'static str = "a list of lists of dimensions";
+    const NOTATION: Notation = Notation::Closed;
+
+    fn from_attr(attr: Attr<'ir>) -> Option<Self> {
+        let group = |group: Attr<'ir>| group.as_ints()?.into_iter().map(|place| place.try_into().ok()).collect();
+        attr.as_array()?.into_iter().map(group).collect()
+    }
+
+    fn to_attr(&self, context: Context<'ir>) -> Option<Attr<'ir>> {
+        let group = |group: &Vec<usize>| {
+            context.array_attr(&group.iter().map(|&place| context.int(64).int_attr(place as i64)).collect::<Vec<_>>())
+        };
+        Some(context.array_attr(&self.iter().map(group).collect::<Vec<_>>()))
     }
 }

@@ -1,7 +1,7 @@
 //! Affine expressions, maps and sets.
 
-use super::Attr;
-use crate::ffi::mlir;
+use super::{Attr, Context};
+use crate::ffi::{Slice, mlir};
 
 handle!(
     /// An expression over dimensions and symbols.
@@ -30,6 +30,23 @@ pub enum AffineTerm<'ir> {
 }
 
 impl<'ir> AffineExpr<'ir> {
+    /// The place of the dimension that this is, if it is no more than that.
+    pub fn as_dimension(self) -> Option<usize> {
+        if let AffineTerm::Dimension(place) = self.term() { Some(place) } else { None }
+    }
+
+    fn fits(self, dimensions: usize, symbols: usize) -> bool {
+        use AffineTerm::{Add, CeilDiv, Constant, Dimension, FloorDiv, Mod, Mul, Symbol};
+        match self.term() {
+            Dimension(place) => place < dimensions,
+            Symbol(place) => place < symbols,
+            Constant(_) => true,
+            Add(lhs, rhs) | Mul(lhs, rhs) | Mod(lhs, rhs) | FloorDiv(lhs, rhs) | CeilDiv(lhs, rhs) => {
+                lhs.fits(dimensions, symbols) && rhs.fits(dimensions, symbols)
+            }
+        }
+    }
+
     /// The outermost node.
     pub fn term(self) -> AffineTerm<'ir> {
         let raw = self.raw;
@@ -103,5 +120,39 @@ impl<'ir> IntegerSet<'ir> {
     /// This set as an attribute.
     pub fn to_attr(self) -> Attr<'ir> {
         Attr::wrap(mlir!(mlirIntegerSetAttrGet(self.raw)))
+    }
+}
+
+impl<'ir> Context<'ir> {
+    /// The expression whose outermost node is `term`. MLIR may simplify it.
+    pub fn affine_expr(self, term: AffineTerm<'ir>) -> AffineExpr<'ir> {
+        AffineExpr::wrap(match term {
+            AffineTerm::Dimension(place) => mlir!(mlirAffineDimExprGet(self.raw, place as isize)),
+            AffineTerm::Symbol(place) => mlir!(mlirAffineSymbolExprGet(self.raw, place as isize)),
+            AffineTerm::Constant(number) => mlir!(mlirAffineConstantExprGet(self.raw, number)),
+            AffineTerm::Add(lhs, rhs) => mlir!(mlirAffineAddExprGet(lhs.raw, rhs.raw)),
+            AffineTerm::Mul(lhs, rhs) => mlir!(mlirAffineMulExprGet(lhs.raw, rhs.raw)),
+            AffineTerm::Mod(lhs, rhs) => mlir!(mlirAffineModExprGet(lhs.raw, rhs.raw)),
+            AffineTerm::FloorDiv(lhs, rhs) => mlir!(mlirAffineFloorDivExprGet(lhs.raw, rhs.raw)),
+            AffineTerm::CeilDiv(lhs, rhs) => mlir!(mlirAffineCeilDivExprGet(lhs.raw, rhs.raw)),
+        })
+    }
+
+    /// The map from so many dimensions and symbols to `results`; panics if they name others.
+    pub fn affine_map(self, dimensions: usize, symbols: usize, results: &[AffineExpr<'ir>]) -> AffineMap<'ir> {
+        assert!(results.iter().all(|result| result.fits(dimensions, symbols)), "the map has too few inputs");
+        let (count, results) = (results.len() as isize, Slice::of(results).data().cast_mut());
+        AffineMap::wrap(mlir!(mlirAffineMapGet(self.raw, dimensions as isize, symbols as isize, count, results)))
+    }
+
+    /// The map from so many dimensions to those that `picked` lists.
+    pub fn projection_map(self, dimensions: usize, picked: impl IntoIterator<Item = usize>) -> AffineMap<'ir> {
+        let results: Vec<_> = picked.into_iter().map(|place| self.affine_expr(AffineTerm::Dimension(place))).collect();
+        self.affine_map(dimensions, 0, &results)
+    }
+
+    /// The map from so many dimensions to themselves.
+    pub fn identity_map(self, dimensions: usize) -> AffineMap<'ir> {
+        self.projection_map(dimensions, 0..dimensions)
     }
 }

@@ -60,6 +60,7 @@ mod context;
 mod fast_math;
 mod llvm_type;
 mod op;
+mod shaped;
 mod speculation;
 mod types;
 mod value;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Attr, Block, Context, Location, Region, Value, checked, speculation};
+use super::{AffineMap, Attr, Block, Context, Location, Region, Value, checked, speculation};
 use crate::ffi::{self, Property, Slice, mlir};
 use crate::{Failed, Folded, TypedOp, scope, unverified};
 
@@ -105,6 +105,17 @@ impl<'ir> Op<'ir> {
         checked(index, self.successors().len(), "successor");
         let (mut start, mut count) = (0, 0);
         mlir!(skewerForwardedOperands(self.raw, index, &mut start, &mut count)).then_some(start..start + count)
+    }
+
+    /// For a structured op of `linalg`, named or generic, the map from its loops to the subscripts of each operand.
+    pub fn indexing_maps(self) -> Option<Vec<AffineMap<'ir>>> {
+        if self.dialect() != "linalg" {
+            return None;
+        }
+        self.assert_live();
+        unverified::check(self);
+        let maps = Attr::maybe(mlir!(mlirLinalgGetIndexingMapsAttribute(self.raw)))?;
+        maps.as_array()?.into_iter().map(Attr::as_affine_map).collect()
     }
 
     /// The attribute called `name`, inherent or not.

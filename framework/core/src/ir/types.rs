@@ -183,7 +183,7 @@ impl<'ir> Type<'ir> {
 
     /// The row-major memref of this element type and `sizes`; panics if there is no such type.
     pub fn memref(self, sizes: &[Option<i64>]) -> Type<'ir> {
-        self.memref_with_layout(sizes, None)
+        self.memref_in(sizes, None, None)
     }
 
     /// For a ranked memref type, that of its base buffer: no dimensions, and the same element and memory space.
@@ -191,20 +191,6 @@ impl<'ir> Type<'ir> {
         let element = self.as_memref()?.element;
         let (layout, space) = (Attr::raw_or_null(None), mlir!(mlirMemRefTypeGetMemorySpace(self.raw)));
         Some(Type::wrap(mlir!(mlirMemRefTypeGet(element.raw, 0, std::ptr::null(), layout, space))))
-    }
-
-    fn memref_with_layout(self, sizes: &[Option<i64>], layout: Option<Attr<'ir>>) -> Type<'ir> {
-        let sizes: Vec<i64> = sizes.iter().map(|size| size.unwrap_or(DYNAMIC)).collect();
-        let nowhere = self.context().nowhere().raw;
-        let (layout, space) = (Attr::raw_or_null(layout), Attr::raw_or_null(None));
-        Type::wrap(mlir!(mlirMemRefTypeGetChecked(
-            nowhere,
-            self.raw,
-            sizes.len() as isize,
-            sizes.as_ptr(),
-            layout,
-            space
-        )))
     }
 
     /// `element`, in the shape of this type if it is a vector.
@@ -227,7 +213,7 @@ impl<'ir> MemRefType<'ir> {
         let strides: Vec<i64> = self.strides.iter().map(|stride| stride.unwrap_or(DYNAMIC)).collect();
         let (context, offset) = (self.element.context().raw, self.offset.unwrap_or(DYNAMIC));
         let layout = mlir!(mlirStridedLayoutAttrGet(context, offset, strides.len() as isize, strides.as_ptr()));
-        self.element.memref_with_layout(&self.sizes, Attr::maybe(layout))
+        self.element.memref_in(&self.sizes, Attr::maybe(layout), None)
     }
 }
 
