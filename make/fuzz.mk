@@ -1,19 +1,27 @@
-# Generated programs against upstream's tools; see docs/testing.md.
+# Generated programs against upstream's tools and NumPy; see docs/testing.md.
 # For example: make fuzz SECONDS=3600 SEED=1
 FUZZ = python3 -B -m tests.fuzz --skewer $(abspath $(STAGE))/bin/skewer --llvm $(LLVM_PREFIX)
 IN_CLANG = --plugin $(abspath $(STAGE))/lib/skewer/libskewer_llvm.so
+# Debian's own Python is the one that has NumPy.
+FUZZ_TENSORS = /usr/bin/python3 -B -m tests.fuzz.tensors --skewer $(abspath $(STAGE))/bin/skewer
 SECONDS ?= 600
 SEED ?= $(shell date +%s)000
 
 TESTS += test-fuzz
 
-.PHONY: fuzz fuzz-c test-fuzz
+.PHONY: fuzz fuzz-c fuzz-tensors test-fuzz test-fuzz-tensors
 fuzz: build
 	$(FUZZ) --seed $(SEED) --seconds $(SECONDS)
 
 fuzz-c: build
 	$(FUZZ) --seed $(SEED) --seconds $(SECONDS) $(IN_CLANG)
 
+fuzz-tensors: build
+	$(FUZZ_TENSORS) --seed $(SEED) --seconds $(SECONDS) $(addprefix --family=,$(FAMILY))
+
 test-fuzz:
 	$(FUZZ) --seed 1000 --programs 280 --batch 40
 	$(FUZZ) --seed 0 --programs 28 --batch 4 $(IN_CLANG)
+
+test-fuzz-tensors:
+	$(FUZZ_TENSORS) --seed 0 --programs 360

@@ -30,11 +30,12 @@ class Tally:
         self.teams += batch.teams
 
     def headline(self) -> str:
-        share = self.transformed / max(self.programs, 1)
-        return f"{self.programs} programs, {self.failures} failed, {self.longest_row} in a row, {share:.0%} transformed"
+        text = f"{self.programs} programs, {self.failures} failed, {self.longest_row} in a row"
+        return f"{text}, {self.transformed / self.programs:.0%} transformed" if self.transformed else text
 
     def details(self) -> str:
         lines = [f"{count:>8}  {setting}" for setting, count in sorted(self.settings.items())]
         for title, counts in [("threads", self.teams), ("done", self.transformations), ("with", self.traits)]:
-            lines.append(f"{title:>8}  {', '.join(f'{name}: {count}' for name, count in sorted(counts.items()))}")
+            if counts:
+                lines.append(f"{title:>8}  {', '.join(f'{name}: {count}' for name, count in sorted(counts.items()))}")
         return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Generated programs on tensors, with NumPy as their oracle. See docs/testing.md."""

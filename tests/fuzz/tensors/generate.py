@@ -1,0 +1,86 @@
+"""Makes a program from a seed."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+
+from . import control, linalg, tosa, tosa_layers, tosa_layout, values, vectors
+from .builder import Builder, Step
+from .bystanders import bystander
+from .case import Case
+from .elements import BF16, EVERY, F16, F32, I1, I8, I16, I32, NUMBERS, Element, Undefined
+from .mlir import to_case
+from .program import Program, Value
+
+ATTEMPTS = 100
+
+
+@dataclass(frozen=True)
+class Family:
+    steps: Sequence[Step]
+    elements: Sequence[Element]
+
+
+TOSA = [*tosa.STEPS, *tosa_layers.STEPS, *tosa_layout.STEPS]
+COMMON = (F32, F32, F32, I32, I32)
+FAMILIES = {
+    "values": Family([*values.STEPS, *control.STEPS], (*EVERY, *COMMON)),
+    "linalg": Family([*linalg.STEPS * 2, *values.UPDATES, *control.SIMPLE], (*EVERY, *NUMBERS, *COMMON)),
+    "tosa": Family(TOSA, (I1, I8, I8, I16, F16, BF16, *COMMON)),
+    "vectors": Family([*vectors.STEPS * 2, *control.SIMPLE], (I1, *NUMBERS, *COMMON)),
+    "mixed": Family([*values.STEPS, *control.STEPS * 2, *linalg.STEPS, *TOSA, *vectors.STEPS], (*NUMBERS, *COMMON)),
+}
+
+
+class GeneratorError(Exception):
+    """The options leave nothing to generate."""
+
+
+@dataclass(frozen=True)
+class Generator:
+    # Seeds take turns with these.
+    families: Sequence[str] = tuple(FAMILIES)
+    # Patterns for the names of steps.
+    only: str = ""
+    without: str = "$^"
+
+    def allows(self, step: Step) -> bool:
+        return bool(re.search(self.only, step.__name__)) and not re.search(self.without, step.__name__)
+
+    def generate(self, seed: int) -> tuple[Program, Case]:
+        families = [name for name in self.families if any(map(self.allows, FAMILIES[name].steps))]
+        random = Random(seed)
+        for _ in range(ATTEMPTS if families else 0):
+            with suppress(Undefined):
+                program = self.attempt(random, seed, families[seed % len(families)])
+                if program.body.results:
+                    return program, to_case(program)
+        raise GeneratorError(f"the chosen steps make no program for seed {seed}")
+
+    def attempt(self, random: Random, seed: int, name: str) -> Program:
+        family = FAMILIES[name]
+        b = Builder(random, f"p{seed}", list(filter(self.allows, family.steps)), family.elements)
+        for _ in range(random.randint(2, 5)):
+            if b.chance(0.05) and self.allows(bystander):
+                bystander(b)
+            b.grow(1)
+        body = b.scopes[0].block
+        body.results = choose_results(b)
+        writable = frozenset(value for value in b.inputs if value.type.kind == "tensor" and b.chance(0.1))
+        return Program(seed, name, body, b.values, writable, calls=2 if b.globals else 1)
+
+
+def choose_results(b: Builder) -> list[Value]:
+    """Most of what no later op reads, and a few other values, which may be arguments, constants or repeats."""
+    ops, results = b.scopes[0].block.ops, []
+    for at, op in enumerate(ops):
+        later = " ".join(f"{it.text} {' '.join(map(str, it.call_arguments))} " for it in ops[at + 1 :])
+        for value in () if op.is_pinned else op.results:
+            if not re.search(rf"{value}\b", later) and b.chance(0.95):
+                results.append(value)
+    shared = b.scopes[0].values
+    if shared:
+        results += b.random.choices(shared, k=b.random.choice([0, 0, 1, 1, 2]))
+    return b.random.sample(results, len(results))
