@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::{Mutex, PoisonError};
 
 use crate::ffi::{self, mlir};
-use crate::{Diagnostic, Failed, Location, Registry, input, upstream};
+use crate::{Context, Diagnostic, Failed, Location, Registry, input, upstream};
 
 /// Owns a single-threaded MLIR context, and collects its diagnostics.
 pub struct Host {
@@ -37,12 +37,13 @@ impl Host {
             let place = mlir!(mlirLocationFileLineColGet(self.context.to_raw(), ffi::text(name), line, column));
             Location::wrap(place).error(message)
         };
-        let source = input::check(source).map_err(|refusal| refuse(refusal.line, refusal.column, &refusal.message))?;
+        let source = input::check(source, || Context::wrap(self.context.to_raw()))
+            .map_err(|refusal| refuse(refusal.line, refusal.column, &refusal.message))?;
         if source.trim_ascii().is_empty() {
             return Err(refuse(1, 1, "the input is empty"));
         }
         // MLIR's lexer reads one byte past the end, and expects a zero there.
-        let terminated = [source, &[0]].concat();
+        let terminated = [&source[..], &[0]].concat();
         let module =
             mlir!(skewerParse(self.context.to_raw(), ffi::bytes(&terminated[..source.len()]), ffi::text(name)));
         // SAFETY: the module is new, so nothing else owns it.

@@ -49,6 +49,7 @@ pub use ir::{
     AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, LlvmType, Location, MemRefType, Op,
     Region, Type, TypeKind, Use, Value, Values,
 };
+pub use ir::{QuantizedAxis, QuantizedType};
 pub use melior;
 pub use opt::opt_main;
 pub use pass::{Options, Pass, Pipeline};

@@ -1,5 +1,7 @@
 //! Upstream's `mlir-opt` driver, with our dialects and our checks of the input.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ffi::{OsStr, OsString, c_char, c_void};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
@@ -7,7 +9,7 @@ use std::process::ExitCode;
 
 use crate::ffi::{self, mlir};
 use crate::input::{self, Refusal};
-use crate::{Registry, upstream};
+use crate::{Context, Registry, upstream};
 
 /// Does what `mlir-opt` would with these arguments, the first of which names the program. `--help` shows `overview`.
 ///
@@ -49,7 +51,10 @@ fn read_checked(path: &Path) -> Result<Vec<u8>, String> {
     let name = if path == "-" { "<stdin>".into() } else { path.to_string_lossy() };
     let mut contents = input::read(path).map_err(|error| format!("error: cannot read '{name}': {error}"))?;
     let located = |Refusal { line, column, message }| format!("{name}:{line}:{column}: error: {message}");
-    let skipped = contents.len() - input::check(&contents).map_err(located)?.len();
-    contents.drain(..skipped);
+    let scratch = LazyCell::new(|| melior::Context::new_with_threading(false));
+    match input::check(&contents, || Context::wrap(scratch.to_raw())).map_err(located)? {
+        Cow::Owned(mended) => contents = mended,
+        Cow::Borrowed(rest) => drop(contents.drain(..contents.len() - rest.len())),
+    }
     Ok(contents)
 }

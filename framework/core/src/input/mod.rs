@@ -1,11 +1,14 @@
-//! Reads source files, and refuses those that MLIR's parser would choke on.
+//! Reads source files, and refuses those that MLIR's parser would choke on or misread.
 
+mod affine;
 mod nesting;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::Context;
 pub use nesting::{MAX_NESTING, MAX_OPERATORS};
 
 /// The most bytes that an input may have, also with its aliases written out.
@@ -42,8 +45,10 @@ pub(crate) struct Refusal {
     pub message: String,
 }
 
-/// Gives what is to be parsed: `source` without its byte-order mark.
-pub(crate) fn check(source: &[u8]) -> Result<&[u8], Refusal> {
+/// Gives what is to be parsed: `source` without its byte-order mark, and with its affine sums mended.
+///
+/// `context` is asked for only if MLIR has to build an expression.
+pub(crate) fn check<'ir>(source: &[u8], context: impl FnOnce() -> Context<'ir>) -> Result<Cow<'_, [u8]>, Refusal> {
     let source = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
     let checked = match source {
         _ if source.len() > MAX_BYTES => Err((0, size_message())),
@@ -52,7 +57,12 @@ pub(crate) fn check(source: &[u8]) -> Result<&[u8], Refusal> {
         _ if source.contains(&0) => Err((0, "the input is binary, and neither MLIR text nor bytecode".into())),
         _ => nesting::check(source),
     };
-    checked.map(|()| source).map_err(|(offset, message)| {
+    let mended = checked.and_then(|()| match source {
+        _ if !affine::is_at_risk(source) => Ok(source.into()),
+        _ if source.starts_with(BYTECODE_MAGIC) => affine::check_bytecode(source, context()).map(|()| source.into()),
+        _ => affine::mend(source, context()),
+    });
+    mended.map_err(|(offset, message)| {
         let lines = || source[..offset].split(|&byte| byte == b'\n');
         let column = lines().next_back().map_or(0, <[u8]>::len) + 1;
         Refusal { line: lines().count() as u32, column: column as u32, message }

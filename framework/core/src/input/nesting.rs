@@ -36,11 +36,11 @@ pub(super) fn check(text: &[u8]) -> Result<(), (usize, String)> {
     Ok(())
 }
 
-fn length_until(text: &[u8], ends: impl Fn(u8) -> bool) -> usize {
+pub(super) fn length_until(text: &[u8], ends: impl Fn(u8) -> bool) -> usize {
     text.iter().skip(1).position(|&byte| ends(byte)).map_or(text.len(), |index| index + 1)
 }
 
-fn string_length(text: &[u8]) -> usize {
+pub(super) fn string_length(text: &[u8]) -> usize {
     let mut length = 1;
     while text.get(length).is_some_and(|byte| !b"\"\n".contains(byte)) {
         length += if text[length] == b'\\' { 2 } else { 1 };
@@ -48,7 +48,7 @@ fn string_length(text: &[u8]) -> usize {
     length + 1
 }
 
-fn ends_word(byte: u8) -> bool {
+pub(super) fn ends_word(byte: u8) -> bool {
     !(byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$'))
 }
 

@@ -124,20 +124,6 @@ impl<'ir> IntegerSet<'ir> {
 }
 
 impl<'ir> Context<'ir> {
-    /// The expression whose outermost node is `term`. MLIR may simplify it.
-    pub fn affine_expr(self, term: AffineTerm<'ir>) -> AffineExpr<'ir> {
-        AffineExpr::wrap(match term {
-            AffineTerm::Dimension(place) => mlir!(mlirAffineDimExprGet(self.raw, place as isize)),
-            AffineTerm::Symbol(place) => mlir!(mlirAffineSymbolExprGet(self.raw, place as isize)),
-            AffineTerm::Constant(number) => mlir!(mlirAffineConstantExprGet(self.raw, number)),
-            AffineTerm::Add(lhs, rhs) => mlir!(mlirAffineAddExprGet(lhs.raw, rhs.raw)),
-            AffineTerm::Mul(lhs, rhs) => mlir!(mlirAffineMulExprGet(lhs.raw, rhs.raw)),
-            AffineTerm::Mod(lhs, rhs) => mlir!(mlirAffineModExprGet(lhs.raw, rhs.raw)),
-            AffineTerm::FloorDiv(lhs, rhs) => mlir!(mlirAffineFloorDivExprGet(lhs.raw, rhs.raw)),
-            AffineTerm::CeilDiv(lhs, rhs) => mlir!(mlirAffineCeilDivExprGet(lhs.raw, rhs.raw)),
-        })
-    }
-
     /// The map from so many dimensions and symbols to `results`; panics if they name others.
     pub fn affine_map(self, dimensions: usize, symbols: usize, results: &[AffineExpr<'ir>]) -> AffineMap<'ir> {
         assert!(results.iter().all(|result| result.fits(dimensions, symbols)), "the map has too few inputs");

@@ -231,9 +231,9 @@ impl<'ir> Context<'ir> {
 
     /// Parses an attribute of any dialect; a mistake is reported as a diagnostic.
     pub fn parse_attr(self, text: &str) -> Option<Attr<'ir>> {
-        crate::input::check(text.as_bytes()).map_err(|refusal| self.nowhere().error(refusal.message)).ok()?;
-        let terminated = format!("{text}\0");
-        Attr::maybe(mlir!(mlirAttributeParseGet(self.raw, ffi::text(&terminated[..text.len()]))))
+        let text = crate::input::check(text.as_bytes(), || self).map_err(|it| self.nowhere().error(it.message)).ok()?;
+        let terminated = [&text[..], &[0]].concat();
+        Attr::maybe(mlir!(mlirAttributeParseGet(self.raw, ffi::bytes(&terminated[..text.len()]))))
     }
 
     pub(crate) fn named_attributes(self, entries: &[(&str, Attr<'ir>)]) -> SmallVec<[ffi::MlirNamedAttribute; 4]> {

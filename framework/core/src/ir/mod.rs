@@ -54,12 +54,14 @@ macro_rules! handle {
 }
 
 mod affine;
+mod affine_arithmetic;
 mod attr;
 mod block;
 mod context;
 mod fast_math;
 mod llvm_type;
 mod op;
+mod quantized;
 mod shaped;
 mod speculation;
 mod types;
@@ -72,6 +74,7 @@ pub use context::{Context, Location};
 pub use fast_math::FastMath;
 pub use llvm_type::LlvmType;
 pub use op::Op;
+pub use quantized::{QuantizedAxis, QuantizedType};
 pub use types::{MemRefType, Type, TypeKind};
 pub use value::{Use, Value, Values};
 

@@ -247,8 +247,8 @@ impl<'ir> Context<'ir> {
 
     /// Parses a type of any dialect; a mistake is reported as a diagnostic.
     pub fn parse_type(self, text: &str) -> Option<Type<'ir>> {
-        crate::input::check(text.as_bytes()).map_err(|refusal| self.nowhere().error(refusal.message)).ok()?;
-        let terminated = format!("{text}\0");
-        Type::maybe(mlir!(mlirTypeParseGet(self.raw, ffi::text(&terminated[..text.len()]))))
+        let text = crate::input::check(text.as_bytes(), || self).map_err(|it| self.nowhere().error(it.message)).ok()?;
+        let terminated = [&text[..], &[0]].concat();
+        Type::maybe(mlir!(mlirTypeParseGet(self.raw, ffi::bytes(&terminated[..text.len()]))))
     }
 }

@@ -1,5 +1,6 @@
 //! The framework as a host links it. What plugins do is tested in `lit-tests/framework`.
 
+mod affine;
 mod input;
 mod ir;
 mod numbers;
