@@ -47,6 +47,7 @@ pub enum Class {
     ExecuteRegion,
     /// A nest whose first operands are its lower bounds, upper bounds and steps.
     Parallel,
+    /// An op of a plugin's, or of upstream's that is known only by its traits.
     Other,
 }
 
@@ -124,8 +125,6 @@ impl Class {
             "math" => Some(Self::of_math(mnemonic)),
             "complex" => Some(Self::of_complex(mnemonic)),
             "affine" => EvaluateOp::from_keyword(mnemonic).map(Self::Affine),
-            // With no dimension to reduce, upstream's folder forgets the accumulator.
-            "vector" if mnemonic == "multi_reduction" => Some(Self::Unfoldable),
             "gomp" => Some(Self::Launch),
             "ub" => Some(if mnemonic == "unreachable" { Self::Stop } else { Self::Unfoldable }),
             _ => None,

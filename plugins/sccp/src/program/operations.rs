@@ -1,9 +1,9 @@
 //! Reads the ops that compute values.
 
 use skewer_dataflow as flow;
-use skewer_framework::{Attr, FastMath, Folded, Op, Value};
+use skewer_framework::{Attr, FastMath, Folded, Op, TypeKind, Value};
 use skewer_ssa::{self as ssa, IntOp, IntPredicate};
-use skewer_upstream::{affine, math, vector};
+use skewer_upstream::{affine, math, memref, vector};
 use smallvec::{SmallVec, smallvec};
 
 use super::classify::{Access, Class};
@@ -14,6 +14,29 @@ const PREDICATES: [IntPredicate; 10] = {
     use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     [Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge]
 };
+
+/// The dialects of upstream's that Skewer lowers. Any other op that gets here is a plugin's.
+const UPSTREAM_DIALECTS: [&str; 19] = [
+    "affine",
+    "arith",
+    "async",
+    "bufferization",
+    "builtin",
+    "cf",
+    "func",
+    "index",
+    "linalg",
+    "llvm",
+    "memref",
+    "ml_program",
+    "omp",
+    "quant",
+    "scf",
+    "sparse_tensor",
+    "tensor",
+    "tosa",
+    "vector",
+];
 
 /// The predicate of an op of the class `Compare`.
 pub(super) fn predicate_of(op: Op<'_>) -> Option<IntPredicate> {
@@ -26,6 +49,23 @@ pub(super) fn predicate_of(op: Op<'_>) -> Option<IntPredicate> {
 /// The number that `attr` gives to the integer `value`. `llvm` writes an `i64` as an `index` at times.
 fn number_for<'ir>(attr: Attr<'ir>, value: Value<'ir>) -> Option<i64> {
     attr.as_int().filter(|_| attr.ty() == value.ty() || attr.ty().bits() == value.ty().bits())
+}
+
+/// Upstream's folders do not round these as the compiled code does, and stop at a NaN that the format lacks.
+fn has_small_floats(op: Op<'_>) -> bool {
+    op.operands().chain(op.results()).any(|value| matches!(value.ty().element().kind(), TypeKind::OtherFloat(..32)))
+}
+
+/// Whether to ask the folder of an op of the class `Other`: a plugin's always, and of upstream's only these.
+fn has_trusted_folder(op: Op<'_>) -> bool {
+    // The folder can mistake which dimension a view has dropped.
+    let drops_dimensions =
+        |view: memref::Subview<'_>| view.out.ty().shape().map(|it| it.len()) != Some(view.static_sizes.len());
+    match op.name() {
+        "memref.dim" => !op.operand(0).producer().is_some_and(drops_dimensions),
+        "memref.rank" | "index.cmp" => true,
+        _ => !UPSTREAM_DIALECTS.contains(&op.dialect()),
+    }
 }
 
 impl<'ir> Reader<'ir> {
@@ -54,10 +94,18 @@ impl<'ir> Reader<'ir> {
             _ if self.purpose == Purpose::Ranges => (Kind::Opaque, width, Names::new()),
             Class::Part(access) => match self.part(op, access, &inputs) {
                 Some((part, inputs)) => (Kind::Part(Box::new(part)), width, inputs),
-                None => (Kind::Fold, width, inputs),
+                None if op.dialect() == "ssa" => (Kind::Fold, width, inputs),
+                None => (Kind::Opaque, width, Names::new()),
             },
+            _ if has_small_floats(op) && op.dialect() != "ssa" && class != Class::Other => {
+                (Kind::Opaque, width, Names::new())
+            }
             Class::Libm if !self.runs_as_it_folds(op) => (Kind::Opaque, width, Names::new()),
             Class::Unfoldable => (Kind::Opaque, width, Names::new()),
+            Class::Other if !has_trusted_folder(op) => {
+                self.note_guarded_operands(op);
+                (Kind::Opaque, width, Names::new())
+            }
             Class::Other => return self.read_foreign(op, width, &inputs),
             _ => (Kind::Fold, width, inputs),
         };
