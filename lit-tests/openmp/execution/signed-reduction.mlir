@@ -1,5 +1,5 @@
 // RUN: %check-execution
-// Upstream cannot turn this reduction into scf, so the loop stays serial.
+// A maximum of `si32`s, which `arith` does not take.
 
 func.func @main() {
   %most = affine.parallel (%i) = (5) to (100000) reduce ("maxs") -> si32 {

@@ -11,6 +11,7 @@
 mod clauses;
 mod emit;
 mod launch;
+mod lower_affine;
 mod nesting;
 mod outline;
 mod parallel_loops;

@@ -10,7 +10,7 @@ use skewer_upstream::{affine, func, llvm, scf, vector};
 use crate::emit::{Emitter, is_alloca, is_storable, types_of};
 use crate::outline::free_values;
 use crate::space::{Chunk, Level};
-use crate::{Result, has_work, holds, is_openmp};
+use crate::{Result, has_work, holds, is_openmp, lower_affine};
 
 /// About how many ops it takes to pay for waking a team.
 const LEAST_WORK: i64 = 20_000;
@@ -21,21 +21,6 @@ const PARTS: i64 = 256;
 
 fn is_affine_parallel(op: Op<'_>) -> bool {
     op.name() == "affine.parallel"
-}
-
-/// Has upstream turn every affine op into `scf` and `arith`, unless one has a reduction that its pass gets wrong.
-pub fn lower_affine(ir: &mut Ir<'_>) -> Result {
-    /// The number of the reduction `assign`.
-    const ASSIGN: i64 = 3;
-    let is_awkward = |op: Op<'_>| {
-        let kinds = || op.attr("reductions").and_then(|kinds| kinds.as_ints()).unwrap_or_default();
-        let has_sign = |ty: Type<'_>| matches!(ty.kind(), TypeKind::Int(bits) if ty != ty.context().int(bits));
-        is_affine_parallel(op) && (kinds().contains(&ASSIGN) || op.results().any(|result| has_sign(result.ty())))
-    };
-    if ir.read(|module| holds(module, &is_awkward)) {
-        return Ok(());
-    }
-    skewer_shield::around(ir, |ir| ir.run_pipeline("lower-affine"))
 }
 
 pub fn is_parallel_loop(op: Op<'_>) -> bool {
@@ -51,10 +36,6 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     if !has_work(ir, is_parallel_loop)? {
         return Ok(());
     }
-    // The counters of an OpenMP loop cannot be the dimensions of an affine map.
-    if ir.read(|module| holds(module, &is_affine_parallel)) {
-        lower_affine(ir)?;
-    }
     ir.edit(|module, builder| {
         let e = &Emitter::new(module, builder)?;
         let has_orphans =
@@ -68,6 +49,10 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
             e.before(op);
             let outcome = match obstacle(op, has_orphans, &quiet) {
                 Some(reason) => Err(reason),
+                // The counters of an OpenMP loop cannot be the dimensions of an affine map.
+                None if holds(op, &is_affine_parallel) => {
+                    ParallelLoop::read(e, lower_affine::all_in(e, op)?)?.convert(e, ignore_cost)?
+                }
                 None => ParallelLoop::read(e, op)?.convert(e, ignore_cost)?,
             };
             if remarks {
@@ -117,7 +102,6 @@ fn quiet_functions(module: Op<'_>) -> FxHashSet<&str> {
 fn obstacle(op: Op<'_>, has_orphans: bool, quiet: &FxHashSet<&str>) -> Option<&'static str> {
     let fits_memref = |ty: Type<'_>| ty.bits().is_some() || matches!(ty.kind(), TypeKind::Vector | TypeKind::Complex);
     match () {
-        () if is_affine_parallel(op) => Some("the module has an affine reduction that scf cannot express"),
         () if op.ancestors().any(is_openmp) => Some("it is in an OpenMP region"),
         () if holds(op, &is_openmp) || has_orphans && holds(op, &is_call) => Some("it may run OpenMP constructs"),
         () if holds(op, &|inner| inner.is::<vector::Print>()) => Some("it prints"),
@@ -136,7 +120,7 @@ fn obstacle(op: Op<'_>, has_orphans: bool, quiet: &FxHashSet<&str>) -> Option<&'
 
 /// The values that the combiners of the loop `op` take from its body, other than as their arguments.
 fn combiners_borrow(op: Op<'_>) -> Vec<Value<'_>> {
-    let used = op.region(0).block().last().into_iter().flat_map(free_values);
+    let used = op.region(0).block().last().filter(|end| end.is::<scf::Reduce>()).into_iter().flat_map(free_values);
     used.filter(|value| value.is_defined_inside(op)).collect()
 }
 

@@ -33,20 +33,20 @@ use skewer_upstream::scf;
 use crate::clauses::DataClauses;
 use crate::emit::Emitter;
 use crate::scan::{Kind, Tree, is_declaration};
-use crate::{Result, holds, parallel_loops};
+use crate::{Result, holds, lower_affine, parallel_loops};
 
 pub fn run(ir: &mut Ir<'_>, describe: bool) -> Result {
-    // A thread may have to jump out of an affine loop, which only a loop of blocks allows.
-    let cancels = |op: Op<'_>| op.is::<omp::Cancel>() || op.is::<omp::CancellationPoint>();
-    if ir.read(|module| holds(module, &cancels) && holds(module, &|op| op.dialect() == "affine")) {
-        parallel_loops::lower_affine(ir)?;
-    }
     ir.edit(|module, builder| {
+        // A thread may have to jump out of an affine loop, which only a loop of blocks allows.
+        let cancels = |op: Op<'_>| op.is::<omp::Cancel>() || op.is::<omp::CancellationPoint>();
+        let e = &Emitter::new(module, builder)?;
+        for function in module.region(0).block().ops().filter(|&function| holds(function, &cancels)) {
+            lower_affine::all_in(e, function)?;
+        }
         let tree = Tree::of(module)?;
         if describe {
             tree.describe();
         }
-        let e = &Emitter::new(module, builder)?;
         let lowering = Lowering::new(e, &tree, defaults::apply(e, &tree, module)?);
         threadprivate::lower_all(e, module)?;
         canonical::lower_all(e, module)?;
