@@ -1,6 +1,6 @@
 //! Constants as the bytes that memory holds.
 
-use skewer_framework::{Attr, TypeKind};
+use skewer_framework::{Attr, Type, TypeKind};
 
 use crate::layout::{Layout, Shape};
 
@@ -53,16 +53,17 @@ pub fn encode_elements<'ir>(attr: Attr<'ir>, item: &Layout<'ir>) -> Option<Vec<u
     let lanes = if let Shape::Machine(ty) = item.shape { ty.lanes().unwrap_or(1) as usize } else { 1 };
     let count = attr.ty().shape()?.into_iter().try_fold(1usize, |count, extent| count.checked_mul(extent? as usize))?;
     let size = item.size as usize;
-    let raw = attr.raw_elements();
+    let mut raw = attr.raw_elements();
     if raw.as_ref().is_some_and(|raw| raw.iter().all(|&byte| byte == 0)) {
         return Some(Vec::new());
     }
     let total = count.div_ceil(lanes).checked_mul(size).filter(|&total| total as u64 <= MOST_BYTES)?;
-    if let Some(raw) = raw.filter(|_| bits * lanes == size * 8 && bits.is_multiple_of(8)) {
+    if let Some(raw) = raw.take_if(|_| bits * lanes == size * 8 && bits.is_multiple_of(8)) {
         return Some(if raw.len() == bits / 8 { raw.repeat(count) } else { raw }).filter(|bytes| bytes.len() == total);
     }
     let mut bytes = vec![0; total];
-    for (index, element) in attr.elements()?.into_iter().enumerate() {
+    let elements = attr.elements().or_else(|| resource_elements(&raw?, element, count))?;
+    for (index, element) in elements.into_iter().enumerate() {
         if element.as_array().is_some() {
             let parts = encode(element, item)?;
             bytes[index * size..][..parts.len()].copy_from_slice(&parts);
@@ -76,8 +77,20 @@ pub fn encode_elements<'ir>(attr: Attr<'ir>, item: &Layout<'ir>) -> Option<Vec<u
     Some(bytes)
 }
 
+/// The elements of a `dense_resource`, which gives each a whole number of bytes, also an `i1`.
+fn resource_elements<'ir>(raw: &[u8], ty: Type<'ir>, count: usize) -> Option<Vec<Attr<'ir>>> {
+    let bits = ty.bits()?;
+    let size = bits.div_ceil(8) as usize;
+    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let element = |bytes: &[u8]| match bits {
+        1 => ty.int_attr((bytes[0] != 0).into()),
+        _ => ty.bits_attr(&bytes.chunks(8).map(word).collect::<Vec<u64>>()),
+    };
+    (Some(raw.len()) == count.checked_mul(size)).then(|| raw.chunks(size).map(element).collect())
+}
+
 /// The integer or float `attr` as a constant of the scalar type `ty`.
-pub fn retyped<'ir>(attr: Attr<'ir>, ty: skewer_framework::Type<'ir>) -> Option<Attr<'ir>> {
+pub fn retyped<'ir>(attr: Attr<'ir>, ty: Type<'ir>) -> Option<Attr<'ir>> {
     if attr.ty() == ty {
         return Some(attr);
     }

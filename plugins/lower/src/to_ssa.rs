@@ -13,10 +13,6 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
         check_bounds: options.flag("check-bounds", ir)?,
         architecture: architecture(options.text("target"), ir)?,
     };
-    let expansions = ir.read(expansions);
-    if !expansions.is_empty() {
-        skewer_shield::around(ir, |ir| ir.run_pipeline(&expansions.join(",")))?;
-    }
     ir.edit(|module, builder| translate_module(module, builder, settings))
 }
 
@@ -27,25 +23,6 @@ fn architecture(target: &str, ir: &Ir<'_>) -> Result<Architecture> {
         Some("aarch64" | "arm64") => Ok(Architecture::Aarch64),
         _ => Err(ir.read(|root| root.location().error(format!("the target '{target}' is neither x86_64 nor aarch64")))),
     }
-}
-
-/// Upstream's passes for those ops of `module` that are best written in terms of others.
-fn expansions(module: Op<'_>) -> Vec<&'static str> {
-    let mut passes = Vec::new();
-    module.walk(&mut |op| {
-        let pass = match op.name() {
-            "scf.forall" => "scf-forall-to-for",
-            "memref.realloc" => "expand-realloc",
-            "arith.scaling_extf" | "arith.scaling_truncf" => "arith-expand",
-            "complex.create" | "complex.constant" | "complex.re" | "complex.im" | "complex.bitcast" => return,
-            name if name.starts_with("complex.") => "convert-complex-to-standard",
-            _ => return,
-        };
-        if !passes.contains(&pass) {
-            passes.push(pass);
-        }
-    });
-    passes
 }
 
 fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: Settings) -> Result {

@@ -4,7 +4,7 @@ use skewer_framework::{FastMath, Type, Value, Values};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, IntOp, IntPredicate};
 use smallvec::smallvec;
 
-use super::{Emitter, Place};
+use super::{Emitter, Place, SmallFloat};
 use crate::Result;
 
 /// Up to this many lanes, work on each is written out; beyond, it is a loop.
@@ -202,6 +202,9 @@ impl<'ir> Emitter<'_, 'ir> {
             Combiner::Float(FloatOp::FMul) => self.float(ty, 1.0),
             Combiner::Float(FloatOp::Minimum) => self.float(ty, f64::INFINITY),
             Combiner::Float(FloatOp::Maximum) => self.float(ty, f64::NEG_INFINITY),
+            Combiner::Float(FloatOp::MaxNum) if SmallFloat::of(ty).is_some_and(|format| !format.has_nan()) => {
+                self.float(ty, f64::NEG_INFINITY)
+            }
             Combiner::Float(FloatOp::MinNum | FloatOp::MaxNum) => self.float(ty, f64::NAN),
             Combiner::Float(_) => self.float(ty, -0.0),
         }

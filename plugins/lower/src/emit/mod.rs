@@ -9,6 +9,7 @@ mod lanes;
 mod library;
 mod memory;
 mod scalar;
+mod small_float;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -20,6 +21,7 @@ use skewer_ssa::{self as ssa, CastOp};
 pub use control::Range;
 pub use lanes::{Combiner, Lane};
 pub use memory::Place;
+pub use small_float::SmallFloat;
 
 use crate::Result;
 use crate::layout::{Layout, Types};
@@ -125,7 +127,7 @@ impl<'unit, 'ir> Emitter<'unit, 'ir> {
     }
 
     pub fn float(&self, ty: Type<'ir>, value: f64) -> Value<'ir> {
-        self.constant(ty.float_attr(value))
+        self.constant(ty.float_attr(SmallFloat::of(ty).map_or(value, |format| format.representable(ty, value))))
     }
 
     /// The value of a machine type with no bit set.

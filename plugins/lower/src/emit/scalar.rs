@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use skewer_framework::{FastMath, Type, Value};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, FloatPredicate, FloatUnaryOp, IntOp, IntPredicate, IntUnaryOp};
 
-use super::Emitter;
+use super::{Emitter, SmallFloat};
 
 /// The width of a scalar or of each lane.
 pub(super) fn width(ty: Type<'_>) -> u32 {
@@ -72,15 +72,20 @@ impl<'ir> Emitter<'_, 'ir> {
     }
 
     pub fn float_op(&self, kind: FloatOp, lhs: Value<'ir>, rhs: Value<'ir>, flags: FastMath) -> Value<'ir> {
-        self.build(|builder| ssa::float_binary(builder, kind, lhs, rhs, flags))
+        let [left, right] = [lhs, rhs].map(|value| self.computable(value));
+        self.convert_float(self.build(|builder| ssa::float_binary(builder, kind, left, right, flags)), lhs.ty())
     }
 
     pub fn float_unary(&self, kind: FloatUnaryOp, input: Value<'ir>, flags: FastMath) -> Value<'ir> {
-        self.build(|builder| ssa::float_unary(builder, kind, input, flags))
+        let wide = self.computable(input);
+        self.convert_float(self.build(|builder| ssa::float_unary(builder, kind, wide, flags)), input.ty())
     }
 
     pub fn fma(&self, lhs: Value<'ir>, rhs: Value<'ir>, addend: Value<'ir>) -> Value<'ir> {
-        self.build(|builder| ssa::fma(builder, lhs, rhs, addend))
+        let ty = lhs.ty();
+        let wide = if SmallFloat::of(ty).is_some() { ty.with_element(self.unit.context.f64()) } else { ty };
+        let [lhs, rhs, addend] = [lhs, rhs, addend].map(|value| self.convert_float(value, wide));
+        self.convert_float(self.build(|builder| ssa::fma(builder, lhs, rhs, addend)), ty)
     }
 
     pub fn icmp(&self, predicate: IntPredicate, lhs: Value<'ir>, rhs: Value<'ir>) -> Value<'ir> {
@@ -99,6 +104,7 @@ impl<'ir> Emitter<'_, 'ir> {
     }
 
     pub fn fcmp(&self, predicate: FloatPredicate, lhs: Value<'ir>, rhs: Value<'ir>) -> Value<'ir> {
+        let [lhs, rhs] = [lhs, rhs].map(|value| self.computable(value));
         self.build(|builder| ssa::fcmp(builder, predicate, lhs, rhs))
     }
 
@@ -125,8 +131,20 @@ impl<'ir> Emitter<'_, 'ir> {
         self.cast(if width(ty) < self.width(input) { CastOp::Trunc } else { extension }, input, ty)
     }
 
+    /// Applies `SiToFp` or `UiToFp`.
+    pub fn int_to_float(&self, kind: CastOp, input: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
+        if SmallFloat::of(ty).is_some() { self.int_to_small_float(kind, input, ty) } else { self.cast(kind, input, ty) }
+    }
+
     /// Rounds or extends a float.
     pub fn convert_float(&self, input: Value<'ir>, ty: Type<'ir>) -> Value<'ir> {
+        if input.ty() == ty {
+            return input;
+        }
+        let input = self.computable(input);
+        if let Some(format) = SmallFloat::of(ty) {
+            return self.narrow(input, ty, format);
+        }
         match self.width(input).cmp(&width(ty)) {
             Ordering::Less => self.cast(CastOp::FpExt, input, ty),
             Ordering::Greater => self.cast(CastOp::FpTrunc, input, ty),

@@ -1,4 +1,4 @@
-//! The `arith` and `index` dialects, and the ops of `complex` that upstream does not expand.
+//! The `arith` and `index` dialects.
 
 use skewer_framework::{Attr, AttrValue, FastMath, Op, Type, TypeKind, Value, Values};
 use skewer_ssa::{CastOp, FloatOp, FloatPredicate, FloatUnaryOp, IntOp, IntPredicate};
@@ -6,6 +6,13 @@ use skewer_upstream::arith::{self, ExtendedOp};
 
 use super::{Translator, attribute, unsupported, view};
 use crate::{Result, data};
+
+fn check_rounding(op: Op<'_>) -> Result {
+    match attribute::<Option<i64>>(op, "roundingmode")? {
+        None | Some(0) => Ok(()),
+        Some(_) => Err(op.error("can only round to the nearest value")),
+    }
+}
 
 impl<'ir> Translator<'_, 'ir> {
     pub(super) fn arith(&self, op: Op<'ir>, mnemonic: &str) -> Result {
@@ -24,6 +31,8 @@ impl<'ir> Translator<'_, 'ir> {
             "cmpi" => self.compare_ints(op, view::<arith::Cmpi<'ir>>(op)?.predicate.keyword()),
             "cmpf" => self.compare_floats(op),
             "select" => self.choose(op),
+            "scaling_extf" => self.rescale(op, FloatOp::FMul),
+            "scaling_truncf" => self.rescale(op, FloatOp::FDiv),
             "addui_extended" | "mulsi_extended" | "mului_extended" => self.extended(view(op)?),
             _ => match (arith::IntOp::from_keyword(mnemonic), arith::CastOp::from_keyword(mnemonic)) {
                 (Some(kind), _) => self.int_binary(op, kind),
@@ -44,25 +53,6 @@ impl<'ir> Translator<'_, 'ir> {
             _ => {
                 self.int_binary(op, arith::IntOp::from_keyword(&format!("{mnemonic}i")).ok_or_else(|| unsupported(op))?)
             }
-        }
-    }
-
-    pub(super) fn complex(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let parts = self.all(op.operands());
-        match (mnemonic, &parts[..]) {
-            ("constant", _) => self.define_constant(op, attribute(op, "value")?),
-            ("create" | "re", _) => self.define_all(op, &parts),
-            ("im", _) => self.define(op, parts[1]),
-            ("bitcast", _) => {
-                let whole = if parts.len() == 2 { self.assemble(&parts) } else { parts[0] };
-                let types = self.types_of(op.results())?;
-                if let [ty] = types[..] {
-                    return self.define(op, self.reinterpret(whole, ty));
-                }
-                let pair = self.reinterpret(whole, types[0].vector(&[2]));
-                self.define_all(op, &[self.lane(pair, 0), self.lane(pair, 1)])
-            }
-            _ => Err(unsupported(op)),
         }
     }
 
@@ -157,20 +147,31 @@ impl<'ir> Translator<'_, 'ir> {
                 Err(op.error("cannot resize the elements of a memref"))
             };
         }
-        if kind == Source::TruncF && attribute::<Option<i64>>(op, "roundingmode")?.is_some_and(|mode| mode != 0) {
-            return Err(op.error("can only round to the nearest value"));
+        if kind == Source::TruncF {
+            check_rounding(op)?;
         }
         self.elementwise(op, |inputs, ty| {
             Ok(match kind {
                 Source::TruncI | Source::ExtSI | Source::IndexCast => self.resize(inputs[0], ty, true),
                 Source::ExtUI | Source::IndexCastUI => self.resize(inputs[0], ty, false),
                 Source::TruncF | Source::ExtF => self.convert_float(inputs[0], ty),
-                Source::FpToSI => self.cast(CastOp::FpToSi, inputs[0], ty),
-                Source::FpToUI => self.cast(CastOp::FpToUi, inputs[0], ty),
-                Source::SIToFp => self.cast(CastOp::SiToFp, inputs[0], ty),
-                Source::UIToFp => self.cast(CastOp::UiToFp, inputs[0], ty),
+                Source::FpToSI => self.cast(CastOp::FpToSi, self.computable(inputs[0]), ty),
+                Source::FpToUI => self.cast(CastOp::FpToUi, self.computable(inputs[0]), ty),
+                Source::SIToFp => self.int_to_float(CastOp::SiToFp, inputs[0], ty),
+                Source::UIToFp => self.int_to_float(CastOp::UiToFp, inputs[0], ty),
                 Source::Bitcast => self.reinterpret(inputs[0], ty),
             })
+        })
+    }
+
+    /// Multiplies or divides by a block's scale. That is exact in `f64`, so the result is rounded once.
+    fn rescale(&self, op: Op<'ir>, kind: FloatOp) -> Result {
+        check_rounding(op)?;
+        self.elementwise(op, |inputs, ty| {
+            let scale = self.block_scale(inputs[1]);
+            let wide = [ty, inputs[0].ty()].into_iter().find(|ty| ty.element().bits() > Some(64)).unwrap_or(scale.ty());
+            let [input, scale] = [inputs[0], scale].map(|value| self.convert_float(value, wide));
+            Ok(self.convert_float(self.float_op(kind, input, scale, FastMath::empty()), ty))
         })
     }
 

@@ -7,7 +7,7 @@ use skewer_upstream::math;
 
 use super::{Translator, unsupported};
 use crate::Result;
-use crate::emit::Combiner;
+use crate::emit::{Combiner, SmallFloat};
 
 /// The bits of the mask that `llvm.is.fpclass` takes.
 mod class {
@@ -25,7 +25,7 @@ impl<'ir> Translator<'_, 'ir> {
         let flags = self.flags(op);
         let against_infinity = |predicate| {
             self.elementwise(op, |inputs, _| {
-                let magnitude = self.float_unary(FloatUnaryOp::FAbs, inputs[0], FastMath::empty());
+                let magnitude = self.float_unary(FloatUnaryOp::FAbs, self.computable(inputs[0]), FastMath::empty());
                 Ok(self.fcmp(predicate, magnitude, self.float(magnitude.ty(), f64::INFINITY)))
             })
         };
@@ -57,7 +57,14 @@ impl<'ir> Translator<'_, 'ir> {
             "isnan" => self.elementwise(op, |inputs, _| Ok(self.fcmp(FloatPredicate::Uno, inputs[0], inputs[0]))),
             "isinf" => against_infinity(FloatPredicate::Oeq),
             "isfinite" => against_infinity(FloatPredicate::Olt),
-            "isnormal" => self.classify(op, class::NORMAL[0] | class::NORMAL[1]),
+            "isnormal" => match SmallFloat::of(op.operand(0).ty()) {
+                Some(format) => self.elementwise(op, |inputs, _| {
+                    let magnitude = self.float_unary(FloatUnaryOp::FAbs, self.computable(inputs[0]), FastMath::empty());
+                    let is = |predicate, bound| self.fcmp(predicate, magnitude, self.float(magnitude.ty(), bound));
+                    Ok(self.and(is(FloatPredicate::Oge, format.least_normal()), is(FloatPredicate::Olt, f64::INFINITY)))
+                }),
+                None => self.classify(op, class::NORMAL[0] | class::NORMAL[1]),
+            },
             "sincos" => self.elementwise_pair(op, |inputs| {
                 Ok((self.math_function("sin", inputs, flags)?, self.math_function("cos", inputs, flags)?))
             }),

@@ -4,6 +4,7 @@ mod affine;
 mod arith;
 mod asynchronous;
 mod cf;
+mod complex;
 pub mod func;
 pub mod llvm;
 mod math;

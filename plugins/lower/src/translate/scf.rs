@@ -20,6 +20,7 @@ impl<'ir> Translator<'_, 'ir> {
             "if" => self.conditional(op, self.operand(op, 0))?,
             "while" => self.while_loop(view(op)?)?,
             "parallel" => self.parallel_loop(view(op)?)?,
+            "forall" => self.forall(view(op)?)?,
             "index_switch" => self.index_switch(view(op)?)?,
             "execute_region" => {
                 let exit = self.new_block(&self.types_of(op.results())?);
@@ -84,6 +85,19 @@ impl<'ir> Translator<'_, 'ir> {
             }
             Ok(next)
         })
+    }
+
+    fn forall(&self, forall: scf::Forall<'ir>) -> Result<Values<'ir>> {
+        if !forall.results.is_empty() {
+            return Err(forall.op.error("still has tensors, which skewer-prepare lowers"));
+        }
+        let lower = self.mixed(&forall.static_lower, &forall.lower);
+        let upper = self.mixed(&forall.static_upper, &forall.upper);
+        let step = self.mixed(&forall.static_step, &forall.step);
+        let range =
+            |depth: usize| Range { lower: lower[depth], upper: upper[depth], step: step[depth], unsigned: false };
+        let ranges: Vec<Range<'ir>> = (0..lower.len()).map(range).collect();
+        self.nest(&ranges, &[], &|counters, _| self.inline(forall.body.block(), counters))
     }
 
     fn index_switch(&self, switch: scf::IndexSwitch<'ir>) -> Result<Values<'ir>> {

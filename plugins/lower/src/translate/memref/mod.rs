@@ -71,6 +71,7 @@ impl<'ir> Translator<'_, 'ir> {
             "load" => return self.load_element(op, &subscripts(1)),
             "store" => return self.store_element(op, &subscripts(2)),
             "alloc" | "alloca" => return self.allocate_buffer(view(op)?),
+            "realloc" => return self.reallocate(op),
             "copy" => return self.copy(view(op)?),
             "dealloc" => self.free(self.pointers(op.operand(0)).0),
             "get_global" => {
@@ -174,6 +175,24 @@ impl<'ir> Translator<'_, 'ir> {
         self.define_memref(op, Descriptor { allocated, aligned, ..buffer })
     }
 
+    /// A buffer that grows moves; one that shrinks stays where it is.
+    fn reallocate(&self, op: Op<'ir>) -> Result {
+        let (old, ty) = (self.descriptor(op.operand(0)), op.result(0).ty());
+        let element = self.layout(ty.element())?;
+        let sizes = self.sizes_of(ty, &op.operands().skip(1).collect::<Values<'ir>>());
+        let new = self.row_major(old.allocated, old.aligned, sizes);
+        let wanted = element.alignment.max(attribute::<Option<u64>>(op, "alignment")?.unwrap_or(1));
+        let grows = self.icmp(ssa::IntPredicate::Ult, old.sizes[0], new.sizes[0]);
+        let pointers = self.when(grows, &[old.allocated, old.aligned], || {
+            let bytes = |buffer| self.extent_in_bytes(buffer, true, element.size);
+            let (allocated, aligned) = self.allocate(bytes(&new), wanted.max(BUFFER_ALIGNMENT));
+            self.copy_bytes(aligned, old.aligned, bytes(&old));
+            self.free(old.allocated);
+            Ok(Values::from_slice(&[allocated, aligned]))
+        })?;
+        self.define_memref(op, Descriptor { allocated: pointers[0], aligned: pointers[1], ..new })
+    }
+
     /// How much memory `buffer` spans. A size that overflows becomes one that no allocator grants.
     fn extent_in_bytes(&self, buffer: &Descriptor<'ir>, is_dense: bool, element_size: u64) -> Value<'ir> {
         let saturating_product = |lhs, rhs| match (self.known(lhs), self.known(rhs)) {
@@ -263,7 +282,7 @@ fn is_alive_once(op: Op<'_>) -> bool {
         let is_plain = |result: Value<'_>| result.ty().kind() == TypeKind::Vector || result.ty().bits().is_some();
         match outer.name() {
             "scf.if" | "affine.if" | "scf.execute_region" | "scf.index_switch" => inner = outer,
-            "scf.for" | "affine.for" | "scf.parallel" | "affine.parallel" | "memref.alloca_scope" => {
+            "scf.for" | "affine.for" | "scf.parallel" | "scf.forall" | "affine.parallel" | "memref.alloca_scope" => {
                 return outer.results().all(is_plain);
             }
             _ => return outer.is_isolated(),

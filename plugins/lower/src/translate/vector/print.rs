@@ -61,6 +61,7 @@ impl<'ir> Translator<'_, 'ir> {
     fn print_scalar(&self, value: Value<'ir>, ty: Type<'ir>) -> Result {
         let (helper, argument) = match ty.kind() {
             TypeKind::F32 => ("printF32", value),
+            TypeKind::OtherFloat(..32) => ("printF32", self.computable(value)),
             TypeKind::F64 => ("printF64", value),
             TypeKind::F16 => ("printF16", self.as_integer(value)),
             TypeKind::BF16 => ("printBF16", self.as_integer(value)),
