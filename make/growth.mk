@@ -1,6 +1,11 @@
-# How compile time and memory grow with the number of loop nests; see docs/performance.md.
+# How compile time and memory grow with the size of a program; see docs/performance.md.
 BENCHES += bench-growth
 
-.PHONY: bench-growth
-bench-growth: build
+.PHONY: bench-growth bench-growth-nests bench-growth-tensors
+bench-growth: bench-growth-nests bench-growth-tensors
+
+bench-growth-nests: build
 	python3 benchmarks/growth/measure_growth.py $(STAGE)/bin/skewer $(GROWTH_FLAGS)
+
+bench-growth-tensors: build
+	python3 benchmarks/growth/measure_tensor_growth.py $(STAGE)/bin/skewer $(TENSOR_GROWTH_FLAGS)
