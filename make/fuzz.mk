@@ -7,9 +7,9 @@ FUZZ_TENSORS = /usr/bin/python3 -B -m tests.fuzz.tensors --skewer $(abspath $(ST
 SECONDS ?= 600
 SEED ?= $(shell date +%s)000
 
-TESTS += test-fuzz
+TESTS += test-fuzz test-fuzz-host
 
-.PHONY: fuzz fuzz-c fuzz-tensors test-fuzz test-fuzz-tensors
+.PHONY: fuzz fuzz-c fuzz-tensors test-fuzz test-fuzz-host test-fuzz-tensors
 fuzz: build
 	$(FUZZ) --seed $(SEED) --seconds $(SECONDS)
 
@@ -22,6 +22,9 @@ fuzz-tensors: build
 test-fuzz:
 	$(FUZZ) --seed 1000 --programs 280 --batch 40
 	$(FUZZ) --seed 0 --programs 28 --batch 4 $(IN_CLANG)
+
+test-fuzz-host:
+	SKEWER_LIBRARY=$(STAGE)/lib/libskewer.so /usr/bin/python3 -B -m unittest tests.fuzz.tensors.test_host
 
 test-fuzz-tensors:
 	$(FUZZ_TENSORS) --seed 0 --programs 360

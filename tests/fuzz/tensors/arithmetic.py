@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from .builder import Meaning, Unfit
-from .elements import BYTE_FLOATS, F16, F32, F64, FLOATS, I1, INDEX, INTEGERS, Array, Element, require
+from .elements import BYTE_FLOATS, F16, F32, F64, FLOATS, I1, INDEX, INTEGERS, Array, Element, Tolerance, require
 from .program import Type
 
 erf = np.vectorize(math.erf, otypes=[np.float64])
@@ -29,9 +29,14 @@ def quotient(element: Element, a: Array, b: Array) -> Array:
     return np.asarray((a - np.fmod(a, b)) // b)
 
 
-def tolerance(element: Element) -> float:
-    """For a function that is not correctly rounded, or is made of a few that are."""
-    return 2.0 ** (4 - element.precision)
+def tolerance(element: Element) -> Tolerance:
+    """For a function that is not correctly rounded. It may lose subnormals."""
+    return Tolerance(2.0 ** (4 - element.precision), 2.0 ** (1 - element.bias))
+
+
+def sum_tolerance(element: Element) -> Tolerance:
+    """For a short sum of rounded terms near 1, which may cancel."""
+    return Tolerance(2.0 ** (5 - element.precision), 2.0 ** (5 - element.precision))
 
 
 def binary_ops(element: Element) -> dict[str, Meaning]:

@@ -9,11 +9,12 @@ from random import Random
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .elements import EVERY, I1, INDEX, Array, Element, Shape, Undefined
+from .elements import EVERY, I1, INDEX, Array, Element, Shape, Tolerance, Undefined
 from .program import Block, Function, Machine, Op, Type, Value, names, scalar
 
 SIZES = (1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, 9, 16, 17, 33)
-MOST_ELEMENTS = 300
+# These reach the thresholds of tiles and vector loops.
+LARGE_SIZES = (3, 48, 64, 65, 100)
 DEEPEST = 3
 
 Step = Callable[["Builder"], object]
@@ -41,9 +42,12 @@ class Builder:
     def __init__(self, random: Random, prefix: str, steps: Sequence[Step], elements: Sequence[Element]) -> None:
         self.random, self.prefix, self.steps = random, prefix, steps
         self.elements = random.choices(elements, k=random.choice([1, 1, 2]))
-        self.sizes = random.choices(SIZES, k=3) + [0] * self.chance(0.12)
+        is_large = self.chance(0.02)
+        self.sizes = random.choices(LARGE_SIZES if is_large else SIZES, k=3) + [0] * self.chance(0.12)
+        # The second is for each loop of a product.
+        self.most_elements, self.longest = (5000, 100) if is_large else (300, 17)
         self.dynamic_share = random.choice([0, 0, 0.3, 0.8])
-        self.constant_share = random.choice([0, 0.3, 0.3, 1])
+        self.constant_share = 0 if is_large else random.choice([0, 0.3, 0.3, 1])
         self.scopes = [Scope(Block(), may_branch=True)]
         self.values: dict[str, Value] = {}
         self.inputs: list[Value] = []
@@ -106,13 +110,13 @@ class Builder:
         result: Type,
         meaning: Meaning,
         *operands: Value,
-        tolerance: float = 0.0,
+        tolerance: Tolerance | None = None,
         is_shared: bool = True,
         is_pinned: bool = False,
         declarations: str = "",
     ) -> Value:
         """Adds an op with one result. That is named where `text` has `$R`, or else in front."""
-        if math.prod(result.shape) > 8 * MOST_ELEMENTS:
+        if math.prod(result.shape) > 8 * self.most_elements:
             raise Unfit
 
         def run(machine: Machine) -> list[Array]:
@@ -170,7 +174,7 @@ class Builder:
 
     def shape(self, ranks: Sequence[int] = (0, 1, 1, 1, 2, 2, 2, 3, 4), least: int = 0) -> Shape:
         sizes = [self.size(least) for _ in range(self.random.choice(ranks))]
-        while math.prod(max(size, 1) for size in sizes) > MOST_ELEMENTS:
+        while math.prod(max(size, 1) for size in sizes) > self.most_elements:
             sizes[sizes.index(max(sizes))] = self.random.randint(1, 3)
         return tuple(sizes)
 
@@ -191,7 +195,7 @@ class Builder:
         return found[-1] if self.chance(0.4) else self.random.choice(found)
 
     def new(self, type: Type) -> Value:
-        if math.prod(type.shape) > 8 * MOST_ELEMENTS:
+        if math.prod(type.shape) > 8 * self.most_elements:
             raise Unfit
         value = self.given(type, type.element.sample(self.random, type.shape))
         self.scopes[-1].values.append(value)

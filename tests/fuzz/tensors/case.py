@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .elements import BY_NAME, Array, Element
+from .elements import BY_NAME, Array, Element, Tolerance
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Datum:
     # An argument that is passed as a number, not as a tensor.
     is_scalar: bool = False
     is_writable: bool = False
-    tolerance: float = 0.0
+    tolerance: Tolerance | None = None
 
     def difference(self, actual: Array) -> str:
         """Nothing, if `actual` has the same bits but for those of a NaN, or lies within the tolerance."""
@@ -28,7 +28,8 @@ class Datum:
             got, wanted = got.view(np.float64), wanted.view(np.float64)
         same = (got == wanted) & (np.signbit(got) == np.signbit(wanted)) | np.isnan(got) & np.isnan(wanted)
         if self.tolerance:
-            same |= np.isfinite(wanted) & (np.abs(got - wanted) <= self.tolerance * (1 + np.abs(wanted)))
+            relative, absolute = self.tolerance
+            same |= np.isfinite(wanted) & (np.abs(got - wanted) <= absolute + relative * np.abs(wanted))
         if same.all():
             return ""
         first = int(np.argmin(same))
@@ -46,7 +47,8 @@ class Datum:
         element = BY_NAME[fields.pop("element")]
         parse = {"float": float, "complex": complex}.get(element.kind, int)
         values = element.fit([parse(word) for word in fields.pop("values").split()])
-        return Datum(element, values.reshape(fields.pop("shape")), **fields)
+        tolerance = Tolerance(*fields.pop("tolerance")) if "tolerance" in fields else None
+        return Datum(element, values.reshape(fields.pop("shape")), tolerance=tolerance, **fields)
 
 
 @dataclass(frozen=True)

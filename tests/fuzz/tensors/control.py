@@ -285,8 +285,30 @@ def recursion(b: Builder) -> None:
     b.op(text, type, meaning, first, second, item, depth, declarations=declaration)
 
 
+def two_returns(b: Builder) -> None:
+    """A function that leaves early with its arguments, or late with a new tensor."""
+    first = b.any_tensor(ranks=(1,), least=1)
+    second, item, early = b.exactly(first.type), b.exactly(scalar(first.element)), b.condition()
+    name, type, operands = b.symbol("returns"), first.type, [first, second, item, early]
+    declaration = f"""func.func private @{name}(%a: {type}, %b: {type}, %x: {item.type}, %c: i1) -> ({type}, {type}) {{
+  %zero = arith.constant 0 : index
+  %changed = tensor.insert %x into %a[%zero] : {type}
+  cf.cond_br %c, ^early, ^late
+^early:
+  return %b, %a : {type}, {type}
+^late:
+  return %changed, %changed : {type}, {type}
+}}"""
+
+    def run(machine: Machine) -> Sequence[Array]:
+        return machine.read([second, first]) if machine[early] else [updated(machine[first], (0,), machine[item])] * 2
+
+    text = f"$R = func.call @{name}({names(operands)}) : ({types(operands)}) -> ({type}, {type})"
+    b.compound(text, [type, type], run).declarations = declaration
+
+
 STEPS: list[Step] = [
     *[call, call, call, call, for_loop, for_loop, for_loop, if_else, if_else, if_else, while_loop, branch, branch],
-    *[affine_loop, growing_loop, forall, index_switch, execute_region, branch_loop, recursion],
+    *[affine_loop, growing_loop, forall, index_switch, execute_region, branch_loop, recursion, two_returns],
 ]
 SIMPLE: list[Step] = [call, for_loop, for_loop, if_else]

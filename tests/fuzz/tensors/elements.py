@@ -3,13 +3,20 @@
 from dataclasses import dataclass
 from functools import cache
 from random import Random
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
+
+
+class Tolerance(NamedTuple):
+    """A result may be off by `absolute + relative * |x|`, and a zero may have either sign."""
+
+    relative: float
+    absolute: float
 
 
 class Undefined(Exception):

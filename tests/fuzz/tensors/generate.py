@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
-from . import control, linalg, tosa, tosa_layers, tosa_layout, values, vectors
+from . import control, functions, interop, linalg, stored, tosa, tosa_layers, tosa_layout, values, vectors
 from .builder import Builder, Step
 from .bystanders import bystander
 from .case import Case
-from .elements import BF16, EVERY, F16, F32, I1, I8, I16, I32, NUMBERS, Element, Undefined
+from .elements import BF16, E4M3, EVERY, F16, F32, I1, I8, I16, I32, NUMBERS, Element, Undefined
 from .mlir import to_case
 from .program import Program, Value
 
@@ -24,13 +24,17 @@ class Family:
 
 
 TOSA = [*tosa.STEPS, *tosa_layers.STEPS, *tosa_layout.STEPS]
+VALUES = [*values.STEPS, *stored.STEPS, *control.STEPS, *interop.STEPS]
+DENSE = [*VALUES, *control.STEPS, *functions.STEPS, *linalg.STEPS, *TOSA, *vectors.STEPS]
 COMMON = (F32, F32, F32, I32, I32)
 FAMILIES = {
-    "values": Family([*values.STEPS, *control.STEPS], (*EVERY, *COMMON)),
-    "linalg": Family([*linalg.STEPS * 2, *values.UPDATES, *control.SIMPLE], (*EVERY, *NUMBERS, *COMMON)),
-    "tosa": Family(TOSA, (I1, I8, I8, I16, F16, BF16, *COMMON)),
+    "values": Family(VALUES, (*EVERY, *COMMON)),
+    "linalg": Family(
+        [*linalg.STEPS * 2, *functions.STEPS, *values.UPDATES, *control.SIMPLE], (*EVERY, *NUMBERS, *COMMON)
+    ),
+    "tosa": Family(TOSA, (I1, I8, I8, I16, F16, BF16, E4M3, *COMMON)),
     "vectors": Family([*vectors.STEPS * 2, *control.SIMPLE], (I1, *NUMBERS, *COMMON)),
-    "mixed": Family([*values.STEPS, *control.STEPS * 2, *linalg.STEPS, *TOSA, *vectors.STEPS], (*NUMBERS, *COMMON)),
+    "mixed": Family([*DENSE, interop.sparse_kernel, interop.sparse_kernel], (*NUMBERS, *COMMON)),
 }
 
 
@@ -62,7 +66,7 @@ class Generator:
     def attempt(self, random: Random, seed: int, name: str) -> Program:
         family = FAMILIES[name]
         b = Builder(random, f"p{seed}", list(filter(self.allows, family.steps)), family.elements)
-        for _ in range(random.randint(2, 5)):
+        for _ in range(random.randint(2, 12 if b.chance(0.15) else 5)):
             if b.chance(0.05) and self.allows(bystander):
                 bystander(b)
             b.grow(1)

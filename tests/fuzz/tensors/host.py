@@ -6,12 +6,14 @@ The caller is outside the module, so no fault in the compiler can hide who owns 
 import ctypes
 import math
 import os
+import re
 import resource
 import signal
 import traceback
 from collections.abc import Sequence
-from ctypes import CFUNCTYPE, c_bool, c_char_p, c_int64, c_size_t, c_void_p
+from ctypes import CFUNCTYPE, c_bool, c_char_p, c_int32, c_int64, c_size_t, c_void_p
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TextIO
@@ -94,6 +96,16 @@ def check_call(address: int, call: Call, heap: Heap) -> str:
     return faults[0] if faults else ""
 
 
+def reverse(heap: Heap, ruins_argument: bool, result: int, argument: int) -> None:
+    """What programs declare, from one `tensor<?xi32>` to another. Like any such function, it trusts the layout."""
+    _, first, _, size, _ = (c_int64 * 5).from_address(argument)
+    elements, address = (c_int32 * size).from_address(first), heap.allocate(4 * size)
+    (c_int32 * size).from_address(address)[:] = elements[::-1]
+    (c_int64 * 5).from_address(result)[:] = [address, address, 0, size, 1]
+    if ruins_argument:
+        elements[:] = [-7] * size
+
+
 class Host:
     def __init__(self, library: Path) -> None:
         self.skewer = ctypes.CDLL(str(library.resolve()))
@@ -142,6 +154,9 @@ class Host:
     def compile_and_call(self, case: Case, flags: str, report: TextIO) -> None:
         heap, compiler = Heap(), self.skewer.skewer_compiler_new()
         hooks = {b"malloc": CFUNCTYPE(c_void_p, c_size_t)(heap.allocate), b"free": CFUNCTYPE(None, c_void_p)(heap.free)}
+        for name in re.findall(r"func private @(\w+_host_\w+)", case.source):
+            function = partial(reverse, heap, "ruin" in name)
+            hooks[f"_mlir_ciface_{name}".encode()] = CFUNCTYPE(None, c_void_p, c_void_p)(function)
         for symbol, hook in hooks.items():
             self.skewer.skewer_compiler_add_symbol(compiler, symbol, hook)
         for name, value in options(flags).items():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import linalg_named
-from .arithmetic import binary_op, tolerance
+from .arithmetic import binary_op, sum_tolerance
 from .builder import Builder, Step
 from .elements import BYTE_FLOATS, EVERY, FLOATS, INTEGERS, Array, require
 from .linalg_named import operands_text
@@ -172,7 +172,7 @@ def softmax(b: Builder) -> None:
         return np.asarray(powers / powers.sum(axis, keepdims=True))
 
     text = f"linalg.softmax dimension({axis}) {operands_text([source], [target])} -> {target.type}"
-    b.op(text, target.type, meaning, source, tolerance=tolerance(source.element))
+    b.op(text, target.type, meaning, source, tolerance=sum_tolerance(source.element))
 
 
 class Packing:

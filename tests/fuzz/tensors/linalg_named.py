@@ -103,7 +103,7 @@ def named_elementwise(b: Builder) -> None:
     else:
         name, meaning = b.random.choice(list(named_binary_ops(element).items()))
         inputs.append(b.tensor(element, first.shape))
-    allowed = tolerance(element) if name in INEXACT else 0
+    allowed = tolerance(element) if name in INEXACT else None
     if b.chance(0.25):
         signed = {"max": "max_signed", "min": "min_signed"}
         name = f"elementwise kind=#linalg.elementwise_kind<{signed.get(name, name)}>"
@@ -137,7 +137,7 @@ def multiply_and_add(b: Builder, heading: str, nest: Nest, element: Element, is_
 def contraction(b: Builder) -> None:
     name, layout = b.random.choice([*CONTRACTIONS.items(), ("matmul", "mk kn mn"), ("contract", "bmk bkn bmn")])
     left, right, result = (list(counters) for counters in layout.split(" "))
-    loops = {counter: min(b.size(), 3 if counter == "b" else 17) for counter in [*result, "k"]}
+    loops = {counter: min(b.size(), 3 if counter == "b" else b.longest) for counter in [*result, "k"]}
     has_maps = name == "contract" or (name == "matmul" and b.chance(0.5))
     if has_maps:
         b.random.shuffle(left)

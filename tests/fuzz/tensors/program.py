@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from .elements import Array, Element, Shape
+from .elements import Array, Element, Shape, Tolerance
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Value:
     type: Type
     # What it held when it was generated.
     sample: Array
-    # The error allowed, as a share of 1 + |x|. No op reads a value that is not exact.
-    tolerance: float = 0.0
+    # No op reads a value that is not exact.
+    tolerance: Tolerance | None = None
 
     def __str__(self) -> str:
         return self.name

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arithmetic import erf, quotient, tolerance
 from .builder import Builder, Meaning, Step
-from .elements import BF16, BYTE_FLOATS, F16, F32, I1, I8, I16, I32, Array, Element, require
+from .elements import BF16, BYTE_FLOATS, F16, F32, I1, I8, I16, I32, I48, Array, Element, Tolerance, require
 from .program import Machine, Type, Value, names, types
 
 INTEGERS = (I8, I16, I32)
@@ -34,7 +34,7 @@ def add_op(
     meaning: Meaning,
     operands: Sequence[Value],
     attributes: str = "",
-    allowed: float = 0.0,
+    allowed: Tolerance | None = None,
     keeps_shape: bool = False,
 ) -> Value:
     """The result has dynamic sizes only if an operand has."""
@@ -124,7 +124,8 @@ def tosa_unary(b: Builder) -> None:
     if element in FLOATS:
         ops |= {"abs": np.abs, "ceil": np.ceil, "floor": np.floor} | INEXACT
     name = b.random.choice(list(ops))
-    add_op(b, name, element, ops[name], [source], allowed=tolerance(element) * (name in INEXACT), keeps_shape=True)
+    allowed = tolerance(element) if name in INEXACT else None
+    add_op(b, name, element, ops[name], [source], allowed=allowed, keeps_shape=True)
 
 
 def tosa_negate(b: Builder) -> None:
@@ -271,9 +272,10 @@ def scaled(values: Array, multiplier: Array, shift: Array, rounds_twice: bool = 
 
 
 def tosa_rescale(b: Builder) -> None:
-    source = operand(b, INTEGERS, RANKED)
-    before, after, is_wide = source.element, b.random.choice(INTEGERS), b.chance(0.7)
-    unsigned = b.random.choice(["", "", "input", "output"]) if I32 not in (before, after) else ""
+    source = operand(b, (*INTEGERS, I48), RANKED)
+    before, after = source.element, b.random.choice(INTEGERS)
+    is_wide = before != I48 and b.chance(0.7)
+    unsigned = b.random.choice(["", "", "input", "output"]) if max(before.bits, after.bits) <= 16 else ""
     rounds_twice = is_wide and b.chance(0.5)
     per_channel = source.rank - 1 not in source.type.dynamic and b.chance(0.4)
     channels, bits = source.shape[-1] if per_channel else 1, 31 if is_wide else 15

@@ -9,9 +9,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arithmetic import tolerance
+from .arithmetic import sum_tolerance
 from .builder import Builder, Step, Unfit
-from .elements import BF16, F16, F32, I1, I8, I16, I32, I48, INDEX, Array, Element, Shape, require
+from .elements import (
+    BF16,
+    E4M3,
+    E5M2,
+    F16,
+    F32,
+    I1,
+    I8,
+    I16,
+    I32,
+    I48,
+    INDEX,
+    Array,
+    Element,
+    Shape,
+    Tolerance,
+    require,
+)
 from .program import Type, Value, names, types
 from .tosa import FLOATS, RANKED, add_op, has_one_zero, nan_mode, operand, saturated, scaled, within, zero_point
 from .values import padded
@@ -23,6 +40,8 @@ PRODUCTS = {
     F16: (F16, F32, F16),
     BF16: (BF16, F32, BF16),
     F32: (F32, F32, F32),
+    E4M3: (E4M3, F16, F16),
+    E5M2: (E5M2, F16, F16),
 }
 
 
@@ -86,12 +105,12 @@ def tosa_argmax(b: Builder) -> None:
 
 
 def factor(b: Builder, element: Element, shape: Sequence[int]) -> Value:
-    return b.between(b.type(element, shape), -3, 3) if element in FLOATS else b.tensor(element, shape)
+    return b.between(b.type(element, shape), -3, 3) if element.kind == "float" else b.tensor(element, shape)
 
 
 def tosa_matmul(b: Builder) -> None:
     element = b.element(list(PRODUCTS))
-    batch, rows, depth, columns = min(b.size(1), 3), *(min(b.size(1), 17) for _ in range(3))
+    batch, rows, depth, columns = min(b.size(1), 3), *(min(b.size(1), b.longest) for _ in range(3))
     operands = [factor(b, element, (batch, rows, depth)), factor(b, element, (batch, depth, columns))]
     operands += [zero_point(b, element), zero_point(b, element)]
     result = F16 if element == F16 and b.chance(0.5) else PRODUCTS[element][1]
@@ -225,7 +244,8 @@ def tosa_avg_pool(b: Builder) -> None:
     attributes = f"{integers('kernel', [it.window for it in slides])}, {geometry(slides)}"
     attributes += f", acc_type = {F32 if element in FLOATS else I32}"
     operands = [source, zero_point(b, element), zero_point(b, element)]
-    add_op(b, "avg_pool2d", element, meaning, operands, attributes, 2 * tolerance(element) * (element in FLOATS))
+    allowed = sum_tolerance(element) if element in FLOATS else None
+    add_op(b, "avg_pool2d", element, meaning, operands, attributes, allowed)
 
 
 @dataclass(frozen=True)
@@ -275,7 +295,7 @@ def tosa_resize(b: Builder) -> None:
     result = PRODUCTS[element][2] if is_bilinear else element
     mode = f"mode = {'BILINEAR' if is_bilinear else 'NEAREST_NEIGHBOR'}"
     operands = [source, *(shape_constant(b, sizes) for sizes in numbers)]
-    add_op(b, "resize", result, meaning, operands, mode, 2 * tolerance(element) * is_rounded)
+    add_op(b, "resize", result, meaning, operands, mode, sum_tolerance(element) if is_rounded else None)
 
 
 def tosa_fft(b: Builder) -> None:
@@ -297,7 +317,7 @@ def tosa_fft(b: Builder) -> None:
     name = f"rfft2d {parts[0]}" if is_real else f"fft2d {names(parts)} {{inverse = {str(is_inverse).lower()}}}"
     text = f"$R = tosa.{name} : ({types(parts)}) -> ({result}, {result})"
     for value in b.compound(text, [result, result], lambda machine: transform(*machine.read(parts))).results:
-        value.tolerance = 1e-3
+        value.tolerance = Tolerance(1e-3, 1e-3)
         b.scopes[-1].values.remove(value)
 
 

@@ -6,15 +6,18 @@ import numpy as np
 
 from .builder import Builder, Step
 from .control import body, types_of
-from .elements import I1, I32, Array
+from .elements import BYTE_FLOATS, I1, I32, Array
 from .program import Block, Machine, Type, Value, names, parameters, typed, types
+from .stored import state, use_state
 from .tosa import ELEMENTS, NUMBERS, RANKED, add_op, operand, parameter
 from .tosa_layers import shape_constant
-from .values import factors, padded, state, updated, use_state
+from .values import factors, padded, updated
+
+MOVABLE = (*ELEMENTS, *BYTE_FLOATS)
 
 
 def tosa_concat(b: Builder) -> None:
-    first = operand(b, ranks=RANKED)
+    first = operand(b, MOVABLE, ranks=RANKED)
     axis, parts = b.random.randrange(first.rank), [first]
     for _ in range(b.random.randint(0, 2)):
         size = b.random.choice([first.shape[axis], b.size(1)])
@@ -23,7 +26,7 @@ def tosa_concat(b: Builder) -> None:
 
 
 def tosa_pad(b: Builder) -> None:
-    source = operand(b, ranks=(1, 2, 2, 3))
+    source = operand(b, MOVABLE, ranks=(1, 2, 2, 3))
     widths = [b.random.choices([0, 0, 1, 2], k=2) for _ in source.shape]
     fill = parameter(b, source.element, source.element.sample(b.random, (1,)).tolist())
     operands = [source, shape_constant(b, [width for pair in widths for width in pair]), fill]
@@ -31,7 +34,7 @@ def tosa_pad(b: Builder) -> None:
 
 
 def tosa_reshape(b: Builder) -> None:
-    source = operand(b)
+    source = operand(b, MOVABLE)
     shape = factors(b, source.sample.size, b.random.randint(1, 4))
     if source.sample.size == 1 and b.chance(0.3):
         shape = []
@@ -41,13 +44,13 @@ def tosa_reshape(b: Builder) -> None:
 
 
 def tosa_reverse(b: Builder) -> None:
-    source = operand(b, ranks=RANKED)
+    source = operand(b, MOVABLE, ranks=RANKED)
     axis = b.random.randrange(source.rank)
     add_op(b, "reverse", source.element, lambda x: np.flip(x, axis), [source], f"axis = {axis} : i32", keeps_shape=True)
 
 
 def tosa_slice(b: Builder) -> None:
-    source = operand(b, ranks=RANKED)
+    source = operand(b, MOVABLE, ranks=RANKED)
     sizes = [b.random.choice([size, b.random.randint(1, size)]) for size in source.shape]
     starts = [b.random.randint(0, whole - size) for whole, size in zip(source.shape, sizes, strict=True)]
     cuts = tuple(slice(start, start + size) for start, size in zip(starts, sizes, strict=True))
@@ -56,14 +59,14 @@ def tosa_slice(b: Builder) -> None:
 
 
 def tosa_tile(b: Builder) -> None:
-    source = operand(b, ranks=RANKED)
+    source = operand(b, MOVABLE, ranks=RANKED)
     add_op(
         b, "tile", source.element, np.tile, [source, shape_constant(b, b.random.choices([1, 1, 2, 3], k=source.rank))]
     )
 
 
 def tosa_transpose(b: Builder) -> None:
-    source = operand(b, ranks=RANKED)
+    source = operand(b, MOVABLE, ranks=RANKED)
     order = b.permutation(source.rank)
     add_op(
         b, "transpose", source.element, lambda x: x.transpose(order), [source], f"perms = array<i32: {names(order)}>"
