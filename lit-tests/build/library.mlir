@@ -11,7 +11,7 @@
 // RUN: FileCheck %s --check-prefix=HEADER --implicit-check-not=hidden < kernels.h
 
 // The library holds the runtime and the print helpers, and shows neither.
-// RUN: llvm-nm --dynamic libkernels.so | FileCheck %s --check-prefix=SYMBOLS --implicit-check-not=GOMP_ \
+// RUN: llvm-nm --dynamic --no-weak libkernels.so | FileCheck %s --check-prefix=SYMBOLS --implicit-check-not=GOMP_ \
 // RUN:   --implicit-check-not=printI64 --implicit-check-not=hidden
 // SYMBOLS: T scale
 

@@ -4,9 +4,9 @@
 // RUN: %{clang} -g -Rpass=skewer 2> %t.log | FileCheck %s --check-prefix=CODE && FileCheck %s < %t.log
 // CODE: call void @__skewer_nest_0(
 // CODE: define internal {{.*}}void @__skewer_nest_0(
-// CODE: @GOMP_parallel
+// CODE: call void @skewer_nest_run(
 
-// RUN: env SKEWER_OPTIONS=threads=0 %{clang} | FileCheck %s --check-prefix=SERIAL --implicit-check-not=GOMP
+// RUN: env SKEWER_OPTIONS=threads=0 %{clang} | FileCheck %s --check-prefix=SERIAL --implicit-check-not=skewer_nest_run
 // SERIAL: call void @__skewer_nest_0(
 // RUN: env SKEWER_OPTIONS='only=sc*e' %{clang} | FileCheck %s --check-prefix=CODE
 // RUN: env SKEWER_OPTIONS=only=other %{clang} | diff - %t.plain

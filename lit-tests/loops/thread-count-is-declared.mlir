@@ -1,6 +1,6 @@
 // RUN: %check-execution
 
-// Parallel tiles ask the runtime for its number of threads, by a name that this program has taken.
+// Parallel tiles ask the runtime for its number of threads, by a name that is not the one that this program has taken.
 // CHECK: {{^}}19683{{$}}
 llvm.func @omp_get_max_threads() -> i32
 

@@ -44,7 +44,7 @@ class Package(OutsideTest):
         loops = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) x[j][i] *= 2;"
         (self.folder / "scale.c").write_text(f"void scale(int n, double x[n][n]) {{ {loops} }}")
         plugin = f"-fpass-plugin={self.usr}/lib/skewer/libskewer_llvm.so"
-        self.assertIn("GOMP_parallel", self.output("clang-22", "-O2", "-S", plugin, "scale.c", "-o", "-"))
+        self.assertIn("skewer_nest_run", self.output("clang-22", "-O2", "-S", plugin, "scale.c", "-o", "-"))
 
     def test_skewer_runs_programs(self) -> None:
         self.assert_runs_programs(self.usr / "bin/skewer")

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use skewer_framework::{Attr, Failed, Ir, Op, Severity, Type, TypeKind, melior};
 use skewer_pipelines::{Backend, Level, Settings, Target};
 
-use crate::build::Build;
+use crate::build::{self, Build};
 use crate::contexts::Lease;
 use crate::loader::{Image, LoadError};
 use crate::resolve::{Imports, OpenMp, Resolver, report_unresolved};
@@ -173,6 +173,9 @@ impl Compiler {
 
     /// Compiles `source` to a file's contents, for any target.
     pub fn emit<'source>(&self, source: impl Into<Source<'source>>, emit: Emit) -> Result<(Vec<u8>, Report)> {
+        if !self.settings.serial && !build::has_threads_for(&self.settings.target) {
+            return self.clone().serial(true).emit(source, emit);
+        }
         let entry = self.entry_points.first().map_or("main", String::as_str);
         self.run(source.into(), |module, signatures, report| {
             Build { module, signatures, settings: &self.settings, imports: &self.imports, entry }.emit(emit, report)

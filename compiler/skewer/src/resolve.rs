@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use rustc_hash::FxHashMap;
 use skewer_framework::{Failed, Op};
+use skewer_runtime::nests::{self, OtherRuntime};
 
 use crate::signature::{symbol_name, top_level};
 use crate::{Error, Result};
@@ -51,11 +52,6 @@ impl Resolver {
 
     /// Looks among the given symbols, in the given libraries, among Skewer's own functions, and in the process.
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        let terminated = CString::new(name).ok()?;
-        let in_library = |library: &Library| {
-            // SAFETY: the symbol is only used as an address.
-            unsafe { library.get::<*const ()>(terminated.as_bytes_with_nul()) }.ok().map(|symbol| *symbol as usize)
-        };
         let builtin = || {
             let runtime = || {
                 let address = skewer_runtime::symbol(name).filter(|_| self.imports.openmp == OpenMp::Builtin);
@@ -63,14 +59,35 @@ impl Resolver {
             };
             skewer_support::symbol(name).or_else(runtime).map(|address| address as usize)
         };
-        let in_process = || {
-            // SAFETY: the name is a C string.
-            let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, terminated.as_ptr()) };
-            (!address.is_null()).then_some(address as usize)
-        };
-        let given = self.imports.symbols.get(name).copied();
-        given.or_else(|| self.libraries.iter().find_map(in_library)).or_else(builtin).or_else(in_process)
+        self.given(name).or_else(|| self.for_nests(name)).or_else(builtin).or_else(|| in_process(name))
     }
+
+    fn given(&self, name: &str) -> Option<usize> {
+        let in_library = |library: &Library| {
+            // SAFETY: the symbol is only used as an address.
+            unsafe { library.get::<*const ()>(name.as_bytes()) }.ok().map(|symbol| *symbol as usize)
+        };
+        self.imports.symbols.get(name).copied().or_else(|| self.libraries.iter().find_map(in_library))
+    }
+
+    /// Nests have threads of their own, unless an OpenMP runtime was asked for in place of Skewer's.
+    fn for_nests(&self, name: &str) -> Option<usize> {
+        let own = nests::symbol(name)?;
+        skewer_runtime::read_environment();
+        // SAFETY: these names are OpenMP's, and a runtime with threads stays loaded.
+        let (given, loaded) = unsafe { (OtherRuntime::find(|name| self.given(name)), OtherRuntime::find(in_process)) };
+        if let Some(runtime) = loaded {
+            runtime.respect();
+        }
+        let chosen = given.or(loaded.filter(|_| self.imports.openmp == OpenMp::Process));
+        Some(chosen.and_then(|runtime| runtime.symbol(name)).unwrap_or(own) as usize)
+    }
+}
+
+fn in_process(name: &str) -> Option<usize> {
+    // SAFETY: the name is a C string.
+    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, CString::new(name).ok()?.as_ptr()) };
+    (!address.is_null()).then_some(address as usize)
 }
 
 /// Reports each of `names` at its declaration in `module`; `None` if there is no name.

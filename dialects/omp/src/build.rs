@@ -5,7 +5,12 @@ use skewer_upstream::arith;
 
 use crate::omp::{self, Flags, List, ScheduleKind};
 
-/// Builds an `omp.parallel`, and gives the position before its terminator.
+/// Marks an `omp.parallel` that a pass made, where the program asked for no threads.
+pub const NEST_ATTRIBUTE: &str = "skewer.nest";
+/// A function `() -> i32`: the most threads that such a region would get now.
+pub const NEST_THREADS: &str = "skewer_nest_threads";
+
+/// Builds an `omp.parallel` with the [`NEST_ATTRIBUTE`], and gives the position before its terminator.
 pub fn build_parallel<'ir>(b: &mut Builder<'ir>) -> Position<'ir> {
     build_parallel_if(b, None)
 }
@@ -14,6 +19,7 @@ pub fn build_parallel<'ir>(b: &mut Builder<'ir>) -> Position<'ir> {
 pub fn build_parallel_if<'ir>(b: &mut Builder<'ir>, condition: Option<Value<'ir>>) -> Position<'ir> {
     let (list, flags) = (List::default(), Flags::default());
     let region = omp::parallel(b, &[], &[], condition, None, &[], list, false, None, None, &[], flags, list);
+    b.set_attr(region.op, NEST_ATTRIBUTE, Some(b.context().unit_attr()));
     Position::Before(b.build_block(region.body, &[], |b, _| omp::terminator(b)))
 }
 

@@ -74,6 +74,15 @@ mod ops {
         pub captures: Operands<'ir>,
     }
 
+    /// Runs `body` on each thread of a team from the nests' runtime, and waits. Without `wants_team`, the team is the
+    /// caller alone. The first argument of `body` is the `!llvm.ptr` by which that runtime knows the thread.
+    #[op(syntax = "$body `if` $wants_team (`captures` $captures^ `:` type($captures))?")]
+    pub struct Nest<'ir> {
+        pub body: Symbol<'ir>,
+        pub wants_team: Operand<'ir, Bool>,
+        pub captures: Operands<'ir>,
+    }
+
     /// The schedules that a team can start with, named as the runtime's entry points are.
     #[keywords]
     pub enum Schedule {

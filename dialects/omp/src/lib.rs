@@ -9,7 +9,10 @@ mod clauses;
 pub mod gomp;
 pub mod omp;
 
-pub use build::{build_parallel, build_parallel_if, build_pipeline, build_worksharing_loop, build_worksharing_nest};
+pub use build::{
+    NEST_ATTRIBUTE, NEST_THREADS, build_parallel, build_parallel_if, build_pipeline, build_worksharing_loop,
+    build_worksharing_nest,
+};
 use skewer_framework::Registry;
 
 /// Adds the `gomp` dialect to `registry`.

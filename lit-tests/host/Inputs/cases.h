@@ -11,16 +11,11 @@ static int u[LENGTH], v[LENGTH], regions;
 #ifdef __cplusplus
 extern "C" {
 #endif
-void __real_GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);
-void __wrap_GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags) {
+// A nest that looks for workers asks which thread it is on.
+unsigned long __real_pthread_self(void);
+unsigned long __wrap_pthread_self(void) {
   regions = 1;
-  __real_GOMP_parallel(body, data, threads, flags);
-}
-
-void __real_GOMP_loop_end_nowait(void);
-void __wrap_GOMP_loop_end_nowait(void) {
-  __atomic_store_n(&regions, 1, __ATOMIC_RELAXED);
-  __real_GOMP_loop_end_nowait();
+  return __real_pthread_self();
 }
 #ifdef __cplusplus
 }

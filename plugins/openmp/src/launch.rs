@@ -67,6 +67,7 @@ impl<'ir> Launcher<'_, '_, 'ir> {
                 let [body, record] = self.send(region.body, &region.captures)?;
                 e.runtime("GOMP_parallel", &[body, record, region.threads, placed(region.placement)])
             },
+            gomp::Nest as nest => self.nest(&nest),
             gomp::ParallelLoop as region => {
                 let [body, record] = self.send(region.body, &region.captures)?;
                 let mut arguments = vec![body, record, region.threads, e.index(0), region.count, e.index(1)];
@@ -91,6 +92,18 @@ impl<'ir> Launcher<'_, '_, 'ir> {
 
     fn with_flag(&self, flags: Value<'ir>, condition: Value<'ir>, flag: i64) -> Value<'ir> {
         self.e.binary(IntOp::OrI, flags, self.e.select(condition, self.e.word(flag), self.e.word(0)))
+    }
+
+    fn nest(&mut self, nest: &gomp::Nest<'ir>) -> Result {
+        let (e, types) = (self.e, types_of(&nest.captures));
+        let record = e.record_type(&types)?;
+        let body = self.receive(nest.body, &[&[e.ptr], &types[..]].concat(), 2, |addresses| {
+            let mut arguments = unpack(e, addresses[1], record, 0, &types)?;
+            arguments.insert(0, addresses[0]);
+            Ok(arguments)
+        })?;
+        let record = if types.is_empty() { e.null() } else { e.pack(record, 0, &nest.captures)? };
+        e.runtime("skewer_nest_run", &[body, record, nest.wants_team])
     }
 
     fn task(&mut self, task: &gomp::Task<'ir>) -> Result {

@@ -7,7 +7,7 @@ use skewer_upstream::arith::IntPredicate;
 use skewer_upstream::memref::{self, AllocOp};
 use skewer_upstream::{affine, func, llvm, scf, vector};
 
-use crate::emit::{Emitter, is_alloca, is_storable, types_of};
+use crate::emit::{Emitter, callee, is_alloca, is_storable, types_of};
 use crate::outline::free_values;
 use crate::space::{Chunk, Level};
 use crate::{Result, has_work, holds, is_openmp, lower_affine};
@@ -72,9 +72,8 @@ fn binds_to_team(op: Op<'_>) -> bool {
 
 /// Whether `op` prints, or calls anything but the `quiet` functions and OpenMP's queries.
 fn may_print(op: Op<'_>, quiet: &FxHashSet<&str>) -> bool {
-    let callee = || op.cast::<func::Call>().map(|call| call.callee).or_else(|| Some(op.cast::<llvm::Call>()?.callee));
     let is_quiet = |name: &str| quiet.contains(name) || name.starts_with("omp_get_");
-    op.is::<vector::Print>() || is_call(op) && !callee().is_some_and(|callee| is_quiet(callee.0))
+    op.is::<vector::Print>() || is_call(op) && !callee(op).is_some_and(is_quiet)
 }
 
 /// The functions that `module` defines and that cannot print, however deep their calls go.
@@ -277,5 +276,12 @@ fn share<'ir>(
         let inside = skewer_omp::build_parallel_if(b, condition);
         b.at(inside, |b| skewer_omp::build_worksharing_nest(b, lower, upper, step, false))
     });
-    e.at(inside, || body(&variables))
+    e.at(inside, || body(&variables))?;
+    // Code that asks OpenMP which thread it is on needs a team of OpenMP's.
+    let may_ask = || e.has_symbol(|name| name.starts_with("omp_get_"));
+    let region = inside.block().parent().and_then(|nest| nest.ancestors().find(|outer| outer.is::<omp::Parallel>()));
+    if let Some(region) = region.filter(|&region| holds(region, &is_call) && may_ask()) {
+        e.build(|b| b.set_attr(region, skewer_omp::NEST_ATTRIBUTE, None));
+    }
+    Ok(())
 }

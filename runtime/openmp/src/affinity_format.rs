@@ -54,8 +54,7 @@ fn field(letter: u8) -> Option<String> {
         b'N' => region.size.to_string(),
         b'a' => region.parent.map_or(-1, |parent| i64::from(parent.number)).to_string(),
         b'H' => os::host_name(),
-        // SAFETY: `getpid` has no precondition.
-        b'P' => unsafe { libc::getpid() }.to_string(),
+        b'P' => os::process_id().to_string(),
         b'i' => format!("{:#x}", os::this_thread()),
         b'A' => {
             member.placement.get().place.map_or_else(CpuSet::available, |at| settings().places[at as usize]).to_string()

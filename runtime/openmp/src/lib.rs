@@ -6,6 +6,8 @@
 //! Built with `--cfg standalone`, it drops `std` and exports every entry point under its C name. That build becomes
 //! `libgomp.so.1` and `libskewer_gomp.a`.
 //!
+//! [`nests`] is the second, smaller runtime in this crate: it gives threads to the loops that Skewer makes parallel.
+//!
 //! Its C ABI is stable. As a Rust crate it is internal to Skewer, and may change in any release.
 
 #![cfg_attr(standalone, no_std)]
@@ -16,6 +18,8 @@ mod abi;
 mod affinity_format;
 mod allocator;
 mod memory;
+#[cfg(not(standalone))]
+pub mod nests;
 mod os;
 mod settings;
 #[cfg(standalone)]
@@ -24,9 +28,10 @@ mod sync;
 mod task;
 mod team;
 mod text;
+mod words;
 mod workshare;
 
-/// The address of the `GOMP_*` or `omp_*` function called `name`, which has the C signature that GCC 12 gives it.
+/// The address of the `GOMP_*` or `omp_*` function called `name`, which has the C signature that GCC gives it.
 ///
 /// ```
 /// let address = skewer_runtime::symbol("omp_get_level").unwrap();

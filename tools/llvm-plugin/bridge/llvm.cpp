@@ -7,40 +7,55 @@
 using namespace llvm;
 
 extern "C" bool skewerRaiseNests(LLVMModuleRef);
-extern "C" bool skewerLinkNests(LLVMModuleRef);
+extern "C" bool skewerLinkNests(LLVMModuleRef, unsigned phase);
 
 namespace {
 
 constexpr const char *passName = "skewer";
 
-template <bool (*change)(LLVMModuleRef), const char *title> struct Pass : PassInfoMixin<Pass<change, title>> {
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    return change(wrap(&module)) ? PreservedAnalyses::none() : PreservedAnalyses::all();
-  }
-  static StringRef name() { return title; }
-  // Calls of a raised nest need its code, whatever -opt-bisect-limit says.
-  static bool isRequired() { return change == skewerLinkNests; }
+PreservedAnalyses after(bool hasChanged) { return hasChanged ? PreservedAnalyses::none() : PreservedAnalyses::all(); }
+
+struct Raise : PassInfoMixin<Raise> {
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) { return after(skewerRaiseNests(wrap(&module))); }
+  static StringRef name() { return "skewer-raise"; }
 };
 
-constexpr char raiseTitle[] = "skewer-raise", linkTitle[] = "skewer-link";
-using Raise = Pass<skewerRaiseNests, raiseTitle>;
-using Link = Pass<skewerLinkNests, linkTitle>;
+struct Link : PassInfoMixin<Link> {
+  explicit Link(ThinOrFullLTOPhase phase) : phase(unsigned(phase)) {}
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) { return after(skewerLinkNests(wrap(&module), phase)); }
+  static StringRef name() { return "skewer-link"; }
+  // Calls of a raised nest need its code, whatever -opt-bisect-limit says.
+  static bool isRequired() { return true; }
+  unsigned phase;
+};
+
+// Whether the host will run DataFlowSanitizer, whose labels a nest would lose. Unlike its kin, it marks no function.
+bool tracksDataFlow(PassBuilder &builder, OptimizationLevel level, ThinOrFullLTOPhase phase) {
+  ModulePassManager last;
+  builder.invokeOptimizerLastEPCallbacks(last, level, phase);
+  std::string names;
+  raw_string_ostream stream(names);
+  last.printPipeline(stream, [](StringRef name) { return name; });
+  return StringRef(names).contains("DataFlowSanitizer");
+}
 
 } // namespace
 
 extern "C" {
 
 void skewerRegisterPasses(PassBuilder &builder) {
-  builder.registerPipelineEarlySimplificationEPCallback([](ModulePassManager &passes, OptimizationLevel level, auto) {
-    if (level != OptimizationLevel::O0)
-      passes.addPass(Raise());
-  });
-  builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, auto, auto) { passes.addPass(Link()); });
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [&builder](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
+        if (level != OptimizationLevel::O0 && !tracksDataFlow(builder, level, phase))
+          passes.addPass(Raise());
+      });
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, auto, ThinOrFullLTOPhase phase) { passes.addPass(Link(phase)); });
   builder.registerPipelineParsingCallback([](StringRef name, ModulePassManager &passes, auto) {
     if (name != passName)
       return false;
     passes.addPass(Raise());
-    passes.addPass(Link());
+    passes.addPass(Link(ThinOrFullLTOPhase::None));
     return true;
   });
 }

@@ -10,7 +10,6 @@ mod options;
 mod raise;
 mod report;
 mod target;
-mod team;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::ManuallyDrop;
@@ -101,7 +100,7 @@ fn file_holding(address: *const c_void) -> Option<String> {
 ///
 /// # Safety
 /// `module` is valid IR that nothing else uses meanwhile.
-unsafe fn run(module: LLVMModuleRef, pass: fn(&Module<'_>) -> bool) -> bool {
+unsafe fn run(module: LLVMModuleRef, pass: impl FnOnce(&Module<'_>) -> bool) -> bool {
     // SAFETY: the caller's promise; and the host keeps owning the module.
     let module = ManuallyDrop::new(unsafe { Module::new(module) });
     report::contained(&module, "the module", || pass(&module)).unwrap_or(true)
@@ -114,7 +113,7 @@ unsafe extern "C" fn raise_nests(module: LLVMModuleRef) -> bool {
 }
 
 #[unsafe(export_name = "skewerLinkNests")]
-unsafe extern "C" fn link_nests(module: LLVMModuleRef) -> bool {
+unsafe extern "C" fn link_nests(module: LLVMModuleRef, lto_phase: u32) -> bool {
     // SAFETY: the pass manager hands over a valid module.
-    unsafe { run(module, link::link) }
+    unsafe { run(module, |module| link::link(module, lto_phase)) }
 }

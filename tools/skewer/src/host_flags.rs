@@ -9,7 +9,7 @@ pub struct Arguments {
     /// Print the flag with which clang and flang load the plugin.
     #[arg(long)]
     cflags: bool,
-    /// Print the flags that link the runtime.
+    /// Print the flags that link code which the plugin compiled.
     #[arg(long)]
     libs: bool,
 }
@@ -33,9 +33,8 @@ pub fn print(&Arguments { cflags, libs }: &Arguments) -> Result<(), Failure> {
         words.push(format!("-fpass-plugin={}", installed("libskewer_llvm.so")?.display()));
     }
     if libs || !cflags {
-        let runtime = installed("gomp/libgomp.so.1")?;
-        let folder = runtime.parent().unwrap_or(&runtime).display();
-        words.extend([runtime.display().to_string(), format!("-Wl,-rpath,{folder}"), "-lm".into()]);
+        // Each object carries the threads of its nests. An OpenMP runtime here would take the place of the program's.
+        words.extend(["-pthread".into(), "-lm".into()]);
     }
     let line = words.iter().map(|word| escaped(word)).collect::<Vec<String>>().join(" ") + "\n";
     files::write(Path::new("-"), line.as_bytes())

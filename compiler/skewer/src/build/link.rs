@@ -13,7 +13,7 @@ use object::{LittleEndian as LE, elf};
 use skewer_framework::{Failed, Op};
 use skewer_pipelines::Target;
 
-use super::program;
+use super::{nests, program};
 use crate::OpenMp;
 use crate::resolve::{Imports, report_unresolved};
 use crate::signature::Signatures;
@@ -45,18 +45,23 @@ fn missing_symbol(line: &str) -> Option<&str> {
 }
 
 impl Linker<'_, '_> {
-    /// The object, with the print helpers in it if it calls them. OpenMP is left to the program that links it.
+    /// The object, with the print helpers and the nests' runtime in it if it calls them. OpenMP is left to the program
+    /// that links it.
     pub(super) fn object(self) -> Result<Vec<u8>, Failed> {
-        if !self.calls(skewer_support::symbol) {
+        let helpers = self.calls(skewer_support::symbol).then(|| self.archive(PRINT_HELPERS));
+        if let Some(Err(problem)) = &helpers {
+            self.module.location().warning(format!("the object lacks the print helpers that it calls: {problem}"));
+        }
+        let (helpers, nests) = (helpers.and_then(Result::ok), self.nests_runtime(false));
+        if helpers.is_none() && nests.is_none() {
             return Ok(self.object);
         }
-        match self.archive(PRINT_HELPERS) {
-            Ok(helpers) => self.run(None, vec!["-r".into(), "-nostdlib".into(), helpers.into()]),
-            Err(problem) => {
-                self.module.location().warning(format!("the object lacks the print helpers that it calls: {problem}"));
-                Ok(self.object)
-            }
-        }
+        let arguments = ["-r".into(), "-nostdlib".into()].into_iter().chain(helpers.map(OsString::from));
+        self.run(None, nests, arguments.collect())
+    }
+
+    fn nests_runtime(&self, is_hidden: bool) -> Option<String> {
+        nests::assembly_file(self.target, is_hidden).filter(|_| self.calls(skewer_runtime::nests::symbol))
     }
 
     /// A shared library that exports the module's public symbols and no others.
@@ -67,12 +72,12 @@ impl Linker<'_, '_> {
             arguments.push("-Wl,-z,nodelete".into());
         }
         arguments.extend(self.libraries()?);
-        self.run(None, arguments)
+        self.run(None, self.nests_runtime(true), arguments)
     }
 
     pub(super) fn executable(self, signatures: &Signatures, entry: &str) -> Result<Vec<u8>, Failed> {
         let start = program::start(self.module, signatures, entry)?;
-        self.run(Some(&start), [vec!["-Wl,--wrap=main".into()], self.libraries()?].concat())
+        self.run(Some(&start), self.nests_runtime(true), [vec!["-Wl,--wrap=main".into()], self.libraries()?].concat())
     }
 
     fn error(&self, message: String) -> Failed {
@@ -136,14 +141,18 @@ impl Linker<'_, '_> {
         })
     }
 
-    /// Links the object, and the C source `start` if there is one, in a temporary folder.
-    fn run(&self, start: Option<&str>, arguments: Vec<OsString>) -> Result<Vec<u8>, Failed> {
+    /// Links the object, with the C source `start` and the assembly `nests` if there are any, in a temporary folder.
+    fn run(&self, start: Option<&str>, nests: Option<String>, arguments: Vec<OsString>) -> Result<Vec<u8>, Failed> {
         let no_room = |error: std::io::Error| self.error(format!("cannot link in a temporary folder: {error}"));
         let folder = path::absolute(std::env::temp_dir()).and_then(tempfile::tempdir_in).map_err(no_room)?;
         let (compiler, output) = (self.compiler(), folder.path().join("linked"));
         let mut command = Command::new(&compiler);
         command.env("LC_ALL", "C").stdin(Stdio::null()).arg("-o").arg(&output);
-        let inputs = [("start.c", start.map(str::as_bytes)), ("module.o", Some(&self.object[..]))];
+        let inputs = [
+            ("start.c", start.map(str::as_bytes)),
+            ("module.o", Some(&self.object[..])),
+            ("nests.s", nests.as_deref().map(str::as_bytes)),
+        ];
         for (name, contents) in inputs.into_iter().filter_map(|(name, contents)| Some((name, contents?))) {
             fs::write(folder.path().join(name), contents).map_err(no_room)?;
             command.arg(folder.path().join(name));

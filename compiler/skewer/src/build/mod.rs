@@ -2,12 +2,14 @@
 
 mod header;
 mod link;
+mod nests;
 mod program;
 
 use skewer_framework::{Failed, Op};
-use skewer_pipelines::Settings;
+use skewer_pipelines::{Backend, Settings};
 
 use self::link::Linker;
+pub(crate) use self::nests::has_threads_for;
 use crate::resolve::Imports;
 use crate::signature::Signatures;
 use crate::{Emit, Report, backend};
@@ -33,11 +35,24 @@ impl Build<'_, '_> {
             Emit::Ssa => Ok(format!("{module}\n").into_bytes()),
             Emit::Header => Ok(header::header(module, &self.signatures).into_bytes()),
         })?;
+        let is_code = !matches!(emit, Emit::Clif | Emit::Ssa | Emit::Header);
+        if is_code && !has_threads_for(&settings.target) && nests::are_named_in(&generated) {
+            let triple = settings.target.triple();
+            let advice = format!("run `rustup target add {triple}`, and build Skewer again");
+            return Err(module
+                .location()
+                .error(format!("this Skewer cannot run parallel loops on {triple}; {advice}")));
+        }
         let linker = |object| Linker { module, object, target: &settings.target, imports };
         match emit {
             Emit::Object => report.time("link", || linker(generated).object()),
             Emit::SharedLibrary => report.time("link", || linker(generated).shared_library()),
             Emit::Executable => report.time("link", || linker(generated).executable(&self.signatures, self.entry)),
+            // Cranelift's is a listing, to be read only.
+            Emit::Assembly if settings.target.backend() == Backend::Llvm => {
+                Ok(nests::add_to_assembly(generated, &settings.target))
+            }
+            Emit::Llvm => Ok(nests::add_to_llvm_ir(generated, &settings.target)),
             _ => Ok(generated),
         }
     }

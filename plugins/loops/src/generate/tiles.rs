@@ -10,7 +10,7 @@ use super::emitter::Emitter;
 use super::window::{self, Path, Window};
 use crate::linear::{Linear, Test};
 
-pub const MAX_THREADS: &str = "omp_get_max_threads";
+pub const MAX_THREADS: &str = skewer_omp::NEST_THREADS;
 /// How many tiles a thread gets where their work differs, so that the last ones even out the rest.
 const UNEVEN_SHARES: i64 = 4;
 /// Stands for the number of threads where the program has its own meaning for [`MAX_THREADS`].

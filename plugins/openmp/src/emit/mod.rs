@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use skewer_framework::{Builder, Context, Location, Op, Position, Type, Value};
 
 pub use memory::{is_alloca, is_storable};
-pub use runtime::schedule_takes_chunk;
+pub use runtime::{callee, schedule_takes_chunk};
 
 use crate::Result;
 
@@ -100,6 +100,10 @@ impl<'builder, 'ir> Emitter<'builder, 'ir> {
 
     pub fn symbol(&self, name: &str) -> Option<Op<'ir>> {
         self.symbols.borrow().get(name).copied()
+    }
+
+    pub fn has_symbol(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.symbols.borrow().keys().any(|name| test(name))
     }
 
     /// Adds the symbol that `build` creates to the end of the module.

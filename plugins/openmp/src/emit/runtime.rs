@@ -12,6 +12,11 @@ pub fn schedule_takes_chunk(schedule: Schedule) -> bool {
     !matches!(schedule, Schedule::Runtime | Schedule::NonmonotonicRuntime | Schedule::MaybeNonmonotonicRuntime)
 }
 
+/// The function that `op` calls by name.
+pub fn callee<'ir>(op: Op<'ir>) -> Option<&'ir str> {
+    op.cast::<func::Call>().map(|call| call.callee.0).or_else(|| Some(op.cast::<llvm::Call>()?.callee.0))
+}
+
 impl<'ir> Emitter<'_, 'ir> {
     /// Calls an entry point that returns nothing.
     pub fn runtime(&self, name: &str, arguments: &[Value<'ir>]) -> Result {

@@ -13,8 +13,8 @@ use crate::Result;
 use crate::scan::Kind;
 
 impl<'ir> Lowering<'_, '_, 'ir> {
-    /// How many counts the runtime is told for the loop `number`, and their address.
-    pub(super) fn doacross_counts(&self, number: usize, nest: &Nest<'ir>) -> Result<[Value<'ir>; 2]> {
+    /// Lets the points in the loop `number` find their nest, and gives the count of each loop that they name.
+    pub(super) fn begin_doacross(&self, number: usize, nest: &Nest<'ir>) -> Result<Vec<Value<'ir>>> {
         let (e, shared) = (self.e, self.view::<omp::Wsloop>(number));
         let depth = shared.ordered.unwrap_or(0) as usize;
         if nest.is_tiled() || self.tree.constructs[number].is_part {
@@ -25,12 +25,17 @@ impl<'ir> Lowering<'_, '_, 'ir> {
                 .op
                 .error(format!("has ordered({depth}), so its nest must have that many loops and collapse no more")));
         };
-        let counts = std::iter::once(nest.whole.end).chain(further.iter().map(|level| level.count));
-        // LLVM's runtime aborts if a count is 0, so an empty nest is dealt an iteration, which it skips.
-        let counts: Vec<Value<'ir>> = counts.map(|count| e.sign_extend(e.positive(count), e.i64)).collect();
         // A thread that is alone has none to wait for, and LLVM's runtime crashes if it waits or posts.
-        let has_company = e.is_nonzero(e.binary(IntOp::SubI, e.query("omp_get_num_threads")?, e.index(1)));
+        let has_company = e.is_nonzero(e.binary(IntOp::SubI, self.thread_count(number)?, e.index(1)));
         self.doacross.borrow_mut().insert(number, (Nest::clone(nest), has_company));
+        Ok(std::iter::once(nest.whole.end).chain(further.iter().map(|level| level.count)).collect())
+    }
+
+    /// How many counts the runtime is told for the loop `number`, and their address.
+    pub(super) fn doacross_counts(&self, number: usize, nest: &Nest<'ir>) -> Result<[Value<'ir>; 2]> {
+        let (e, counts) = (self.e, self.begin_doacross(number, nest)?);
+        // LLVM's runtime aborts if a count is 0, so an empty nest is dealt an iteration, which it skips.
+        let counts: Vec<Value<'ir>> = counts.iter().map(|&count| e.sign_extend(e.positive(count), e.i64)).collect();
         Ok([e.word(counts.len() as i64), e.pack_words(&counts)?])
     }
 
@@ -55,11 +60,12 @@ impl<'ir> Lowering<'_, '_, 'ir> {
                 let outer = numbers.pop_if(|_| place < nest.dealt.len());
                 numbers.push(outer.map_or(own, |outer| e.add(e.mul(outer, level.count), own)));
             }
-            let numbers: Vec<Value<'ir>> = numbers.into_iter().map(|number| e.sign_extend(number, e.i64)).collect();
-            e.when(exists, || match point.doacross_depend_type {
-                Some(Doacross::Sink) => e.runtime_variadic("GOMP_doacross_wait", &numbers),
-                Some(Doacross::Source) => e.runtime("GOMP_doacross_post", &[e.pack_words(&numbers)?]),
-                None => Err(point.op.error("needs a 'depend_type'")),
+            let kind = point.doacross_depend_type.ok_or_else(|| point.op.error("needs a 'depend_type'"))?;
+            let words = || numbers.iter().map(|&number| e.sign_extend(number, e.i64)).collect::<Vec<Value<'ir>>>();
+            e.when(exists, || match (self.member(number), kind) {
+                (Some(member), _) => self.step_in_nest(member, &nest, &numbers, matches!(kind, Doacross::Sink)),
+                (None, Doacross::Sink) => e.runtime_variadic("GOMP_doacross_wait", &words()),
+                (None, Doacross::Source) => e.runtime("GOMP_doacross_post", &[e.pack_words(&words())?]),
             })?;
         }
         Ok(())

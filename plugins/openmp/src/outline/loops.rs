@@ -6,7 +6,6 @@ use skewer_omp::omp;
 use super::Lowering;
 use super::linear::Linear;
 use crate::Result;
-use crate::clauses::DataClauses;
 use crate::emit::Emitter;
 use crate::scan::Kind;
 use crate::space::{Chunk, Level};
@@ -115,7 +114,10 @@ impl<'ir> Lowering<'_, '_, 'ir> {
     fn wrap(&self, wrapped: &Wrapped<'ir>, depth: usize, chunk: Chunk<'ir>) -> Result {
         let wrappers = &wrapped.wrappers[depth..];
         let shared = wrappers.iter().copied().find(|&wrapper| self.kind(wrapper) == Kind::Loop);
-        let needs_barrier = wrappers.iter().any(|&wrapper| DataClauses::of(self.op(wrapper)).needs_barrier);
+        let mut needs_barrier = false;
+        for &wrapper in wrappers {
+            needs_barrier |= self.waits_for_copies(wrapper)?;
+        }
         let copies = wrappers.iter().map(|&wrapper| self.make_copies(wrapper)).collect::<Result<Vec<_>>>()?;
         if let (Some(shared), true) = (shared, needs_barrier) {
             self.barrier(shared)?;

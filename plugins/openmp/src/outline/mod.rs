@@ -11,6 +11,7 @@ mod doacross;
 mod flatten;
 mod linear;
 mod loops;
+mod nests;
 mod privates;
 mod reductions;
 mod regions;
@@ -82,6 +83,10 @@ struct Lowering<'run, 'builder, 'ir> {
     doacross: RefCell<FxHashMap<usize, (loops::Nest<'ir>, Value<'ir>)>>,
     /// The construct that each variable for a partial result belongs to.
     partial_results: RefCell<FxHashMap<Value<'ir>, usize>>,
+    /// The member of each region that runs on the nests' runtime, by its number.
+    members: RefCell<FxHashMap<usize, Value<'ir>>>,
+    /// What the original of a league's reduction held before its first team began, by the reduction's stand-in.
+    molds: RefCell<FxHashMap<Value<'ir>, Value<'ir>>>,
     function_count: Cell<usize>,
     /// Whether the regions around stay `omp` ops for now.
     is_early: bool,
@@ -93,8 +98,21 @@ impl<'run, 'builder, 'ir> Lowering<'run, 'builder, 'ir> {
         tree: &'run Tree<'ir>,
         defaults: FxHashMap<Op<'ir>, defaults::Implied<'ir>>,
     ) -> Self {
-        let (begun, exits, jumps, doacross, partial_results, function_count) = Default::default();
-        Self { e, tree, defaults, begun, exits, jumps, doacross, partial_results, function_count, is_early: false }
+        let (begun, exits, jumps, doacross, partial_results, members, molds, function_count) = Default::default();
+        Self {
+            e,
+            tree,
+            defaults,
+            begun,
+            exits,
+            jumps,
+            doacross,
+            partial_results,
+            members,
+            molds,
+            function_count,
+            is_early: false,
+        }
     }
 
     fn op(&self, number: usize) -> Op<'ir> {
@@ -113,6 +131,7 @@ impl<'run, 'builder, 'ir> Lowering<'run, 'builder, 'ir> {
     fn lower(&self, number: usize) -> Result {
         self.e.before(self.op(number));
         match self.kind(number) {
+            Kind::Parallel if self.is_nest(number) => self.nest(number),
             Kind::Parallel => self.parallel(number),
             Kind::Teams => self.teams(number),
             Kind::Loop | Kind::Simd | Kind::Distribute | Kind::Taskloop | Kind::ThreadLoop => {

@@ -1,12 +1,13 @@
-//! Reductions. Each thread combines its partial result into the original by itself, so none waits for another.
+//! Reductions. Each thread combines its partial result into the original by itself, so none waits for another,
+//! unless the partial results start from the original.
 
-use skewer_framework::{Op, Value};
+use skewer_framework::{Op, Region, Value};
 use skewer_omp::omp;
 
 use super::Lowering;
 use super::atomic::{Atomic, locked, simple_update};
 use crate::Result;
-use crate::clauses::Item;
+use crate::clauses::{DataClauses, Item};
 
 #[derive(Clone, Copy)]
 pub struct Reduction<'ir> {
@@ -16,7 +17,36 @@ pub struct Reduction<'ir> {
     by_reference: bool,
 }
 
+impl Reduction<'_> {
+    /// Whether a thread may read the original to begin its part.
+    fn starts_from_original(&self) -> bool {
+        let reads = |recipe: Region<'_>| {
+            recipe.entry().is_some_and(|entry| entry.arguments().next().is_some_and(|mold| mold.is_used()))
+        };
+        reads(self.recipe.init) || reads(self.recipe.alloc)
+    }
+}
+
 impl<'ir> Lowering<'_, '_, 'ir> {
+    /// Whether every thread must have made its copies for the construct `number` before any goes on, and may change
+    /// an original. It must be asked before the copies are made.
+    pub(super) fn waits_for_copies(&self, number: usize) -> Result<bool> {
+        let (op, clauses) = (self.op(number), DataClauses::of(self.op(number)));
+        let reductions = self.reductions_of(op, &clauses.reductions)?;
+        Ok(clauses.needs_barrier || reductions.iter().any(Reduction::starts_from_original))
+    }
+
+    /// The teams of a league cannot wait for each other, so what they start from is read here, before the first.
+    pub(super) fn read_molds(&self, league: Op<'ir>) -> Result {
+        for reduction in self.reductions_of(league, &DataClauses::of(league).reductions)? {
+            if reduction.starts_from_original() && !reduction.by_reference {
+                let mold = self.e.load(reduction.original, reduction.recipe.ty)?;
+                self.molds.borrow_mut().insert(reduction.stand_in, mold);
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn reductions_of(&self, op: Op<'ir>, items: &[Item<'ir>]) -> Result<Vec<Reduction<'ir>>> {
         let read = |&Item { original, stand_in, recipe: name, by_reference }: &Item<'ir>| {
             let recipe = self.e.symbol(name).and_then(Op::cast::<omp::DeclareReduction>);
@@ -45,7 +75,11 @@ impl<'ir> Lowering<'_, '_, 'ir> {
             return e.expand_value(recipe.init, &[&[original], allocated.as_slice()].concat());
         }
         let partial = self.single_value_like(original, recipe.ty)?;
-        self.store_identity(recipe, original, partial).map(|()| partial)
+        match self.molds.borrow().get(&reduction.stand_in) {
+            Some(&mold) => e.store(e.expand_value(recipe.init, &[mold])?, partial)?,
+            None => self.store_identity(recipe, original, partial)?,
+        }
+        Ok(partial)
     }
 
     pub(super) fn store_identity(

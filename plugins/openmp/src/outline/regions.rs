@@ -48,8 +48,8 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         let waits_for_tasks = holds(region.op, &makes_tasks) && has_frame();
 
         let Outlined { name, captures } = self.outline("parallel", &[], |_| {
-            let copies = self.make_copies(number)?;
-            if region.private_needs_barrier {
+            let (waits, copies) = (self.waits_for_copies(number)?, self.make_copies(number)?);
+            if waits {
                 meet()?;
             }
             self.with_exit(number, || self.inline_body(number))?;
@@ -71,6 +71,7 @@ impl<'ir> Lowering<'_, '_, 'ir> {
     pub(super) fn teams(&self, number: usize) -> Result {
         let (e, league) = (self.e, self.view::<omp::Teams>(number));
         self.read_unchanging_variables(league.op)?;
+        self.read_molds(league.op)?;
         let teams = self.team_size(league.num_teams_upper, league.if_expr);
         let thread_limit = self.team_size(league.thread_limit, None);
         let Outlined { name, captures } = self.outline("teams", &[], |_| {
@@ -105,15 +106,13 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         let Some(inner) = self.tree.constructs.get(first) else { return Ok(Beginning::Nothing) };
         let leading =
             parallel.region(0).entry().and_then(|entry| entry.ops().find(|&op| !op.is_pure() && !is_alloca(op)));
-        let waits_first = |number: usize| {
-            let clauses = DataClauses::of(self.op(number));
-            clauses.needs_barrier || !clauses.linear.is_empty()
-        };
-        if leading != Some(inner.op)
-            || self.tree.constructs[region].cancellable
-            || waits_first(region)
-            || self.tree.with_parts(first).any(waits_first)
-        {
+        let waits_first =
+            |number: usize| Ok(self.waits_for_copies(number)? || !DataClauses::of(self.op(number)).linear.is_empty());
+        let mut waits = false;
+        for number in self.tree.with_parts(first).chain([region]).filter(|_| leading == Some(inner.op)) {
+            waits |= waits_first(number)?;
+        }
+        if leading != Some(inner.op) || self.tree.constructs[region].cancellable || waits {
             return Ok(Beginning::Nothing);
         }
         let beginning = match (inner.kind, self.dealing(first)) {

@@ -57,9 +57,14 @@ impl<'ir> Lowering<'_, '_, 'ir> {
     ) -> Result {
         let (e, dealing) = (self.e, self.dealing(number));
         let size = self.op(number).cast::<omp::Wsloop>().and_then(|shared| shared.schedule_chunk);
+        match (self.member(number), dealing) {
+            (Some(member), Dealing::Dynamic(_)) => return self.share_in_nest(member, chunk, body),
+            (Some(member), Dealing::Doacross(_)) => return self.pipeline_in_nest(number, member, nest, body),
+            _ => {}
+        }
         let (start_family, next_family, schedule) = match dealing {
             Dealing::Computed => {
-                let place = [e.query("omp_get_thread_num")?, e.query("omp_get_num_threads")?];
+                let place = [self.thread_number(number)?, self.thread_count(number)?];
                 return chunk.deal_statically(e, place, size, body);
             }
             Dealing::Static => ("", "", None),

@@ -17,8 +17,8 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         for entry in sections.iter().filter_map(|section| section.body.entry()) {
             entry.arguments().zip(holder.arguments()).for_each(|(own, common)| e.replace_uses(own, common));
         }
-        let copies = self.make_copies(number)?;
-        if view.private_needs_barrier {
+        let (waits, copies) = (self.waits_for_copies(number)?, self.make_copies(number)?);
+        if waits {
             self.barrier(number)?;
         }
         let next = || e.runtime_value("GOMP_sections_next", &[], e.i32);

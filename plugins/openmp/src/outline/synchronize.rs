@@ -18,7 +18,10 @@ impl<'ir> Lowering<'_, '_, 'ir> {
                 self.e.build(omp::barrier);
                 Ok(())
             }
-            None => self.e.runtime("GOMP_barrier", &[]),
+            None => match self.member(number) {
+                Some(member) => self.e.runtime("skewer_nest_barrier", &[member]),
+                None => self.e.runtime("GOMP_barrier", &[]),
+            },
         }
     }
 
@@ -31,8 +34,7 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         let e = self.e;
         let filter = self.op(number).cast::<omp::Masked>().and_then(|masked| masked.filtered_thread_id);
         let chosen = filter.map_or_else(|| e.index(0), |filter| e.sign_extend(filter, e.index));
-        e.when(e.compare(IntPredicate::Eq, e.query("omp_get_thread_num")?, chosen), || self.inline_body(number))
-            .map(drop)
+        e.when(e.compare(IntPredicate::Eq, self.thread_number(number)?, chosen), || self.inline_body(number)).map(drop)
     }
 
     pub(super) fn critical(&self, number: usize) -> Result {

@@ -4,11 +4,11 @@
 //! tell one region from two, and what ran between the regions can run on every thread, or earlier.
 
 use skewer_framework::{Block, Op, Position, Value};
-use skewer_omp::{gomp, omp};
-use skewer_upstream::{affine, func, llvm, memref, scf};
+use skewer_omp::{NEST_ATTRIBUTE, gomp, omp};
+use skewer_upstream::{affine, llvm, memref, scf};
 
 use crate::clauses::DataClauses;
-use crate::emit::{Emitter, is_alloca};
+use crate::emit::{Emitter, callee, is_alloca};
 use crate::holds;
 
 /// The dialects whose ops, calls aside, cannot reach the runtime.
@@ -28,9 +28,8 @@ pub fn widen<'ir>(e: &Emitter<'_, 'ir>, root: Op<'ir>) {
 
 /// A call could change a setting of its thread, such as the size of nested teams, that a new region would reset.
 fn is_self_contained(op: Op<'_>) -> bool {
-    let callee = op.cast::<func::Call>().map(|call| call.callee).or_else(|| Some(op.cast::<llvm::Call>()?.callee));
-    match callee {
-        Some(callee) => matches!(callee.0, "omp_get_thread_num" | "omp_get_num_threads"),
+    match callee(op) {
+        Some(callee) => matches!(callee, "omp_get_thread_num" | "omp_get_num_threads"),
         None if op.dialect() == "llvm" => !matches!(op.name(), "llvm.call" | "llvm.invoke" | "llvm.inline_asm"),
         None => SELF_CONTAINED.contains(&op.dialect()) && !op.is::<omp::Cancel>(),
     }
@@ -49,7 +48,7 @@ fn same_team<'ir>(first: &omp::Parallel<'ir>, second: &omp::Parallel<'ir>) -> bo
     let meaning = |clause: Option<Value<'ir>>| clause.map(|value| value.constant().ok_or(value));
     let team =
         |region: &omp::Parallel<'ir>| (meaning(region.if_expr), meaning(region.num_threads), region.proc_bind_kind);
-    team(first) == team(second)
+    team(first) == team(second) && first.op.attr(NEST_ATTRIBUTE) == second.op.attr(NEST_ATTRIBUTE)
 }
 
 /// Whether `op` gives the same on any thread and at any time. The address of a thread-local global does not.

@@ -121,6 +121,7 @@ impl<'ir> Reader<'ir> {
         self.note_guarded_operands(op);
         let captures = match_op!(op {
             gomp::Parallel as it => Some(it.captures),
+            gomp::Nest as it => Some(it.captures),
             gomp::ParallelLoop as it => Some(it.captures),
             gomp::ParallelSections as it => Some(it.captures),
             gomp::Teams as it => Some(it.captures),

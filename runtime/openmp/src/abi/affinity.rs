@@ -4,7 +4,7 @@ use super::{c_text, items};
 use crate::affinity_format;
 use crate::os;
 use crate::settings::settings;
-use crate::team::thread::current;
+use crate::team::thread::{current, existing_icvs};
 
 fn cpus_of(place: i64) -> impl Iterator<Item = i32> {
     let place = usize::try_from(place).ok().and_then(|place| settings().places.get(place));
@@ -42,7 +42,7 @@ unsafe fn to_fortran(text: &[u8], buffer: *mut u8, size: usize) -> i32 {
 
 entry_points! {
     fn omp_get_proc_bind() -> i32 {
-        current().icvs().binding as i32
+        existing_icvs().binding as i32
     }
 
     fn omp_get_num_places() -> i32 {

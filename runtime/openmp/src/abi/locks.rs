@@ -52,8 +52,7 @@ impl OldNestLock {
     const DEPTHS: u32 = 1 << 10;
 
     fn enter(&self, acquire: impl FnOnce(&AtomicU32) -> bool) -> i32 {
-        // SAFETY: `gettid` has no precondition.
-        let thread = unsafe { libc::syscall(libc::SYS_gettid) } as u32;
+        let thread = crate::os::thread_id();
         if self.holder.load(Relaxed) / Self::DEPTHS != thread {
             if !acquire(&self.word) {
                 return 0;

@@ -6,7 +6,7 @@ use crate::os::{self, cpus::CpuSet};
 use crate::settings::icvs::{Kind, MAX_ACTIVE_LEVELS, Schedule};
 use crate::settings::settings;
 use crate::team::ancestor;
-use crate::team::thread::{current, existing};
+use crate::team::thread::{current, existing, existing_icvs};
 use crate::text::format;
 
 /// A `length` of `usize::MAX` means a C string.
@@ -33,7 +33,7 @@ entry_points! {
     }
 
     fn omp_get_max_threads() -> i32 {
-        current().icvs().team_size as i32
+        existing_icvs().team_size as i32
     }
 
     /// Binding narrows a thread's own mask, so then the one from the start counts.
@@ -42,7 +42,7 @@ entry_points! {
     }
 
     fn omp_get_thread_limit() -> i32 {
-        current().icvs().thread_limit as i32
+        existing_icvs().thread_limit as i32
     }
 
     fn omp_in_parallel() -> i32 {
@@ -87,7 +87,7 @@ entry_points! {
     }
 
     fn omp_get_level() -> i32 {
-        current().team.region().level as i32
+        existing().map_or(0, |member| member.team.region().level as i32)
     }
 
     fn omp_get_active_level() -> i32 {

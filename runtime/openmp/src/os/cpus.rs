@@ -2,6 +2,14 @@
 
 use core::fmt;
 
+use super::kernel;
+use super::threads::Handle;
+use crate::words::{number, split_at};
+
+unsafe extern "C" {
+    fn pthread_setaffinity_np(thread: Handle, bytes: usize, set: &CpuSet) -> i32;
+}
+
 pub const MAX_CPUS: usize = 4096;
 
 /// Laid out as the kernel's affinity mask.
@@ -12,33 +20,30 @@ pub struct CpuSet([u64; MAX_CPUS / 64]);
 impl CpuSet {
     pub const EMPTY: Self = Self([0; MAX_CPUS / 64]);
 
-    /// The CPUs that a live `thread` may run on.
-    pub fn of_thread(thread: libc::pthread_t) -> Option<Self> {
-        let mut set = Self::EMPTY;
-        // SAFETY: the mask has the stated size.
-        (unsafe { libc::pthread_getaffinity_np(thread, size_of::<Self>(), (&raw mut set).cast()) } == 0).then_some(set)
-    }
-
     /// Confines a live `thread` to this set, if the kernel lets us.
-    pub fn confine(&self, thread: libc::pthread_t) -> bool {
+    pub fn confine(&self, thread: Handle) {
         // SAFETY: the mask has the stated size.
-        unsafe { libc::pthread_setaffinity_np(thread, size_of::<Self>(), (&raw const *self).cast()) == 0 }
+        unsafe { pthread_setaffinity_np(thread, size_of::<Self>(), self) };
     }
 
     /// The calling thread's mask or, if that cannot be read, every CPU that is online.
     pub fn available() -> Self {
-        Self::of_thread(super::this_thread()).unwrap_or_else(|| {
-            // SAFETY: `sysconf` has no precondition.
-            (0..unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }.max(1) as usize).collect()
-        })
+        let mut set = Self::EMPTY;
+        // SAFETY: the mask has the stated size.
+        if unsafe { kernel::call(kernel::GET_AFFINITY, [0, size_of::<Self>(), &raw mut set as usize]) } < 0 {
+            kernel::read_lines(&[b"/sys/devices/system/cpu/online"], &mut |line| {
+                set = Self::parse_list(line).unwrap_or(Self::EMPTY);
+            });
+        }
+        set
     }
 
     /// Reads the kernel's notation, such as `0-3,8`.
-    pub fn parse_list(text: &str) -> Option<Self> {
+    pub fn parse_list(text: &[u8]) -> Option<Self> {
         let mut set = Self::EMPTY;
-        for item in text.trim().split(',') {
-            let (first, last) = item.split_once('-').unwrap_or((item, item));
-            (first.parse().ok()?..=last.parse::<usize>().ok()?.min(MAX_CPUS)).for_each(|cpu| set.insert(cpu));
+        for item in text.split(|&byte| byte == b',') {
+            let (first, last) = split_at(item, b'-').unwrap_or((item, item));
+            (number(first)?..=number(last)?.min(MAX_CPUS as u64)).for_each(|cpu| set.insert(cpu as usize));
         }
         Some(set)
     }
@@ -96,10 +101,4 @@ impl fmt::Display for CpuSet {
         }
         Ok(())
     }
-}
-
-/// The CPU that the calling thread is on; `usize::MAX` if the kernel will not say.
-pub fn current_cpu() -> usize {
-    // SAFETY: `sched_getcpu` has no precondition.
-    unsafe { libc::sched_getcpu() as usize }
 }

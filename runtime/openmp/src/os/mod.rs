@@ -1,9 +1,14 @@
 //! What the runtime asks of Linux and the C library.
 
 pub mod cpus;
+pub mod float;
+pub mod kernel;
 pub mod quota;
 #[cfg(not(standalone))]
 pub mod signal_stack;
+#[cfg(not(standalone))]
+pub mod signals;
+pub mod threads;
 pub mod tls;
 
 use alloc::ffi::CString;
@@ -12,12 +17,19 @@ use alloc::vec::Vec;
 use core::ffi::CStr;
 use core::fmt::{self, Write};
 
+pub use self::kernel::now;
+pub use self::threads::this_thread;
+
 pub const MALLOC_ALIGNMENT: usize = 16;
+const STANDARD_ERROR: usize = 2;
 
 /// A block for `libc::free`, or null. `alignment` is a power of two.
 pub fn allocate(size: usize, alignment: usize) -> *mut u8 {
-    // SAFETY: neither function has a further precondition.
-    unsafe { if alignment <= MALLOC_ALIGNMENT { libc::malloc(size) } else { libc::memalign(alignment, size) }.cast() }
+    let whole = size.checked_next_multiple_of(alignment).unwrap_or(usize::MAX);
+    // SAFETY: the size is a multiple of the alignment where it must be.
+    unsafe {
+        if alignment <= MALLOC_ALIGNMENT { libc::malloc(size) } else { libc::aligned_alloc(alignment, whole) }.cast()
+    }
 }
 
 /// Writes to standard error without allocating, and a short message in one piece so that threads do not interleave.
@@ -29,7 +41,7 @@ pub fn print(message: fmt::Arguments) {
     impl Pending {
         fn flush(&mut self) {
             // SAFETY: the first `length` bytes are in the array. A failure has nowhere to be reported.
-            unsafe { libc::write(libc::STDERR_FILENO, self.bytes.as_ptr().cast(), self.length) };
+            unsafe { kernel::call(kernel::WRITE, [STANDARD_ERROR, self.bytes.as_ptr() as usize, self.length]) };
             self.length = 0;
         }
     }
@@ -71,47 +83,32 @@ pub fn environment_variable(name: &str) -> Option<String> {
 }
 
 pub fn read_file(path: &str) -> Option<String> {
-    let path = CString::new(path).ok()?;
-    // SAFETY: the path is a C string.
-    let file = unsafe { libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC) };
-    if file < 0 {
-        return None;
-    }
-    let (mut contents, mut block) = (Vec::new(), [0u8; 2048]);
-    // SAFETY: the block has room for what is asked.
-    while let count @ 1.. = unsafe { libc::read(file, block.as_mut_ptr().cast(), block.len()) } {
-        contents.extend_from_slice(&block[..count as usize]);
-    }
-    // SAFETY: the descriptor is ours.
-    unsafe { libc::close(file) };
-    Some(String::from_utf8_lossy(&contents).into_owned())
+    let mut contents = Vec::new();
+    let exists = kernel::read_pieces(&[path.as_bytes()], &mut |piece| contents.extend_from_slice(piece));
+    exists.then(|| String::from_utf8_lossy(&contents).into_owned())
 }
 
 pub fn host_name() -> String {
-    let mut name = [0u8; 256];
-    // SAFETY: the array has this length, and its last byte stays zero.
-    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };
-    CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned()
+    let mut names = [[0u8; 65]; 6];
+    // SAFETY: the array is laid out as `struct utsname`.
+    unsafe { kernel::call(kernel::SYSTEM_NAME, [&raw mut names as usize]) };
+    CStr::from_bytes_until_nul(&names[1]).unwrap_or_default().to_string_lossy().into_owned()
 }
 
-pub fn this_thread() -> libc::pthread_t {
-    // SAFETY: `pthread_self` has no precondition.
-    unsafe { libc::pthread_self() }
+pub fn process_id() -> u32 {
+    // SAFETY: it takes no argument.
+    unsafe { kernel::call(kernel::PROCESS_ID, []) as u32 }
 }
 
-/// The monotonic clock, in nanoseconds.
-pub fn now() -> u64 {
-    ask_clock(libc::clock_gettime)
+pub fn thread_id() -> u32 {
+    // SAFETY: it takes no argument.
+    unsafe { kernel::call(kernel::THREAD_ID, []) as u32 }
 }
 
 /// The resolution of [`now`], in nanoseconds.
 pub fn clock_tick() -> u64 {
-    ask_clock(libc::clock_getres)
-}
-
-fn ask_clock(query: unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> i32) -> u64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: both queries only fill in `time`.
-    unsafe { query(libc::CLOCK_MONOTONIC, &mut time) };
+    // SAFETY: it only fills in `time`.
+    unsafe { libc::clock_getres(kernel::MONOTONIC_CLOCK, &mut time) };
     time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }

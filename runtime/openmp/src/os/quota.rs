@@ -1,52 +1,82 @@
 //! The CPU quota of the process's control group.
 
-use alloc::string::String;
+use crate::words::{number, split_at};
 
-use crate::text::format;
+/// Gives a function each line of the file whose path comes in parts.
+pub type Lines<'a> = &'a dyn Fn(&[&[u8]], &mut dyn FnMut(&[u8]));
 
-/// The tightest quota on this process's group and its ancestors, rounded up to whole CPUs. `read` reads a file.
-pub fn cpu_quota(read: &dyn Fn(&str) -> Option<String>) -> Option<u32> {
-    let (groups, mounts) = (read("/proc/self/cgroup")?, read("/proc/self/mountinfo")?);
-    let has_cpu = |controllers: &str| controllers.split(',').any(|name| name == "cpu");
-    let quota_under = |mount: &str| {
-        let (location, filesystem) = mount.split_once(" - ")?;
-        let mut filesystem = filesystem.split(' ');
-        let unified = match (filesystem.next()?, filesystem.nth(1)?) {
-            ("cgroup2", _) => true,
-            ("cgroup", options) if has_cpu(options) => false,
-            _ => return None,
-        };
-        let group = groups.lines().find_map(|line| {
-            let (controllers, path) = line.split_once(':')?.1.split_once(':')?;
-            (if unified { controllers.is_empty() } else { has_cpu(controllers) }).then_some(path)
-        })?;
-        let mut location = location.split(' ');
-        let (root, mount_point) = (location.nth(3)?, location.next()?);
-        // A container may see only its own group mounted, under a path that names the host's hierarchy.
-        let below_mount = group.strip_prefix(root.trim_end_matches('/')).unwrap_or("");
-        core::iter::successors(Some(below_mount), |path| Some(path.rsplit_once('/')?.0))
-            .filter_map(|path| quota_of(&format!("{mount_point}{path}"), unified, read))
-            .min()
-    };
-    mounts.lines().filter_map(quota_under).min()
+/// The tightest quota on this process's group and its ancestors, rounded up to whole CPUs; `u32::MAX` for none.
+pub fn cpu_quota(lines: Lines<'_>) -> u32 {
+    let mut tightest = u32::MAX;
+    lines(&[b"/proc/self/mountinfo"], &mut |line| {
+        let Some(mount) = Mount::parse(line) else { return };
+        lines(&[b"/proc/self/cgroup"], &mut |line| {
+            let mut folder = mount.folder_of(line);
+            while let Some(path) = folder {
+                tightest = tightest.min(mount.quota_of(path, lines).unwrap_or(u32::MAX));
+                folder = path.iter().rposition(|&byte| byte == b'/').and_then(|end| path.get(..end));
+            }
+        });
+    });
+    tightest
 }
 
-fn quota_of(folder: &str, unified: bool, read: &dyn Fn(&str) -> Option<String>) -> Option<u32> {
-    let file = |name: &str| read(&format!("{folder}/{name}"));
-    let text = match unified {
-        true => file("cpu.max")?,
-        false => format!("{} {}", file("cpu.cfs_quota_us")?, file("cpu.cfs_period_us")?),
-    };
-    // No limit is spelled `max` or `-1`.
-    let mut numbers = text.split_ascii_whitespace().map(|word| word.parse::<u64>().ok().filter(|&number| number > 0));
-    u32::try_from(numbers.next()??.div_ceil(numbers.next()??)).ok()
+fn lists_cpu(controllers: &[u8]) -> bool {
+    controllers.split(|&byte| byte == b',').any(|name| name == b"cpu")
+}
+
+/// Where a hierarchy of groups that can limit CPU time is mounted.
+struct Mount<'line> {
+    root: &'line [u8],
+    point: &'line [u8],
+    is_unified: bool,
+}
+
+impl<'line> Mount<'line> {
+    fn parse(line: &'line [u8]) -> Option<Self> {
+        let mut fields = line.split(|&byte| byte == b' ');
+        let (root, point) = (fields.nth(3)?, fields.next()?);
+        fields.find(|&field| field == b"-")?;
+        let (kind, options) = (fields.next()?, fields.nth(1)?);
+        let is_unified = kind == b"cgroup2";
+        (is_unified || kind == b"cgroup" && lists_cpu(options)).then_some(Self { root, point, is_unified })
+    }
+
+    /// The path below the mount point of the group that `line` names, if it is in this hierarchy.
+    fn folder_of<'group>(&self, line: &'group [u8]) -> Option<&'group [u8]> {
+        let (controllers, path) = split_at(split_at(line, b':')?.1, b':')?;
+        let is_ours = if self.is_unified { controllers.is_empty() } else { lists_cpu(controllers) };
+        // A container may see only its own group mounted, under a path that names the host's hierarchy.
+        let root = self.root.strip_suffix(b"/").unwrap_or(self.root);
+        is_ours.then(|| path.strip_prefix(root).unwrap_or_default())
+    }
+
+    fn quota_of(&self, folder: &[u8], lines: Lines<'_>) -> Option<u32> {
+        // No limit is spelled `max` or `-1`.
+        let read = |file: &[u8], place: usize| {
+            let mut found = None;
+            lines(&[self.point, folder, file], &mut |line| {
+                found = line.split(|&byte| byte == b' ').nth(place).and_then(number);
+            });
+            found.filter(|&number| number > 0)
+        };
+        let (time, period) = match self.is_unified {
+            true => (read(b"/cpu.max", 0)?, read(b"/cpu.max", 1)?),
+            false => (read(b"/cpu.cfs_quota_us", 0)?, read(b"/cpu.cfs_period_us", 0)?),
+        };
+        u32::try_from(time.div_ceil(period)).ok()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     fn quota(group: &str, mount: &str, files: &[(&str, &str)]) -> Option<u32> {
         let process = [("/proc/self/cgroup", group), ("/proc/self/mountinfo", mount)];
-        super::cpu_quota(&|path| process.iter().chain(files).find(|file| file.0 == path).map(|file| file.1.into()))
+        let quota = super::cpu_quota(&|path, visit| {
+            let file = process.iter().chain(files).find(|file| file.0.as_bytes() == path.concat());
+            file.iter().flat_map(|file| file.1.lines()).for_each(|line| visit(line.as_bytes()));
+        });
+        (quota != u32::MAX).then_some(quota)
     }
 
     const UNIFIED: &str = "30 24 0:26 / /cg rw,nosuid shared:4 - cgroup2 cgroup2 rw\n";

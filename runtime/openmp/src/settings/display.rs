@@ -3,10 +3,11 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use super::Settings;
 use super::values::{ALLOCATORS, BINDINGS, KINDS, OFFLOADS};
-use super::{ACTIVE_SPIN_NANOSECONDS, NANOSECONDS_PER_SPIN, Settings};
 use crate::os::{self, cpus::CpuSet};
 use crate::text::format;
+use crate::words::{ACTIVE_SPIN_NANOSECONDS, NANOSECONDS_PER_SPIN};
 
 impl Settings {
     pub fn print(&self, verbose: bool) {

@@ -11,16 +11,13 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::sync::atomic::AtomicPtr;
-use core::sync::atomic::Ordering::{AcqRel, Acquire};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use self::icvs::{Binding, Icvs, MAX_ACTIVE_LEVELS, Schedule, UNLIMITED};
 use crate::os::{self, cpus::CpuSet};
+use crate::sync::platform::{SPIN_NANOSECONDS, USABLE_CPUS};
 use crate::text::format;
-
-const DEFAULT_SPIN_NANOSECONDS: u64 = 100_000;
-const ACTIVE_SPIN_NANOSECONDS: u64 = 100_000_000;
-/// `GOMP_SPINCOUNT` counts turns of a loop; we measure time.
-const NANOSECONDS_PER_SPIN: u64 = 10;
+use crate::words::{self, DEFAULT_SPIN_NANOSECONDS};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Offload {
@@ -61,6 +58,15 @@ struct Host<'a> {
     variable: &'a dyn Fn(&str) -> Option<String>,
     file: &'a dyn Fn(&str) -> Option<String>,
     cpus: CpuSet,
+    /// How many CPUs the control group may keep busy.
+    quota: u32,
+}
+
+/// Whether `name` sets something that each device has its own of. With the suffix `_ALL`, it then sets the host's too.
+fn has_device_forms(name: &str) -> bool {
+    let global =
+        ["CANCELLATION", "DEFAULT_DEVICE", "DISPLAY_AFFINITY", "DISPLAY_ENV", "MAX_TASK_PRIORITY", "TARGET_OFFLOAD"];
+    name.strip_prefix("OMP_").is_some_and(|name| !global.contains(&name))
 }
 
 struct Reader<'a> {
@@ -71,7 +77,9 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// The value of the variable `name`. If `parse` refuses it, a warning says what was `expected`.
     fn read<T>(&mut self, name: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        let text = (self.host.variable)(name)?;
+        let for_all_devices = format!("{name}_ALL");
+        let names = [name, &for_all_devices].into_iter().take(if has_device_forms(name) { 2 } else { 1 });
+        let (name, text) = names.into_iter().find_map(|name| Some((name, (self.host.variable)(name)?)))?;
         let value = parse(text.trim_ascii());
         if value.is_none() {
             self.warnings.push(format!("ignoring {name}='{text}': expected {expected}"));
@@ -92,14 +100,13 @@ impl Reader<'_> {
     }
 
     fn stack_size(&mut self, name: &str) -> Option<usize> {
-        self.read(name, "a size from 16K up, such as 512K or 8M", values::stack_size)
+        self.read(name, "a size from 16K up, such as 512K or 8M", |text| words::stack_size(text.as_bytes()))
     }
 
     fn spin_nanoseconds(&mut self) -> u64 {
-        let policies = [("active", ACTIVE_SPIN_NANOSECONDS), ("passive", 0)];
-        let policy = self.read("OMP_WAIT_POLICY", "active or passive", |text| values::keyword(text, &policies));
-        let spins = self.read("GOMP_SPINCOUNT", "a number or infinite", values::spin_count);
-        spins.map(|spins| spins.saturating_mul(NANOSECONDS_PER_SPIN)).or(policy).unwrap_or(DEFAULT_SPIN_NANOSECONDS)
+        let policy = self.read("OMP_WAIT_POLICY", "active or passive", |text| words::wait_policy(text.as_bytes()));
+        let spins = self.read("GOMP_SPINCOUNT", "a number or infinite", |text| words::spin_count(text.as_bytes()));
+        spins.or(policy).unwrap_or(DEFAULT_SPIN_NANOSECONDS)
     }
 
     /// Places imply binding, and binding implies places.
@@ -123,7 +130,7 @@ impl Reader<'_> {
 
     fn settings(&mut self) -> Settings {
         let cpus = self.host.cpus.len().max(1) as u32;
-        let usable_cpus = os::quota::cpu_quota(self.host.file).map_or(cpus, |quota| quota.min(cpus));
+        let usable_cpus = cpus.min(self.host.quota);
         let team_sizes = self.read("OMP_NUM_THREADS", "a list of positive numbers", values::team_sizes);
         let team_sizes = team_sizes.unwrap_or_else(|| [usable_cpus].into());
         let (bindings, places) = self.bindings_and_places();
@@ -162,6 +169,7 @@ impl Reader<'_> {
             offload: offload.unwrap_or(Offload::Default),
             display_affinity: self.flag("OMP_DISPLAY_AFFINITY").unwrap_or(false),
             affinity_format: (self.host.variable)("OMP_AFFINITY_FORMAT")
+                .or_else(|| (self.host.variable)("OMP_AFFINITY_FORMAT_ALL"))
                 .unwrap_or_else(|| "level %L thread %i affinity %A".into()),
             display: display.flatten(),
         }
@@ -187,8 +195,11 @@ pub fn settings() -> &'static Settings {
 /// Threads may race here: the first to finish wins. A lock could be left held by `fork`.
 #[cold]
 fn read_settings() -> &'static Settings {
-    let host = Host { variable: &os::environment_variable, file: &os::read_file, cpus: CpuSet::available() };
+    let quota = os::quota::cpu_quota(&os::kernel::read_lines);
+    let host = Host { variable: &os::environment_variable, file: &os::read_file, cpus: CpuSet::available(), quota };
     let (ours, warnings) = host.settings();
+    USABLE_CPUS.store(ours.usable_cpus, Relaxed);
+    SPIN_NANOSECONDS.store(ours.spin_nanoseconds, Relaxed);
     let ours = Box::into_raw(Box::new(ours));
     if SETTINGS.compare_exchange(core::ptr::null_mut(), ours, AcqRel, Acquire).is_ok() {
         warnings.iter().for_each(|warning| os::warn(format_args!("{warning}")));

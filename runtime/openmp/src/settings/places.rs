@@ -61,7 +61,7 @@ fn keep_available(mut places: Vec<CpuSet>, host: &Host) -> Option<Vec<CpuSet>> {
 
 /// One place for each unit of hardware. A CPU that the kernel does not describe is a place alone.
 fn units(unit: Unit, host: &Host) -> Vec<CpuSet> {
-    let list = |path: &str| CpuSet::parse_list(&(host.file)(&format!("/sys/devices/system/{path}"))?);
+    let list = |path: &str| CpuSet::parse_list((host.file)(&format!("/sys/devices/system/{path}"))?.as_bytes());
     let unit_of = |cpu: usize| match unit {
         Unit::Thread => None,
         Unit::Core => list(&format!("cpu/cpu{cpu}/topology/thread_siblings_list")),

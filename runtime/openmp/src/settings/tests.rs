@@ -12,7 +12,7 @@ fn read(variables: &[(&str, &str)]) -> (Settings, Vec<String>) {
         let cpu = path.strip_prefix("/sys/devices/system/cpu/cpu")?.strip_suffix("/topology/thread_siblings_list")?;
         cpu.parse::<u32>().ok().map(|cpu| format!("{},{}\n", cpu % 4, cpu % 4 + 4))
     };
-    Host { variable: &variable, file: &file, cpus: (0..8).collect() }.settings()
+    Host { variable: &variable, file: &file, cpus: (0..8).collect(), quota: u32::MAX }.settings()
 }
 
 fn valid(name: &str, value: &str) -> Settings {
@@ -27,13 +27,7 @@ fn places(name: &str, value: &str) -> String {
 
 #[test]
 fn the_default_team_fits_the_quota_and_is_not_bound() {
-    let file = |path: &str| match path {
-        "/proc/self/cgroup" => Some("0::/\n".into()),
-        "/proc/self/mountinfo" => Some("30 24 0:26 / /cg rw - cgroup2 cgroup2 rw\n".into()),
-        "/cg/cpu.max" => Some("300000 100000\n".into()),
-        _ => None,
-    };
-    let (settings, _) = Host { variable: &|_| None, file: &file, cpus: (0..8).collect() }.settings();
+    let (settings, _) = Host { variable: &|_| None, file: &|_| None, cpus: (0..8).collect(), quota: 3 }.settings();
     assert_eq!((settings.icvs.team_size, settings.cpus, settings.places.len()), (3, 8, 0));
     assert_eq!(read(&[]).0.icvs.team_size, 8);
 }

@@ -29,7 +29,7 @@ pub const ALLOCATORS: [(&str, usize); 8] = [
 ];
 
 pub fn keyword<T: Copy>(text: &str, words: &[(&str, T)]) -> Option<T> {
-    words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.trim_ascii())).map(|&(_, meaning)| meaning)
+    crate::words::keyword(text.as_bytes(), words)
 }
 
 /// A number that fits a C `int` and is not negative.
@@ -62,19 +62,4 @@ pub fn schedule(text: &str) -> Option<Schedule> {
     let (kind, chunk) = text.split_once(',').unwrap_or((text, "0"));
     let kind = keyword(kind, &KINDS)?;
     Some(Schedule::new(kind, monotonic.unwrap_or(kind == Kind::Static), count(chunk)?))
-}
-
-pub fn stack_size(text: &str) -> Option<usize> {
-    let bytes = scaled(text, &[("", 1 << 10), ("b", 1), ("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30)])?;
-    usize::try_from(bytes).ok().filter(|&bytes| bytes >= 16 << 10)
-}
-
-pub fn spin_count(text: &str) -> Option<u64> {
-    let units = [("", 1), ("k", 1_000), ("m", 1_000_000), ("g", 1_000_000_000), ("t", 1_000_000_000_000)];
-    keyword(text, &[("infinite", u64::MAX), ("infinity", u64::MAX)]).or_else(|| scaled(text, &units))
-}
-
-fn scaled(text: &str, units: &[(&str, u64)]) -> Option<u64> {
-    let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    digits.parse::<u64>().ok()?.checked_mul(keyword(unit, units)?)
 }

@@ -5,28 +5,29 @@
 //! that threshold. Every arrival is an acquire-release addition, which chains each member's earlier writes to the
 //! root, where `is_open` acquires them. Up to `FAN_IN` members share the root alone: one addition each.
 
-use alloc::vec::Vec;
 use core::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::padded::Padded;
 use super::platform::AtomicU64;
 
-pub struct Barrier<const FAN_IN: usize = 8> {
+pub struct Barrier<Groups, const FAN_IN: usize = 8> {
     members: usize,
     root_children: u64,
     /// Level by level, from the leaves.
-    groups: Vec<Padded<AtomicU64>>,
+    groups: Groups,
     root: Padded<AtomicU64>,
 }
 
-impl<const FAN_IN: usize> Barrier<FAN_IN> {
-    pub fn new(members: usize) -> Self {
-        let (mut width, mut groups) = (members, Vec::new());
+impl<Groups: AsRef<[Padded<AtomicU64>]>, const FAN_IN: usize> Barrier<Groups, FAN_IN> {
+    /// `zeros` must supply as many counters as it is asked for, which are fewer than `members`.
+    #[inline]
+    pub fn new(members: usize, zeros: impl FnOnce(usize) -> Groups) -> Self {
+        let (mut width, mut groups) = (members, 0);
         while width > FAN_IN {
             width = width.div_ceil(FAN_IN);
-            groups.resize_with(groups.len() + width, Padded::default);
+            groups += width;
         }
-        Self { members, root_children: width as u64, groups, root: Padded::default() }
+        Self { members, root_children: width as u64, groups: zeros(groups), root: Padded::default() }
     }
 
     /// Records that `member` has reached `round`, counted from 1. True for the arrival that opens it.
@@ -36,7 +37,7 @@ impl<const FAN_IN: usize> Barrier<FAN_IN> {
         while width > FAN_IN {
             index /= FAN_IN;
             let peers = FAN_IN.min(width - index * FAN_IN) as u64;
-            if self.groups[level_start + index].fetch_add(1, AcqRel) + 1 != round * peers {
+            if self.groups.as_ref()[level_start + index].fetch_add(1, AcqRel) + 1 != round * peers {
                 return false;
             }
             width = width.div_ceil(FAN_IN);

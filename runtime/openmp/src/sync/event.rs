@@ -12,8 +12,9 @@ use super::platform::{AtomicU32, Patience, fence, wake};
 /// Adding one to a word with this bit clears it, and counts a wake-up in the bits above.
 const SLEEPER: u32 = 1;
 
+/// Its word starts at zero.
 #[derive(Default)]
-pub struct Event(AtomicU32);
+pub struct Event(pub AtomicU32);
 
 impl Event {
     /// Calls `poll` until it yields. Whoever changes its answer must call [`Event::notify`] afterwards.
@@ -38,16 +39,9 @@ impl Event {
     pub fn notify(&self) {
         fence(SeqCst);
         // If the exchange fails, another notifier is waking them.
-        if let Some(word) = self.sleepers_word()
-            && self.0.compare_exchange(word, word.wrapping_add(1), Relaxed, Relaxed).is_ok()
-        {
+        let word = self.0.load(Relaxed);
+        if word & SLEEPER != 0 && self.0.compare_exchange(word, word.wrapping_add(1), Relaxed, Relaxed).is_ok() {
             wake(&self.0, i32::MAX);
         }
-    }
-
-    /// `Some` if a thread may be asleep. Without a fence before it, only a hint.
-    #[inline]
-    pub fn sleepers_word(&self) -> Option<u32> {
-        Some(self.0.load(Relaxed)).filter(|word| word & SLEEPER != 0)
     }
 }

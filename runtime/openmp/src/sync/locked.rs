@@ -19,6 +19,13 @@ impl<T> Locked<T> {
         Self { word: AtomicU32::new(0), value: UnsafeCell::new(value) }
     }
 
+    /// # Safety
+    /// No thread that holds the lock may exist any more, as after a fork.
+    #[cfg(not(standalone))]
+    pub unsafe fn break_lock(&self) {
+        self.word.store(0, core::sync::atomic::Ordering::Relaxed);
+    }
+
     pub fn with<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
         mutex::lock(&self.word);
         // SAFETY: the lock is held.

@@ -4,18 +4,19 @@ use core::sync::atomic::Ordering::Relaxed;
 pub use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
 
 use super::padded::Padded;
-use crate::os::cpus::{CpuSet, current_cpu};
-use crate::os::{now, this_thread};
-use crate::settings::settings;
+pub use crate::os::kernel::wake;
+use crate::os::kernel::{self, now};
 
 /// The workers of all teams, less those asleep between regions. It changes only beside a system call.
 pub static AWAKE_WORKERS: Padded<AtomicU32> = Padded(AtomicU32::new(0));
-/// Where the latest wake-up came from.
-static WAKER_CPU: Padded<AtomicUsize> = Padded(AtomicUsize::new(usize::MAX));
+/// Whoever reads the environment sets this and [`SPIN_NANOSECONDS`].
+pub static USABLE_CPUS: AtomicU32 = AtomicU32::new(1);
+/// How long a thread waits before it sleeps.
+pub static SPIN_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 
 /// Whether there are more threads than CPUs, in a team of `team_size` or in the whole process.
-pub fn is_crowded(team_size: u32) -> bool {
-    team_size.max(AWAKE_WORKERS.load(Relaxed) + 1) > settings().usable_cpus
+fn is_crowded(team_size: u32) -> bool {
+    team_size.max(AWAKE_WORKERS.load(Relaxed) + 1) > USABLE_CPUS.load(Relaxed)
 }
 
 /// The state of one wait.
@@ -50,8 +51,7 @@ impl Patience {
         if !self.yielding {
             core::hint::spin_loop();
         } else if self.pauses < Self::MOST_YIELDS {
-            // SAFETY: `sched_yield` has no precondition.
-            unsafe { libc::sched_yield() };
+            kernel::yield_cpu();
         } else {
             return false;
         }
@@ -66,7 +66,7 @@ impl Patience {
     }
 
     fn reconsider(&mut self) -> bool {
-        let limit = settings().spin_nanoseconds;
+        let limit = SPIN_NANOSECONDS.load(Relaxed);
         self.yielding = is_crowded(self.team_size);
         if self.pauses == 0 {
             return limit > 0;
@@ -83,41 +83,10 @@ impl Patience {
         if self.between_regions {
             AWAKE_WORKERS.fetch_sub(1, Relaxed);
         }
-        let slept = futex(word, libc::FUTEX_WAIT, expected) == 0;
+        kernel::sleep_on(word, expected, None);
         if self.between_regions {
             AWAKE_WORKERS.fetch_add(1, Relaxed);
-        } else if slept && !is_crowded(self.team_size) {
-            leave_wakers_cpu();
         }
         (self.pauses, self.deadline) = (0, 0);
-    }
-}
-
-/// Linux may wake a thread on its waker's CPU while another is idle, and take many milliseconds to part them.
-pub fn leave_wakers_cpu() {
-    let here = current_cpu();
-    if here == WAKER_CPU.load(Relaxed)
-        && let Some(allowed) = CpuSet::of_thread(this_thread())
-        && allowed.filter(|cpu| cpu != here).confine(this_thread())
-    {
-        allowed.confine(this_thread());
-    }
-}
-
-/// Wakes up to `count` of the threads that sleep on `word`.
-#[cold]
-pub fn wake(word: &AtomicU32, count: i32) {
-    WAKER_CPU.store(current_cpu(), Relaxed);
-    futex(word, libc::FUTEX_WAKE, count as u32);
-}
-
-/// Keeps `errno`, which the program may be about to read.
-fn futex(word: &AtomicU32, operation: i32, value: u32) -> i64 {
-    // SAFETY: the kernel only reads the word; `errno` is this thread's own.
-    unsafe {
-        let errno = *libc::__errno_location();
-        let result = libc::syscall(libc::SYS_futex, word.as_ptr(), operation | libc::FUTEX_PRIVATE_FLAG, value, 0usize);
-        *libc::__errno_location() = errno;
-        result
     }
 }

@@ -21,7 +21,6 @@ use self::thread::Thread;
 use self::worker::Mailbox;
 use crate::memory::Link;
 use crate::settings::icvs::Icvs;
-use crate::sync::barrier::Barrier;
 use crate::sync::event::Event;
 use crate::sync::padded::Padded;
 use crate::sync::platform::Patience;
@@ -30,6 +29,12 @@ use crate::workshare::{MemberShares, SpareShare};
 
 /// An outlined region or task.
 pub type Body = unsafe extern "C" fn(*mut c_void);
+
+type Barrier = crate::sync::barrier::Barrier<Vec<Padded<AtomicU64>>>;
+
+fn barrier_of(members: u32) -> Barrier {
+    Barrier::new(members as usize, |count| (0..count).map(|_| Padded::default()).collect())
+}
 
 /// What the leader may change between regions, and members only read.
 struct Setup {
@@ -95,8 +100,8 @@ impl Team {
         let setup = Setup {
             region: Region::initial(),
             members: Vec::new(),
-            barrier: Barrier::new(1),
-            last_barrier: Barrier::new(1),
+            barrier: barrier_of(1),
+            last_barrier: barrier_of(1),
         };
         let team = Link::leak(Self {
             setup: UnsafeCell::new(setup),
@@ -163,8 +168,8 @@ impl Team {
             crate::workshare::discard_shares(self);
             self.change_setup(|setup| {
                 setup.region.size = size;
-                setup.barrier = Barrier::new(size as usize);
-                setup.last_barrier = Barrier::new(size as usize);
+                setup.barrier = barrier_of(size);
+                setup.last_barrier = barrier_of(size);
             });
         }
         self.cancelled.store(false, Relaxed);
@@ -181,8 +186,7 @@ impl Team {
     /// Only for the leader, between regions. No link to the team or its members may be used again.
     unsafe fn disband(team: Link<Self>) {
         while team.visitors.load(Acquire) > 0 {
-            // SAFETY: `sched_yield` has no precondition.
-            unsafe { libc::sched_yield() };
+            crate::os::kernel::yield_cpu();
         }
         // SAFETY: the workers have exited before anything that they use is freed.
         unsafe {

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use super::thread::Thread;
+use crate::os::threads::Handle;
 use crate::settings::icvs::Binding;
 use crate::settings::settings;
 use crate::workshare::space::{even_share, share_holding};
@@ -51,7 +52,7 @@ impl Placement {
 impl Thread {
     /// Moves the thread, which is the caller or an idle worker, to its place.
     #[inline]
-    pub fn bind(&self, handle: impl FnOnce() -> libc::pthread_t, placement: Placement) {
+    pub fn bind(&self, handle: impl FnOnce() -> Handle, placement: Placement) {
         if let Some(place) = placement.place
             && self.bound_place.replace(Some(place)) != Some(place)
         {

@@ -8,6 +8,7 @@ use super::thread::{Thread, current, set_current};
 use super::worker::{self, Job};
 use super::{Body, ContentionGroup, Member, Team};
 use crate::memory::Link;
+use crate::os::float::FloatState;
 use crate::settings::icvs::{Binding, Icvs, UNLIMITED};
 use crate::settings::settings;
 use crate::task::Group;
@@ -120,7 +121,7 @@ impl Recruited {
         };
         let leader = install(team, region);
         leader.thread.bind(os::this_thread, region.parent_placement);
-        let job = Job { body, data, epoch: leader.epoch.get() + 1 };
+        let job = Job { body, data, epoch: leader.epoch.get() + 1, float_mode: FloatState::current().mode() };
         worker::start_children(&leader, job);
         enter(leader, job.epoch);
     }

@@ -3,8 +3,7 @@
 use core::ffi::c_void;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::{Member, Team};
-use crate::sync::barrier::Barrier;
+use super::{Barrier, Member, Team};
 
 impl Team {
     #[inline]

@@ -10,6 +10,8 @@ use alloc::vec::Vec;
 use super::{Member, Team, region};
 use crate::memory::Link;
 use crate::os::tls;
+use crate::settings::icvs::Icvs;
+use crate::settings::settings;
 use crate::sync::padded::Padded;
 use crate::sync::platform::AWAKE_WORKERS;
 
@@ -55,6 +57,12 @@ pub fn current() -> Link<Member> {
 pub fn existing() -> Option<Link<Member>> {
     // SAFETY: the slot holds only a member of a running region.
     unsafe { Link::from_raw(tls::get().cast()) }
+}
+
+/// The calling task's ICVs. Unlike [`current`], it allocates nothing.
+#[inline]
+pub fn existing_icvs() -> Icvs {
+    existing().map_or_else(|| settings().icvs, |member| member.icvs())
 }
 
 #[inline]

@@ -7,7 +7,6 @@
 
 use core::cell::Cell;
 use core::ffi::c_void;
-use core::mem::MaybeUninit;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU64};
 
@@ -15,11 +14,12 @@ use super::thread::{Thread, set_current};
 use super::{Body, Member, Team, region};
 use crate::memory::Link;
 use crate::os;
-use crate::os::cpus::{CpuSet, current_cpu};
+use crate::os::float::FloatState;
+use crate::os::threads::{self, Handle};
 use crate::settings::settings;
 use crate::sync::event::Event;
 use crate::sync::padded::Padded;
-use crate::sync::platform::{AWAKE_WORKERS, Patience, is_crowded, leave_wakers_cpu};
+use crate::sync::platform::{AWAKE_WORKERS, Patience};
 
 /// How many workers each member starts.
 const FAN_OUT: usize = 8;
@@ -31,6 +31,7 @@ pub struct Job {
     pub body: Body,
     pub data: *mut c_void,
     pub epoch: u64,
+    pub float_mode: FloatState,
 }
 
 /// The one cache line that an idle worker watches.
@@ -40,7 +41,6 @@ struct Inbox {
     started: AtomicU64,
     recalled: AtomicU64,
     job: Cell<Option<Job>>,
-    steered: Cell<bool>,
     event: Event,
 }
 
@@ -49,9 +49,7 @@ pub struct Mailbox {
     inbox: Padded<Inbox>,
     /// Twice the epoch whose body has returned, plus one after its last barrier.
     progress: Padded<AtomicU64>,
-    handle: Cell<libc::pthread_t>,
-    /// The affinity mask to go back to after being steered.
-    own_mask: Cell<Option<CpuSet>>,
+    handle: Cell<Handle>,
 }
 
 /// Grows `team` towards `wanted` members, and returns how many of them it has.
@@ -78,21 +76,14 @@ pub unsafe fn hire(team: Link<Team>, wanted: u32) -> u32 {
 fn spawn(team: Link<Team>, number: u32) -> Option<Link<Member>> {
     let thread = Link::leak(Thread::default());
     let member = Member::new(team, number, thread);
-    let mut attributes = MaybeUninit::uninit();
-    // SAFETY: the attributes are initialised before use, and the member outlives its thread.
+    // SAFETY: the member outlives its thread, and without one nobody else knows of it.
     unsafe {
-        libc::pthread_attr_init(attributes.as_mut_ptr());
-        if let Some(size) = settings().stack_size {
-            libc::pthread_attr_setstacksize(attributes.as_mut_ptr(), size);
-        }
-        let error =
-            libc::pthread_create(member.mailbox.handle.as_ptr(), attributes.as_ptr(), work, member.as_ptr().cast());
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-        if error != 0 {
+        let Some(handle) = threads::spawn(work, member.as_ptr().cast(), settings().stack_size) else {
             member.destroy();
             thread.destroy();
             return None;
-        }
+        };
+        member.mailbox.handle.set(handle);
     }
     Some(member)
 }
@@ -102,10 +93,11 @@ extern "C" fn work(member: *mut c_void) -> *mut c_void {
     let member = unsafe { Link::to(&*member.cast::<Member>()) };
     #[cfg(not(standalone))]
     let _signal_stack = os::signal_stack::SignalStack::install();
-    let Mailbox { inbox, progress, own_mask, .. } = &member.mailbox;
+    let Mailbox { inbox, progress, .. } = &member.mailbox;
     AWAKE_WORKERS.fetch_add(1, Relaxed);
     // A new thread may be on its creator's CPU, so until its first region it waits as if crowded.
     let (mut epoch, mut team_size, mut recallable) = (0, u32::MAX, false);
+    let mut leaders_mode = FloatState::current().mode();
     loop {
         let next = inbox.event.wait_for(Patience::between_regions(team_size), || {
             let started = inbox.started.load(Acquire);
@@ -113,16 +105,13 @@ extern "C" fn work(member: *mut c_void) -> *mut c_void {
         });
         recallable = next != epoch;
         if next == epoch {
-            if !is_crowded(team_size) {
-                leave_wakers_cpu();
-            }
             member.last_barrier();
         } else if let Some(job) = inbox.job.get() {
             (epoch, team_size) = (next, member.team.size());
-            if inbox.steered.get()
-                && let Some(mask) = own_mask.get()
-            {
-                mask.confine(os::this_thread());
+            // A mode that the program gave this thread lasts until the leader's own changes.
+            if job.float_mode != leaders_mode {
+                leaders_mode = job.float_mode;
+                leaders_mode.install();
             }
             start_children(&member, job);
             region::enter(member, epoch);
@@ -149,25 +138,10 @@ pub fn start_children(parent: &Member, job: Job) {
         let Mailbox { inbox, handle, .. } = &child.mailbox;
         let placement = team.region().placement_of(child.number);
         child.thread.bind(|| handle.get(), placement);
-        let off_cpu = inbox.event.sleepers_word().is_some() || inbox.started.load(Relaxed) == 0;
-        inbox.steered.set(off_cpu && placement.place.is_none() && steer(child));
         inbox.job.set(Some(job));
         inbox.started.store(job.epoch, Release);
     }
     children().for_each(|child| child.mailbox.inbox.event.notify());
-}
-
-/// Linux often queues a new or woken thread behind its waker, where it waits out a time slice while other CPUs idle.
-/// So until it runs, a worker is confined to its own share of the other CPUs. True if its mask was changed.
-#[cold]
-fn steer(worker: &Member) -> bool {
-    let (handle, size) = (worker.mailbox.handle.get(), worker.team.size() as usize);
-    let Some(allowed) = CpuSet::of_thread(handle).filter(|allowed| allowed.len() >= size) else { return false };
-    let here = current_cpu();
-    let others = allowed.iter().filter(|&cpu| cpu != here);
-    let share: CpuSet = others.skip(worker.number as usize - 1).step_by(size - 1).collect();
-    worker.mailbox.own_mask.set(Some(allowed));
-    share.confine(handle)
 }
 
 impl Member {
@@ -218,7 +192,7 @@ pub unsafe fn dismiss(workers: &[Link<Member>]) {
     for worker in workers {
         // SAFETY: `spawn` made the thread joinable and leaked its state.
         unsafe {
-            libc::pthread_join(worker.mailbox.handle.get(), core::ptr::null_mut());
+            threads::join(worker.mailbox.handle.get());
             worker.thread.destroy();
         }
     }

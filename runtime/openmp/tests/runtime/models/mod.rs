@@ -22,6 +22,7 @@ use loom::sync::atomic::Ordering::{Acquire, Release};
 use self::barrier::Barrier;
 use self::deque::Deque;
 use self::event::Event;
+use self::padded::Padded;
 use self::platform::{AtomicU32, Patience};
 use self::ranges::StealableRange;
 
@@ -75,10 +76,11 @@ fn no_sleeper_misses_one_of_two_notifiers() {
 
 /// In each round every member writes a cell before the barrier, and reads everyone's after it.
 fn barrier_orders_rounds<const MEMBERS: usize, const ROUNDS: usize>(preemptions: usize) {
+    let barrier = || Barrier::<Vec<_>, 2>::new(MEMBERS, |count| (0..count).map(|_| Padded::default()).collect());
     model(
         MEMBERS,
         preemptions,
-        || (Barrier::<2>::new(MEMBERS), Event::default(), [[false; MEMBERS]; ROUNDS].map(|round| round.map(Cell::new))),
+        move || (barrier(), Event::default(), [[false; MEMBERS]; ROUNDS].map(|round| round.map(Cell::new))),
         |(barrier, event, cells), number| {
             let mut opened = 0;
             for (round, cells) in (1..).zip(cells) {

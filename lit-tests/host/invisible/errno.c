@@ -1,6 +1,6 @@
 // A nest leaves errno as its loops would, whatever the runtime does to it.
 // RUN: clang -O2 -fpass-plugin=%plugin -Werror -c %s -o %t.o
-// RUN: gcc %t.o -Wl,--wrap=GOMP_parallel -lgomp -o %t && %t | FileCheck %s
+// RUN: gcc %t.o -Wl,--wrap=pthread_self -o %t && %t | FileCheck %s
 // CHECK: 1 region, errno 0
 // CHECK: errno 42
 
@@ -10,10 +10,10 @@
 double x[999][999];
 int regions;
 
-void __real_GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);
-void __wrap_GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags) {
-  __real_GOMP_parallel(body, data, threads, flags);
+unsigned long __real_pthread_self(void);
+unsigned long __wrap_pthread_self(void) {
   regions++, errno = EAGAIN;
+  return __real_pthread_self();
 }
 
 __attribute__((noinline)) void fail(void) {

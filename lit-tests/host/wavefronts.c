@@ -1,8 +1,6 @@
-// clang's own OpenMP brings LLVM's runtime, which then serves our wavefronts too, in a team of any size and
-// with no iterations.
-// RUN: env SKEWER_OPTIONS=ignore-cost clang -O2 -fopenmp -fpass-plugin=%plugin %remarks %s -o %t \
-// RUN:   -Wl,-rpath,"$(llvm-config --libdir)" 2>&1 | FileCheck %s
-// RUN: for threads in 1 2 3; do OMP_NUM_THREADS=$threads %t | grep -x 35345263800 || exit; done
+// Wavefronts run in a team of any size, and with no iterations.
+// RUN: env SKEWER_OPTIONS=ignore-cost clang -O2 -fpass-plugin=%plugin %remarks %s -o %t 2>&1 | FileCheck %s
+// RUN: for threads in 1 2 3 19; do OMP_NUM_THREADS=$threads %t | grep -x 35345263800 || exit; done
 
 #include <stdio.h>
 
