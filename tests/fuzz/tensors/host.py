@@ -100,10 +100,10 @@ def reverse(heap: Heap, ruins_argument: bool, result: int, argument: int) -> Non
     """What programs declare, from one `tensor<?xi32>` to another. Like any such function, it trusts the layout."""
     _, first, _, size, _ = (c_int64 * 5).from_address(argument)
     elements, address = (c_int32 * size).from_address(first), heap.allocate(4 * size)
-    (c_int32 * size).from_address(address)[:] = elements[::-1]
+    (c_int32 * size).from_address(address)[:] = list(reversed(elements))
     (c_int64 * 5).from_address(result)[:] = [address, address, 0, size, 1]
     if ruins_argument:
-        elements[:] = [-7] * size
+        ctypes.memset(first, 0x7B, 4 * size)
 
 
 class Host:
