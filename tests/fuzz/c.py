@@ -33,7 +33,7 @@ SCHEDULES = ["static", "static, 3", "dynamic, 3", "guided", "dynamic", "runtime"
 
 PRELUDE = """\
 int printf(const char *, ...);
-void *malloc(unsigned long), free(void *), omp_set_num_threads(int);
+void *malloc(unsigned long), free(void *);
 #define MIN(a, b) ({ __auto_type x = (a); __auto_type y = (b); x < y ? x : y; })
 #define MAX(a, b) ({ __auto_type x = (a); __auto_type y = (b); x > y ? x : y; })
 #define TWICE(a) ((a) * 2ul)
@@ -241,10 +241,8 @@ class Writer:
         ]
 
 
-def program(kernels: Sequence[Kernel], teams: Sequence[int] = ()) -> str:
-    """Runs the kernels on each number of threads in `teams`, or once."""
+def program(kernels: Sequence[Kernel]) -> str:
     functions = [line for kernel in kernels for line in Writer(kernel).functions()]
-    once = [f"  run{kernel.seed}();" for kernel in kernels]
-    calls = [line for team in teams for line in (f"  omp_set_num_threads({team});", *once)] or once
+    calls = [f"  run{kernel.seed}();" for kernel in kernels]
     main = ["int main(void) {", *calls, "}"]
     return PRELUDE + "\n".join(functions + main) + "\n"

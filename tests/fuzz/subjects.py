@@ -1,6 +1,7 @@
 """The compilers under test, each with its oracle."""
 
 import re
+import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -151,18 +152,24 @@ class ClangPlugin:
     suffix: str = "c"
 
     def source(self, kernels: Sequence[Kernel], teams: Sequence[int] = ()) -> str:
-        return c.program(kernels, teams)
+        return c.program(kernels)
 
-    def build_and_run(self, source: str, variables: Sequence[str], compiler: Sequence[str]) -> Outcome:
+    def build_and_run(
+        self, source: str, variables: Sequence[str], compiler: Sequence[str], teams: Sequence[int]
+    ) -> Outcome:
+        """Runs the program on each number of threads in `teams`, or once."""
         with TemporaryDirectory() as folder:
             program = f"{folder}/program"
             command = [compiler[0], "-ffp-contract=off", "-fno-math-errno", "-xc", "-", "-xnone", *compiler[1:]]
             built = run(["env", *variables, *command, "-lm", "-o", program], source)
-            ran = built if built.problem else run(["env", *variables, program])
-        return Outcome(ran.problem, ran.output, built.messages + ran.messages)
+            if built.problem:
+                return built
+            runs = [run(["env", *variables, f"OMP_NUM_THREADS={team}", program]) for team in teams or [1]]
+        problem = next((ran.problem for ran in runs if ran.problem), "")
+        return Outcome(problem, "".join(ran.output for ran in runs), "".join(ran.messages for ran in [built, *runs]))
 
     def expected(self, kernels: Sequence[Kernel]) -> str:
-        outcome = self.build_and_run(self.source(kernels), [], [f"{self.llvm}/bin/clang", "-w", "-O0"])
+        outcome = self.build_and_run(self.source(kernels), [], [f"{self.llvm}/bin/clang", "-w", "-O0"], ())
         if outcome.problem:
             raise OracleError(f"clang -O0: {outcome.problem}\n{outcome.messages[:2000]}")
         return outcome.output
@@ -184,13 +191,15 @@ class ClangPlugin:
         options = ",".join(flag for flag in setting.flags if flag not in flags)
         runtime = self.plugin.resolve().parent / "gomp"
         ours = [f"{runtime}/libgomp.so.1", f"-Wl,-rpath,{runtime}"]
-        # Only GCC turns the pragmas into calls of our runtime. clang needs LLVM's, which then serves our code too.
+        # Only GCC turns the pragmas into calls of our runtime. clang needs LLVM's.
         if options == "gcc":
-            return self.build_and_run(source, [WAITING], ["gcc", "-w", "-fwrapv", *flags, *ours])
-        flags += [f"-L{self.llvm}/lib", f"-Wl,-rpath,{self.llvm}/lib"] if "-fopenmp" in flags else ours
+            return self.build_and_run(source, [WAITING], ["gcc", "-w", "-fwrapv", *flags, *ours], setting.teams)
+        flags += shlex.split(trusted([self.skewer, "flags", "--libs"]))
+        flags += [f"-L{self.llvm}/lib", f"-Wl,-rpath,{self.llvm}/lib"] if "-fopenmp" in flags else []
         flags += ["-march=native", f"-fpass-plugin={self.plugin}", "-Rpass=skewer", "-Werror=backend-plugin"]
         variables = [WAITING, f"SKEWER_OPTIONS=compiler={self.skewer},{options}"]
-        return self.build_and_run(source, variables, [f"{self.llvm}/bin/clang", "-Wno-everything", *flags])
+        compiler = [f"{self.llvm}/bin/clang", "-Wno-everything", *flags]
+        return self.build_and_run(source, variables, compiler, setting.teams)
 
 
 def remarks_by_kernel(source: str, messages: str) -> dict[str, list[str]]:

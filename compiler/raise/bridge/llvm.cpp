@@ -1,6 +1,9 @@
 // Forwards the few calls that LLVM's C API lacks. src/ir declares them.
 
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -55,6 +58,21 @@ bool skewerInline(LLVMValueRef callRef) {
 
 bool skewerIsSpeculatable(LLVMValueRef instruction) {
   return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
+}
+
+bool skewerMayOverwrite(LLVMValueRef storeRef, LLVMValueRef loadRef) {
+  auto *store = unwrap<StoreInst>(storeRef);
+  auto *load = unwrap<LoadInst>(loadRef);
+  const Value *written = getUnderlyingObject(store->getPointerOperand());
+  const Value *read = getUnderlyingObject(load->getPointerOperand());
+  if (written != read && isIdentifiedObject(written) && isIdentifiedObject(read))
+    return false;
+  TargetLibraryInfoImpl library(store->getModule()->getTargetTriple());
+  TargetLibraryInfo functions(library);
+  TypeBasedAAResult types(/*UsingTypeSanitizer=*/false);
+  AAResults results(functions);
+  results.addAAResult(types);
+  return !results.isNoAlias(MemoryLocation::get(store), MemoryLocation::get(load));
 }
 
 bool skewerIsPure(LLVMValueRef instructionRef) {

@@ -16,6 +16,20 @@ pub struct Domain {
     pub corners: Vec<(Atom, [Polynomial; 2])>,
 }
 
+/// A conjunction over the parameters which shows that a block runs at least once.
+pub struct Witness {
+    /// None is negative.
+    pub constraints: Vec<Polynomial>,
+    /// Whether it then runs in the first iteration of every loop around it.
+    pub is_first_iteration: bool,
+}
+
+impl Witness {
+    pub fn can_hold(&self) -> bool {
+        self.constraints.iter().all(|constraint| constraint.as_constant().is_none_or(|value| value >= 0))
+    }
+}
+
 impl Domain {
     pub fn and(&self, constraints: impl IntoIterator<Item = Polynomial>) -> Self {
         let mut narrower = self.clone();
@@ -27,17 +41,16 @@ impl Domain {
         Self { is_loose: true, ..self.clone() }
     }
 
-    /// Conjunctions over the parameters, each of which shows that the block runs at least once.
-    pub fn witnesses(&self) -> Vec<Vec<Polynomial>> {
+    pub fn witnesses(&self) -> Vec<Witness> {
         let at_corner = |end: usize| {
             let place = |constraint: &Polynomial| {
                 let corners = self.corners.iter().rev();
                 corners.fold(constraint.clone(), |rest, (counter, ends)| rest.substitute(*counter, &ends[end]))
             };
-            self.constraints.iter().map(place).collect::<Vec<Polynomial>>()
+            Witness { constraints: self.constraints.iter().map(place).collect(), is_first_iteration: end == 0 }
         };
         let corners = (0..2).filter(|_| !self.is_loose).map(at_corner);
-        corners.filter(|witness| witness.iter().all(Polynomial::is_computable)).collect()
+        corners.filter(|witness| witness.constraints.iter().all(Polynomial::is_computable)).collect()
     }
 }
 

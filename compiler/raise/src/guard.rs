@@ -2,6 +2,7 @@
 //!
 //! An instruction that could trap is run early only if the nest would run it. That follows from its witnesses provided
 //! that nothing has wrapped around or been overwritten, so every test that can be made without it comes before it.
+//! `overwrites` has made sure that those are enough.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -250,7 +251,7 @@ impl Guard<'_> {
         }
         let operands: Vec<Value> = value.operands().map(|operand| self.hoist(operand)).collect();
         if let Some(witnesses) = self.nest.witnesses.get(&value) {
-            let runs: Vec<Value> = witnesses.iter().map(|witness| self.all(witness)).collect();
+            let runs: Vec<Value> = witnesses.iter().map(|witness| self.all(&witness.constraints)).collect();
             self.require(
                 runs.into_iter().fold(self.b.truth(false), |any, one| self.b.binary(Opcode::LLVMOr, any, one)),
             );

@@ -2,14 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Opcode, Scalar, Value};
+use crate::ir::Value;
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Polynomial};
 use crate::refusal::{Outcome, Refusal};
 
 /// The instructions of `nest` that its guard and `arguments` need, if they can run without a trap that the nest lacks.
 pub fn check(nest: &Nest, arguments: impl Iterator<Item = Atom>) -> Outcome<FxHashSet<Value>> {
-    let mut walk = Hoisting { nest, done: FxHashMap::default(), stale: FxHashSet::default() };
+    let mut walk = Hoisting { nest, done: FxHashMap::default() };
     let bases = nest.arrays.arrays.iter().map(|array| array.base);
     let values = nest.liveness.inputs.iter().chain(&nest.liveness.fixed_outputs).chain(&nest.merged_loads);
     values.copied().chain(bases).try_for_each(|value| walk.value(value))?;
@@ -24,8 +24,6 @@ struct Hoisting<'a> {
     nest: &'a Nest,
     /// False while a value's own needs are being followed.
     done: FxHashMap<Value, bool>,
-    /// Values that come from integers in memory. The guard may learn only later whether the nest overwrites those.
-    stale: FxHashSet<Value>,
 }
 
 impl Hoisting<'_> {
@@ -42,16 +40,8 @@ impl Hoisting<'_> {
             return Err(Refusal::new(value, "decides an address or a bound, but runs only under a condition"));
         }
         value.operands().try_for_each(|operand| self.value(operand))?;
-        witnesses.into_iter().flatten().flatten().flat_map(Polynomial::atoms).try_for_each(|atom| self.atom(atom))?;
-        let is_integer = |scalar: Option<Scalar>| matches!(scalar, Some(Scalar::Int(_)));
-        let writes_integers =
-            self.nest.arrays.arrays.iter().any(|array| array.is_written && is_integer(Some(array.element)));
-        let is_derived = value.operands().any(|operand| self.stale.contains(&operand));
-        if is_derived && witnesses.is_some() {
-            return Err(Refusal::new(value, "decides an address or a bound, but needs memory that the nest may write"));
-        } else if is_derived || (writes_integers && value.has(Opcode::LLVMLoad) && is_integer(value.scalar())) {
-            self.stale.insert(value);
-        }
+        let constraints = witnesses.into_iter().flatten().flat_map(|witness| &witness.constraints);
+        constraints.flat_map(Polynomial::atoms).try_for_each(|atom| self.atom(atom))?;
         self.done.insert(value, true);
         Ok(())
     }

@@ -14,6 +14,7 @@ mod hoisting;
 mod ir;
 mod liveness;
 mod nest;
+mod overwrites;
 mod polynomial;
 mod prepare;
 mod refusal;

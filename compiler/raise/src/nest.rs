@@ -3,10 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::arrays::Arrays;
-use crate::assumptions::{Assumptions, Domain};
+use crate::assumptions::{Assumptions, Domain, Witness};
 use crate::flow::{Flow, Shape};
 use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::liveness::{Liveness, check_effects};
+use crate::overwrites::needs;
 use crate::polynomial::{Atom, Polynomial};
 use crate::refusal::{Outcome, Refusal};
 use crate::shadow::bounds;
@@ -29,8 +30,8 @@ pub struct Nest {
     pub assumptions: Assumptions,
     /// For each loop, bounds on the iterations of those around it and of itself.
     pub extents: Vec<Vec<Polynomial>>,
-    /// For each invariant instruction that could trap, conjunctions that each show that the nest would run it.
-    pub witnesses: FxHashMap<Value, Vec<Vec<Polynomial>>>,
+    /// For each invariant instruction that could trap, what would show that the nest runs it.
+    pub witnesses: FxHashMap<Value, Vec<Witness>>,
 }
 
 impl Nest {
@@ -75,12 +76,33 @@ impl Nest {
             extents,
             witnesses,
         };
-        let can_trap = |each: &Value| !each.has(Opcode::LLVMStore) && !each.is_speculatable();
-        for instruction in instructions().filter(can_trap) {
+        // What LLVM knows of a pointer from memory holds only where the program loads it.
+        let follows_a_load =
+            |load: Value| needs(&nest, load.operands().collect(), false).iter().any(|each| each.has(Opcode::LLVMLoad));
+        let is_safe = |each: Value| each.is_speculatable() && !(each.has(Opcode::LLVMLoad) && follows_a_load(each));
+        let risks: Vec<Value> = instructions().filter(|&each| !each.has(Opcode::LLVMStore) && !is_safe(each)).collect();
+        for instruction in risks {
             let all = instruction.block().and_then(|block| domains.get(&block)).into_iter().flatten();
             nest.witnesses.insert(instruction, all.flat_map(Domain::witnesses).collect());
         }
         Ok(nest)
+    }
+
+    /// In the order in which one iteration of each loop runs them.
+    pub fn instructions(&self) -> Vec<Value> {
+        fn add(nodes: &[Node], all: &mut Vec<Value>) {
+            for node in nodes {
+                match node {
+                    Node::Body(block) => all.extend(block.body()),
+                    Node::Edge { .. } => {}
+                    Node::If { arms, .. } => arms.iter().for_each(|arm| add(arm, all)),
+                    Node::Loop(inner) => add(&inner.body, all),
+                }
+            }
+        }
+        let mut all = Vec::new();
+        add(&self.tree, &mut all);
+        all
     }
 
     pub fn defines(&self, value: Value) -> bool {

@@ -70,12 +70,12 @@ impl Search<'_> {
     }
 
     fn attempt(&self, loops: &[usize], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
-        let nest = Nest::of(self.function, self.flow, loops, raised)?;
+        let mut nest = Nest::of(self.function, self.flow, loops, raised)?;
         let (mlir, signature) = write::write(&nest, &name, self.options.has_fma);
         let hoisted = hoisting::check(&nest, signature.parameters.iter().map(|&index| Atom::Parameter(index)))?;
-        let blocks = self.flow.blocks.iter().filter(|block| nest.region.contains(block));
         let is_risk = |value: &Value| hoisted.contains(value) && nest.witnesses.contains_key(value);
-        let risks = blocks.flat_map(|block| block.body()).filter(is_risk).collect();
+        let risks: Vec<Value> = nest.instructions().into_iter().filter(is_risk).collect();
+        crate::overwrites::rule_out(&mut nest, &risks)?;
         Ok(Found { nest, name, mlir, signature, risks })
     }
 

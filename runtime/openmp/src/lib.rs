@@ -50,3 +50,9 @@ pub fn symbol(name: &str) -> Option<*const ()> {
 pub fn read_environment() {
     settings::settings();
 }
+
+/// Completes the tasks that the calling thread has left outside any region, as the end of a program does. Their code
+/// may then be unloaded.
+pub fn finish_tasks() {
+    team::thread::finish_tasks();
+}

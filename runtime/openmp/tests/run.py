@@ -75,15 +75,38 @@ def self_checking(runtime: Runtime) -> Iterator[Test]:
             yield f"{program.name} {team}", partial(runtime.run, program, **variables, **team)
 
 
-def has_the_symbols_of_gcc_12(runtime: Runtime) -> None:
-    def symbols(library: Path) -> set[str]:
-        listing = output([f"{runtime.tools}nm", "--dynamic", "--defined-only", library]).stdout
-        return set(re.findall(r" T (\S+)", listing))
+def symbols(runtime: Runtime, library: Path) -> set[str]:
+    """OpenMP's entry points, each with its version."""
+    listing = output([f"{runtime.tools}nm", "--dynamic", "--defined-only", library]).stdout
+    return set(re.findall(r" T (\S+@G?OMP_[\d.]+)$", listing, re.MULTILINE))
 
-    theirs = symbols(Path(output([f"{runtime.tools}gcc", "-print-file-name=libgomp.so.1"]).stdout.strip()))
-    versions = set(re.findall(r"^(\S+) \{", (HERE.parent / "libgomp.map").read_text(), re.MULTILINE))
-    wanted = {symbol for symbol in theirs if symbol.rpartition("@")[2] in versions}
-    assert symbols(runtime.library) == wanted, symbols(runtime.library) ^ wanted
+
+def library_of(compiler: str) -> Path:
+    return Path(output([compiler, "-print-file-name=libgomp.so"]).stdout.strip()).resolve()
+
+
+def has_the_symbols_of_the_systems_gcc(runtime: Runtime) -> None:
+    theirs, ours = symbols(runtime, library_of(f"{runtime.tools}gcc")), symbols(runtime, runtime.library)
+    assert "GOMP_parallel@@GOMP_4.0" in theirs and theirs <= ours, theirs - ours
+
+
+def matches_the_new_gcc(runtime: Runtime) -> None:
+    compiler, program = os.environ["NEW_GCC"], runtime.scratch / "devices"
+    theirs, ours = symbols(runtime, library_of(compiler)), symbols(runtime, runtime.library)
+    assert theirs == ours, theirs ^ ours
+    output([compiler, "-fopenmp", "-Wl,--enable-new-dtags", HERE / "clients/devices.c", "-o", program])
+    expected = runtime.run(program, OMP_NUM_THREADS_ALL="7", LD_LIBRARY_PATH=str(library_of(compiler).parent))
+    actual = runtime.run(program, OMP_NUM_THREADS_ALL="7", OMP_SCHEDULE="bad")
+    assert "ignoring OMP_SCHEDULE" in actual.stderr, "our runtime was not loaded"
+    assert actual.stdout == expected.stdout, (actual.stdout, expected.stdout)
+
+
+def calls_no_function_that_a_program_may_define(runtime: Runtime) -> None:
+    """ISO C reserves its own library's names, and POSIX those with its prefixes."""
+    listing = output([f"{runtime.tools}nm", "--dynamic", "--undefined-only", "-j", runtime.library]).stdout
+    reserved = r"_|pthread_|clock_|mem(cpy|move|set|cmp)@|(strlen|[mc]alloc|aligned_alloc|free|getenv|exit|abort)@"
+    others = [name for name in listing.split() if not re.match(reserved, name)]
+    assert not others, others
 
 
 def is_small_and_needs_only_libc(runtime: Runtime) -> None:
@@ -160,9 +183,14 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         runtime = Runtime(arguments.folder.resolve(), arguments.tools, arguments.emulator, Path(scratch))
         tests = list(self_checking(runtime)) * (arguments.stress or 1)
-        checks = [has_the_symbols_of_gcc_12, is_small_and_needs_only_libc, can_be_unloaded]
+        checks = [has_the_symbols_of_the_systems_gcc, is_small_and_needs_only_libc, can_be_unloaded]
+        checks.append(calls_no_function_that_a_program_may_define)
         if not arguments.emulator:
             checks.append(follows_its_environment)
+            if "NEW_GCC" in os.environ:
+                checks.append(matches_the_new_gcc)
+            else:
+                print("Skipping the comparison with GCC 16, which NEW_GCC would name.")
         tests += [(check.__name__, partial(check, runtime)) for check in checks]
         if arguments.clients:
             tests += clients(runtime)

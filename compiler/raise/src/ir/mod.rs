@@ -17,6 +17,7 @@ use inkwell::values::{AsValueRef, FunctionValue};
 
 unsafe extern "C" {
     fn skewerIsSpeculatable(instruction: LLVMValueRef) -> bool;
+    fn skewerMayOverwrite(store: LLVMValueRef, load: LLVMValueRef) -> bool;
     fn skewerIsPure(instruction: LLVMValueRef) -> bool;
     fn skewerStackBytes(instruction: LLVMValueRef) -> u64;
     fn skewerIsNoBuiltin(call: LLVMValueRef) -> bool;
@@ -255,6 +256,11 @@ impl Value {
     /// Whether an instruction could run anywhere that its operands exist.
     pub fn is_speculatable(self) -> bool {
         llvm!(skewerIsSpeculatable(self.0))
+    }
+
+    /// For a store: false if the language's rules or the variables themselves keep it apart from `load`.
+    pub fn may_overwrite(self, load: Self) -> bool {
+        llvm!(skewerMayOverwrite(self.0, load.0))
     }
 
     /// Whether an instruction touches no memory, and always goes on to the next.

@@ -178,11 +178,12 @@ impl Image {
         self.started.call_once(|| self.constructors.iter().for_each(|&function| unsafe { run(function) }));
     }
 
-    /// Runs the exit handlers and then the destructors, once, if the constructors have run.
+    /// Runs waiting tasks, the exit handlers and then the destructors, once, if the constructors have run.
     pub(crate) fn finish(&self) {
         if !self.started.is_completed() {
             return;
         }
+        skewer_runtime::finish_tasks();
         // SAFETY: promised to `start`.
         unsafe {
             self.exit_handlers.run();

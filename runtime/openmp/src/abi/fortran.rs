@@ -53,6 +53,7 @@ by_reference! {
     omp_get_nested_ = omp_get_nested() -> i32;
     omp_in_parallel_ = omp_in_parallel() -> i32;
     omp_in_final_ = omp_in_final() -> i32;
+    omp_in_explicit_task_ = omp_in_explicit_task() -> i32;
     omp_get_max_threads_ = omp_get_max_threads() -> i32;
     omp_get_num_procs_ = omp_get_num_procs() -> i32;
     omp_get_num_threads_ = omp_get_num_threads() -> i32;

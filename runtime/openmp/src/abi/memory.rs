@@ -1,14 +1,12 @@
-//! The allocator routines, and the memory routines of the only device, which is the host.
+//! The allocator routines.
 
+use alloc::collections::BTreeSet;
 use core::ffi::c_void;
-use core::ptr::null_mut;
-
-use libc::EINVAL;
 
 use super::items;
-use super::target::HOST;
 use crate::allocator::{self, Handle, Trait};
 use crate::os;
+use crate::sync::locked::Locked;
 use crate::team::thread::current;
 
 unsafe fn allocate_zeroed(alignment: usize, count: usize, size: usize, handle: Handle) -> *mut c_void {
@@ -23,34 +21,8 @@ unsafe fn allocate_zeroed(alignment: usize, count: usize, size: usize, handle: H
     }
 }
 
-/// A block within a row-major array.
-#[derive(Clone, Copy)]
-struct Window<'a> {
-    array: *mut u8,
-    offsets: &'a [usize],
-    extents: &'a [usize],
-}
-
-impl Window<'_> {
-    /// The window in row `row` of this one. `None` if its address overflows.
-    fn row(self, row: usize, element: usize) -> Option<Self> {
-        let stride = self.extents[1..].iter().try_fold(element, |size, &extent| size.checked_mul(extent))?;
-        let array = self.array.wrapping_add(self.offsets[0].checked_add(row)?.checked_mul(stride)?);
-        Some(Self { array, offsets: &self.offsets[1..], extents: &self.extents[1..] })
-    }
-}
-
-unsafe fn copy_window(to: Window, from: Window, volume: &[usize], element: usize) -> Option<()> {
-    // SAFETY: the ABI: both windows lie within their arrays.
-    unsafe {
-        if let [length] = volume {
-            to.row(0, element)?.array.copy_from(from.row(0, element)?.array, length.checked_mul(element)?);
-            return Some(());
-        }
-        (0..volume[0])
-            .try_for_each(|row| copy_window(to.row(row, element)?, from.row(row, element)?, &volume[1..], element))
-    }
-}
+/// The blocks that a Fortran `allocators` construct made, which `deallocate` must give to `omp_free`.
+static FORTRAN_BLOCKS: Locked<BTreeSet<usize>> = Locked::new(BTreeSet::new());
 
 entry_points! {
     fn omp_init_allocator(space: usize, count: i32, traits: *const Trait) -> Handle {
@@ -121,56 +93,14 @@ entry_points! {
         memory
     }
 
-    fn omp_target_alloc(size: usize, device: i32) -> *mut u8 {
-        if device == HOST { os::allocate(size, 1) } else { null_mut() }
-    }
-
-    fn omp_target_free(memory: *mut c_void, device: i32) {
-        if device == HOST {
-            // SAFETY: the ABI.
-            unsafe { libc::free(memory) }
+    fn GOMP_add_alloc(memory: usize) {
+        if memory != 0 {
+            FORTRAN_BLOCKS.with(|blocks| blocks.insert(memory));
         }
     }
 
-    fn omp_target_is_present(memory: *const c_void, device: i32) -> i32 {
-        (memory.is_null() || device == HOST).into()
-    }
-
-    fn omp_target_memcpy(
-        to: *mut u8, from: *const u8, length: usize, to_offset: usize, from_offset: usize, to_device: i32,
-        from_device: i32,
-    ) -> i32 {
-        if to_device != HOST || from_device != HOST {
-            return EINVAL;
-        }
-        // SAFETY: the ABI.
-        unsafe { to.add(to_offset).copy_from(from.add(from_offset), length) };
-        0
-    }
-
-    /// With two null arrays, returns the number of dimensions that it supports.
-    fn omp_target_memcpy_rect(
-        to: *mut u8, from: *mut u8, element: usize, rank: i32, volume: *const usize, to_offsets: *const usize,
-        from_offsets: *const usize, to_extents: *const usize, from_extents: *const usize, to_device: i32,
-        from_device: i32,
-    ) -> i32 {
-        if to.is_null() && from.is_null() {
-            return i32::MAX;
-        }
-        if to_device != HOST || from_device != HOST || rank < 1 {
-            return EINVAL;
-        }
-        // SAFETY: the ABI.
-        unsafe {
-            let list = |numbers| items(numbers, rank as usize);
-            let to = Window { array: to, offsets: list(to_offsets), extents: list(to_extents) };
-            let from = Window { array: from, offsets: list(from_offsets), extents: list(from_extents) };
-            copy_window(to, from, list(volume), element).map_or(EINVAL, |()| 0)
-        }
-    }
-
-    /// Host memory cannot be associated with the host.
-    fn omp_target_associate_ptr | omp_target_disassociate_ptr() -> i32 {
-        EINVAL
+    /// It also forgets the block, which is about to be freed or moved.
+    fn GOMP_is_alloc(memory: usize) -> bool {
+        FORTRAN_BLOCKS.with(|blocks| blocks.remove(&memory))
     }
 }

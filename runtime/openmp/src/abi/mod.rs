@@ -1,4 +1,4 @@
-//! The C entry points, with the names and signatures of GCC 12's libgomp. They only translate arguments.
+//! The C entry points, with the names and signatures of GCC's libgomp. They only translate arguments.
 //!
 //! Every one is unsafe to call for the same reason, which `// SAFETY: the ABI.` stands for: the caller must pass what
 //! GCC's generated code passes, or what the OpenMP specification requires of a program.
@@ -26,6 +26,8 @@ macro_rules! entry_points {
 }
 
 mod affinity;
+mod device_memory;
+mod devices;
 mod doacross;
 mod fortran;
 mod locks;
@@ -39,6 +41,8 @@ mod tasks;
 pub fn lookup(name: &str) -> Option<*const ()> {
     let modules = [
         affinity::lookup,
+        device_memory::lookup,
+        devices::lookup,
         doacross::lookup,
         doacross::lookup_variadic,
         fortran::lookup,

@@ -53,6 +53,10 @@ entry_points! {
         current().task().is_final.into()
     }
 
+    fn omp_in_explicit_task() -> i32 {
+        existing().is_some_and(|member| member.task().is_explicit()).into()
+    }
+
     fn omp_set_dynamic(enabled: i32) {
         current().change_icvs(|icvs| icvs.dynamic = enabled != 0);
     }

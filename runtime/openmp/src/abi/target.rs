@@ -6,24 +6,21 @@ use core::ffi::c_void;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
+use super::devices::{DEFAULT_DEVICE, HOST, check_device, is_host};
 use super::items;
 use super::tasks::empty_task;
 use crate::memory::Buffer;
-use crate::os;
 use crate::settings::icvs::UNLIMITED;
-use crate::settings::{Offload, settings};
+use crate::settings::settings;
 use crate::task::{Dependences, Request};
 use crate::team::thread::current;
 use crate::team::{Body, region};
 
-/// The host's device number, which is also the number of other devices.
-pub const HOST: i32 = 0;
-const DEFAULT_DEVICE: i32 = -1;
-/// The device of a construct whose `if` clause is false.
-const HOST_FALLBACK: i32 = -2;
-const NOWAIT: u32 = 1;
+pub const NOWAIT: u32 = 1;
 /// The low byte of a map kind. The high byte is the logarithm of the alignment.
 const FIRSTPRIVATE: u16 = 12;
+/// After a `firstprivate` array: the address of its descriptor's address, and in place of a size, the word to set.
+const ATTACH: u16 = 80;
 
 /// What `omp_set_num_teams` and `omp_set_teams_thread_limit` have set, or zero.
 static TEAMS: AtomicU32 = AtomicU32::new(0);
@@ -31,13 +28,6 @@ static TEAMS_THREAD_LIMIT: AtomicU32 = AtomicU32::new(0);
 
 fn first_set(choices: &[u32]) -> u32 {
     choices.iter().copied().find(|&choice| choice != 0).unwrap_or(0)
-}
-
-fn check_device(device: i32) {
-    let device = if device == DEFAULT_DEVICE { current().icvs().default_device } else { device };
-    if settings().offload == Offload::Mandatory && device != HOST && device != HOST_FALLBACK {
-        os::fatal(format_args!("OMP_TARGET_OFFLOAD is mandatory, but there is no device {device}"));
-    }
 }
 
 /// A target region, with its own copies of its `firstprivate` variables.
@@ -122,13 +112,19 @@ entry_points! {
                 None
             };
             let (mut addresses, mut copies) = (items(addresses, count).to_vec(), Vec::new());
-            for ((address, &size), &kind) in addresses.iter_mut().zip(items(sizes, count)).zip(items(kinds, count)) {
-                if kind & 0xff == FIRSTPRIVATE && !address.is_null() {
-                    let copy = Buffer::zeroed(size, 1 << (kind >> 8));
-                    copy.start().copy_from_nonoverlapping(*address, size);
-                    *address = copy.start();
-                    copies.push(copy);
+            let (sizes, kinds) = (items(sizes, count), items(kinds, count));
+            for index in (0..count).filter(|&index| kinds[index] & 0xff == FIRSTPRIVATE) {
+                if addresses[index].is_null() {
+                    continue;
                 }
+                let copy = Buffer::zeroed(sizes[index], 1 << (kinds[index] >> 8));
+                copy.start().copy_from_nonoverlapping(addresses[index], sizes[index]);
+                addresses[index] = copy.start();
+                if kinds.get(index + 1).is_some_and(|kind| kind & 0xff == ATTACH) {
+                    let descriptor = *addresses[index + 1].cast::<*mut *mut u8>();
+                    descriptor.add(sizes[index + 1]).write(copy.start());
+                }
+                copies.push(copy);
             }
             let region = Launch { body, addresses, _copies: copies, thread_limit: thread_limit(arguments) };
             let request = Request {
@@ -222,7 +218,9 @@ entry_points! {
     }
 
     fn omp_set_default_device(device: i32) {
-        current().change_icvs(|icvs| icvs.default_device = device.max(0));
+        if device != DEFAULT_DEVICE {
+            current().change_icvs(|icvs| icvs.default_device = device);
+        }
     }
 
     fn omp_get_default_device() -> i32 {
@@ -249,6 +247,6 @@ entry_points! {
 
     fn omp_pause_resource(kind: i32, device: i32) -> i32 {
         // SAFETY: it has no precondition.
-        if device == HOST { unsafe { omp_pause_resource_all(kind) } } else { -1 }
+        if is_host(device) { unsafe { omp_pause_resource_all(kind) } } else { -1 }
     }
 }

@@ -171,6 +171,11 @@ entry_points! {
         unsafe { empty_task(dependences, false) }
     }
 
+    fn GOMP_taskwait_depend_nowait(dependences: *const usize) {
+        // SAFETY: the ABI.
+        unsafe { empty_task(dependences, true) }
+    }
+
     fn GOMP_taskyield() {
         current().run_one_descendant();
     }

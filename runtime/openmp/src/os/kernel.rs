@@ -8,20 +8,21 @@ use core::sync::atomic::AtomicU32;
 
 /// A call's number on x86-64, and on aarch64.
 #[derive(Clone, Copy)]
-pub struct Call(usize, usize);
+pub struct Call(pub usize, pub usize);
 
 pub const READ: Call = Call(0, 63);
 pub const WRITE: Call = Call(1, 64);
 pub const CLOSE: Call = Call(3, 57);
-pub const SIGNAL_ACTION: Call = Call(13, 134);
-pub const SIGNAL_MASK: Call = Call(14, 135);
+pub const MAP: Call = Call(9, 222);
+pub const UNMAP: Call = Call(11, 215);
 pub const YIELD: Call = Call(24, 124);
 pub const PROCESS_ID: Call = Call(39, 172);
 pub const SYSTEM_NAME: Call = Call(63, 160);
-pub const PENDING_SIGNALS: Call = Call(127, 136);
+pub const LOCK_MEMORY: Call = Call(149, 228);
 pub const THREAD_ID: Call = Call(186, 178);
 pub const FUTEX: Call = Call(202, 98);
 pub const GET_AFFINITY: Call = Call(204, 123);
+pub const EXIT_PROCESS: Call = Call(231, 94);
 pub const OPEN_AT: Call = Call(257, 56);
 
 /// The call's result, or its error number negated.

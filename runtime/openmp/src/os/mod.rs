@@ -32,6 +32,30 @@ pub fn allocate(size: usize, alignment: usize) -> *mut u8 {
     }
 }
 
+/// Whole pages that stay in physical memory, for [`free_pinned`]; or null.
+pub fn allocate_pinned(size: usize) -> *mut u8 {
+    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: a new mapping, at an address of the kernel's choice.
+    unsafe {
+        let start = kernel::call(kernel::MAP, [0, size, access as usize, kind as usize, usize::MAX, 0]);
+        if start < 0 {
+            return core::ptr::null_mut();
+        }
+        if kernel::call(kernel::LOCK_MEMORY, [start as usize, size]) < 0 {
+            free_pinned(start as *mut u8, size);
+            return core::ptr::null_mut();
+        }
+        start as *mut u8
+    }
+}
+
+/// # Safety
+/// `block` must come from [`allocate_pinned`] with this size, and not be used again.
+pub unsafe fn free_pinned(block: *mut u8, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { kernel::call(kernel::UNMAP, [block as usize, size]) };
+}
+
 /// Writes to standard error without allocating, and a short message in one piece so that threads do not interleave.
 pub fn print(message: fmt::Arguments) {
     struct Pending {
@@ -69,8 +93,17 @@ pub fn warn(message: fmt::Arguments) {
 #[cold]
 pub fn fatal(message: fmt::Arguments) -> ! {
     warn(message);
+    crate::team::thread::forget_tasks_at_exit();
     // SAFETY: `exit` has no precondition.
     unsafe { libc::exit(libc::EXIT_FAILURE) }
+}
+
+/// Ends the process at once, where its exit handlers could not finish.
+#[cold]
+pub fn abandon(message: fmt::Arguments) {
+    warn(message);
+    // SAFETY: it takes only the status.
+    unsafe { kernel::call(kernel::EXIT_PROCESS, [libc::EXIT_FAILURE as usize]) };
 }
 
 pub fn environment_variable(name: &str) -> Option<String> {

@@ -1,6 +1,10 @@
 //! Signal masks.
 
-use super::kernel::{self, PENDING_SIGNALS, SIGNAL_ACTION, SIGNAL_MASK};
+use super::kernel::{self, Call};
+
+const SIGNAL_ACTION: Call = Call(13, 134);
+const SIGNAL_MASK: Call = Call(14, 135);
+const PENDING_SIGNALS: Call = Call(127, 136);
 
 /// Signal `n` is bit `n - 1`.
 pub type Signals = u64;

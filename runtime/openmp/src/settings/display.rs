@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::Settings;
-use super::values::{ALLOCATORS, BINDINGS, KINDS, OFFLOADS};
+use super::values::{BINDINGS, KINDS, OFFLOADS};
 use crate::os::{self, cpus::CpuSet};
 use crate::text::format;
 use crate::words::{ACTIVE_SPIN_NANOSECONDS, NANOSECONDS_PER_SPIN};
@@ -43,7 +43,7 @@ impl Settings {
             ("OMP_MAX_TASK_PRIORITY", self.max_task_priority.to_string()),
             ("OMP_DISPLAY_AFFINITY", flag(self.display_affinity)),
             ("OMP_AFFINITY_FORMAT", self.affinity_format.clone()),
-            ("OMP_ALLOCATOR", name(icvs.allocator, &ALLOCATORS)),
+            ("OMP_ALLOCATOR", self.allocator_text.clone()),
             ("OMP_TARGET_OFFLOAD", name(self.offload, &OFFLOADS)),
             ("GOMP_SPINCOUNT", self.spin_nanoseconds.div_ceil(NANOSECONDS_PER_SPIN).to_string()),
         ]

@@ -1,5 +1,6 @@
 //! What the environment and the machine decide, read once.
 
+mod allocators;
 mod display;
 pub mod icvs;
 mod places;
@@ -30,6 +31,8 @@ pub enum Offload {
 pub struct Settings {
     /// What an initial task starts with.
     pub icvs: Icvs,
+    /// The default allocator, as the environment gave it.
+    allocator_text: String,
     /// Team sizes by nesting level. Deeper levels inherit.
     pub team_sizes: Vec<u32>,
     /// Binding policies by nesting level. Deeper levels inherit.
@@ -137,12 +140,15 @@ impl Reader<'_> {
         let nested = self.flag("OMP_NESTED").unwrap_or(team_sizes.len() > 1 || bindings.len() > 1);
         let levels = self.count("OMP_MAX_ACTIVE_LEVELS").unwrap_or(if nested { u32::MAX } else { 1 });
         let schedule = self.read("OMP_SCHEDULE", "[modifier:]static|dynamic|guided|auto[,chunk]", values::schedule);
+        let expected = "a predefined allocator, or a memory space with traits such as :alignment=64,pinned=true";
+        let allocator = self.read("OMP_ALLOCATOR", expected, |text| Some((allocators::parse(text)?, text.into())));
+        let (allocator, allocator_text) = allocator.unwrap_or_else(|| (1, "omp_default_mem_alloc".into()));
         let icvs = Icvs {
             team_size: team_sizes[0],
             thread_limit: self.positive("OMP_THREAD_LIMIT").unwrap_or(UNLIMITED),
             schedule: schedule.unwrap_or(Schedule::DEFAULT),
             default_device: self.count("OMP_DEFAULT_DEVICE").unwrap_or(0) as i32,
-            allocator: self.read("OMP_ALLOCATOR", "a predefined allocator", values::allocator).unwrap_or(1),
+            allocator,
             max_active_levels: levels.min(MAX_ACTIVE_LEVELS.into()) as u8,
             dynamic: self.flag("OMP_DYNAMIC").unwrap_or(false),
             binding: bindings[0],
@@ -155,6 +161,7 @@ impl Reader<'_> {
         });
         Settings {
             icvs,
+            allocator_text,
             team_sizes,
             bindings,
             places,

@@ -26,6 +26,24 @@ fn places(name: &str, value: &str) -> String {
 }
 
 #[test]
+fn a_value_for_all_devices_counts_unless_the_host_has_its_own() {
+    assert_eq!(valid("OMP_NUM_THREADS_ALL", "5").icvs.team_size, 5);
+    assert_eq!(read(&[("OMP_NUM_THREADS_ALL", "5"), ("OMP_NUM_THREADS", "3")]).0.icvs.team_size, 3);
+    assert_eq!(valid("OMP_NUM_THREADS_DEV", "5").icvs.team_size, 8);
+    assert!(!valid("OMP_CANCELLATION_ALL", "true").cancellation);
+}
+
+#[test]
+fn an_allocator_is_a_name_or_a_memory_space_with_traits() {
+    let handle = |value| valid("OMP_ALLOCATOR", value).icvs.allocator;
+    assert_eq!([handle("omp_high_bw_mem_space"), handle("ompx_gnu_pinned_mem_alloc")], [4, 200]);
+    assert!(handle("omp_low_lat_mem_space:pinned=true, partition=nearest") > 4096);
+    for bad in ["omp_default_mem_alloc:pinned=true", "omp_default_mem_space:alignment=3", "omp_const_mem_space:"] {
+        assert_eq!(read(&[("OMP_ALLOCATOR", bad)]).1.len(), 1);
+    }
+}
+
+#[test]
 fn the_default_team_fits_the_quota_and_is_not_bound() {
     let (settings, _) = Host { variable: &|_| None, file: &|_| None, cpus: (0..8).collect(), quota: 3 }.settings();
     assert_eq!((settings.icvs.team_size, settings.cpus, settings.places.len()), (3, 8, 0));

@@ -17,16 +17,6 @@ pub const BINDINGS: [(&str, Binding); 6] = [
 ];
 pub const OFFLOADS: [(&str, Offload); 3] =
     [("DEFAULT", Offload::Default), ("MANDATORY", Offload::Mandatory), ("DISABLED", Offload::Disabled)];
-pub const ALLOCATORS: [(&str, usize); 8] = [
-    ("omp_default_mem_alloc", 1),
-    ("omp_large_cap_mem_alloc", 2),
-    ("omp_const_mem_alloc", 3),
-    ("omp_high_bw_mem_alloc", 4),
-    ("omp_low_lat_mem_alloc", 5),
-    ("omp_cgroup_mem_alloc", 6),
-    ("omp_pteam_mem_alloc", 7),
-    ("omp_thread_mem_alloc", 8),
-];
 
 pub fn keyword<T: Copy>(text: &str, words: &[(&str, T)]) -> Option<T> {
     crate::words::keyword(text.as_bytes(), words)
@@ -48,10 +38,6 @@ pub fn team_sizes(text: &str) -> Option<Vec<u32>> {
 pub fn bindings(text: &str) -> Option<Vec<Binding>> {
     let list: Vec<Binding> = text.split(',').map(|word| keyword(word, &BINDINGS)).collect::<Option<_>>()?;
     (list.len() == 1 || !list.iter().any(|binding| matches!(binding, Binding::False | Binding::True))).then_some(list)
-}
-
-pub fn allocator(text: &str) -> Option<usize> {
-    keyword(text, &ALLOCATORS)
 }
 
 pub fn schedule(text: &str) -> Option<Schedule> {

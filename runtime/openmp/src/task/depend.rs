@@ -14,6 +14,9 @@ use crate::memory::Link;
 use crate::sync::locked::Locked;
 use crate::team::{Member, Team};
 
+/// How GCC passes `omp_all_memory`.
+const ALL_MEMORY: usize = 0;
+
 /// GCC's array of `depend` clauses, in either layout:
 ///
 /// - `[total, writers, address...]`, with the writers first;
@@ -30,7 +33,8 @@ impl Dependences {
         (!array.is_null()).then_some(Self(array))
     }
 
-    /// Each address, and whether it is written. `mutexinoutset` counts as a write, which orders more than it must.
+    /// Each address, and whether it is written. `mutexinoutset` and `inoutset` count as writes, which orders more
+    /// than it must.
     fn accesses(self) -> impl Iterator<Item = (usize, bool)> {
         // SAFETY: the counts in the header keep every index inside the array.
         let word = move |index: usize| unsafe { *self.0.add(index) };
@@ -103,12 +107,22 @@ struct Users {
 #[derive(Default)]
 pub struct Table {
     users: BTreeMap<usize, Users>,
+    /// The last task that wrote `omp_all_memory`, which stands for all that `users` held before it.
+    last_for_all: Option<Arc<Node>>,
     /// Accesses to record before finished tasks are next swept out, which keeps the table near its live size.
     until_sweep: usize,
 }
 
 impl Table {
     fn record(&mut self, node: &Arc<Node>, address: usize, writes: bool) {
+        self.last_for_all.iter().for_each(|earlier| earlier.precede(node));
+        if address == ALL_MEMORY && writes {
+            for users in core::mem::take(&mut self.users).values() {
+                users.writer.iter().chain(&users.readers).for_each(|user| user.precede(node));
+            }
+            self.last_for_all = Some(node.clone());
+            return;
+        }
         if self.until_sweep == 0 {
             self.sweep();
         }

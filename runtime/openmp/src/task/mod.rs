@@ -1,9 +1,10 @@
 //! Tasks: making them, and what happens when one ends.
 //!
-//! A task's record lives until the task and all its descendants are done. So a running or queued task can always walk
-//! up to its ancestors, and "this record is the only one left in its subtree" is how barriers and task groups know
-//! that they may end.
+//! A task's record lives until the task and all its descendants are done, or its last descendant takes its place. So a
+//! running or queued task can always walk up to its ancestors, and "this record is the only one left in its subtree"
+//! is how barriers and task groups know that they may end.
 
+mod completion;
 mod depend;
 mod group;
 mod pool;
@@ -14,9 +15,11 @@ use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::cell::Cell;
 use core::ffi::c_void;
-use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use core::sync::atomic::{AtomicU8, AtomicU64};
 
+use self::completion::complete;
+pub use self::completion::fulfil;
 pub use self::depend::Dependences;
 use self::depend::{Node, Table};
 pub use self::group::Group;
@@ -69,6 +72,8 @@ pub struct Task {
     outstanding: AtomicU8,
     pub is_final: bool,
     discardable: bool,
+    /// Whether it has taken an ancestor's place, and so is not a child that `parent` waits for.
+    is_adopted: bool,
 }
 
 /// A task to be made.
@@ -148,7 +153,12 @@ impl Task {
             outstanding: AtomicU8::new(0),
             is_final: false,
             discardable: false,
+            is_adopted: false,
         }
+    }
+
+    pub fn is_explicit(&self) -> bool {
+        self.parent.is_some()
     }
 
     fn unfinished_children(&self) -> u64 {
@@ -233,6 +243,9 @@ impl Member {
             return self.run_unnoticed(task);
         }
         self.announce_tasks();
+        if self.team.region().level == 0 {
+            crate::team::thread::finish_tasks_at_exit();
+        }
         task.enrol(CHILD + HOLD);
         if dependences.is_some_and(|dependences| !self.await_siblings(task, dependences, undeferred)) {
             while parent.unfinished_children() > ENOUGH_CHILDREN && self.run_one_descendant() {}
@@ -268,6 +281,7 @@ impl Member {
     }
 
     fn execute(&self, task: Link<Task>) {
+        self.replace_finished_ancestors(task);
         self.run_body(task);
         self.body_returned(task);
     }
@@ -277,46 +291,5 @@ impl Member {
         if task.outstanding.load(Relaxed) == 0 || task.outstanding.fetch_sub(1, AcqRel) == 1 {
             complete(task, Some(self));
         }
-    }
-}
-
-/// Fulfils the event of a detached task, from any thread.
-pub fn fulfil(task: Link<Task>) {
-    // Completing the task can let the team's leader exit, while we have yet to notify the team.
-    let team = task.team;
-    team.visitors.fetch_add(1, Relaxed);
-    if task.outstanding.fetch_sub(1, AcqRel) == 1 {
-        complete(task, None);
-    }
-    team.visitors.fetch_sub(1, Release);
-}
-
-/// Tells those who wait for `task` that it is done, and frees each record whose subtree this finishes. `runner` is
-/// the member that has just run it.
-#[inline]
-fn complete(mut task: Link<Task>, runner: Option<&Member>) {
-    let team = task.team;
-    let mut news = task.node.take().is_some_and(|node| node.release_successors(&team, runner));
-    let mut leave = |parent: Link<Task>, counts: u64| {
-        let left = parent.counts.fetch_sub(counts, AcqRel) - counts;
-        // The runner's own task needs no waking.
-        news |= left.is_multiple_of(HOLD) && runner.is_none_or(|runner| runner.task() != parent);
-        left == 0
-    };
-    let (mut counts, mut subtree_done, mut group_done) = (CHILD + HOLD, true, false);
-    if let Some(parent) = task.parent.filter(|_| task.has_descendants()) {
-        leave(parent, CHILD);
-        (counts, subtree_done) = (HOLD, task.counts.fetch_sub(HOLD, AcqRel) == HOLD);
-    }
-    while subtree_done && let Some(parent) = task.parent {
-        let group = task.counted_in;
-        // SAFETY: the last hold on the record is gone. Its pool lives until the parent is told, below.
-        unsafe { Pool::release(task, runner.map(|runner| &runner.tasks.pool)) };
-        group_done |= group.is_some_and(|group| group.subtrees.fetch_sub(1, AcqRel) == 1);
-        subtree_done = leave(parent, counts);
-        (task, counts) = (parent, HOLD);
-    }
-    if news || group_done {
-        team.event.notify();
     }
 }

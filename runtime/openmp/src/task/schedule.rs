@@ -102,7 +102,10 @@ impl Member {
         let team = &*self.team;
         let poll = || match done() {
             true => Some(None),
-            false => team.has_tasks().then(|| self.find(accept)).flatten().map(Some),
+            false => {
+                team.expect_members();
+                team.has_tasks().then(|| self.find(accept)).flatten().map(Some)
+            }
         };
         let patience = Patience::in_team(team.size());
         let mut restraint = patience;
@@ -117,6 +120,7 @@ impl Member {
 
     /// Returns the nanoseconds that the body took.
     fn execute_timed(&self, task: Link<Task>) -> u64 {
+        self.replace_finished_ancestors(task);
         let start = os::now();
         self.run_body(task);
         let duration = os::now() - start;

@@ -53,6 +53,8 @@ pub struct Team {
     /// Whether a task of this region may outlive the call that created it.
     has_tasks: AtomicBool,
     cancelled: AtomicBool,
+    /// Set in a child that was forked inside this team's region, where the other members do not exist.
+    is_stranded: AtomicBool,
     /// The barrier round that ends the latest cancelled loop or `sections`.
     cancelled_round: AtomicU64,
     /// How many `single` constructs have been claimed.
@@ -108,6 +110,7 @@ impl Team {
             event: Padded::default(),
             has_tasks: AtomicBool::new(false),
             cancelled: AtomicBool::new(false),
+            is_stranded: AtomicBool::new(false),
             cancelled_round: AtomicU64::new(0),
             singles: Padded::default(),
             copy_private: AtomicPtr::default(),
@@ -154,7 +157,21 @@ impl Team {
     /// Waits, without running tasks, until `done`. Whoever makes it true must notify `event`.
     #[inline]
     pub fn wait_until(&self, mut done: impl FnMut() -> bool) {
-        self.event.wait_for(Patience::in_team(self.size()), || done().then_some(()));
+        self.event.wait_for(Patience::in_team(self.size()), || {
+            let is_done = done();
+            if !is_done {
+                self.expect_members();
+            }
+            is_done.then_some(())
+        });
+    }
+
+    /// For a member that is about to wait for the others.
+    #[inline]
+    pub fn expect_members(&self) {
+        if self.is_stranded.load(Relaxed) {
+            crate::os::abandon(format_args!("a child forked inside a parallel region has no team to wait for"));
+        }
     }
 
     /// Makes every counter start afresh, for a region of `size` members. Regions of one size that run to their end

@@ -2,8 +2,8 @@
 
 use core::cell::{Cell, RefCell};
 use core::ffi::c_void;
-use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 
 use alloc::vec::Vec;
 
@@ -34,6 +34,9 @@ impl Thread {
     }
 
     pub(super) fn keep_team(&self, team: Link<Team>) {
+        if team.is_stranded.load(Relaxed) {
+            return;
+        }
         self.spare_teams[usize::from(team.setup().members.len() > 1)].borrow_mut().push(team);
     }
 
@@ -105,11 +108,43 @@ extern "C" fn on_exit(initial: *mut c_void) {
     unsafe { thread.destroy() };
 }
 
+static HAS_TASKS_AT_EXIT: AtomicBool = AtomicBool::new(false);
+
+/// A task outside any region may wait for an event, and has no barrier ahead of it but the end of the program.
+#[cold]
+pub fn finish_tasks_at_exit() {
+    extern "C" fn at_exit() {
+        if HAS_TASKS_AT_EXIT.load(Relaxed) {
+            finish_tasks();
+        }
+    }
+    if !HAS_TASKS_AT_EXIT.swap(true, Relaxed) {
+        // SAFETY: the handler stays loaded.
+        unsafe { libc::atexit(at_exit) };
+    }
+}
+
+/// For an exit that must not wait: after an error, or in a child, where nobody would fulfil an event.
+pub fn forget_tasks_at_exit() {
+    HAS_TASKS_AT_EXIT.store(false, Relaxed);
+}
+
+/// Completes the calling thread's tasks, if it is outside every region and task.
+pub fn finish_tasks() {
+    if let Some(member) = existing().filter(|member| member.team.region().level == 0 && !member.task().is_explicit()) {
+        member.finish_descendants();
+    }
+}
+
 /// Only the forking thread exists in the child. Its workers are forgotten, and the next region makes new ones.
 extern "C" fn in_forked_child() {
     AWAKE_WORKERS.store(0, Relaxed);
     CRITICAL_LOCK.store(0, Relaxed);
     ATOMIC_LOCK.store(0, Relaxed);
+    forget_tasks_at_exit();
+    for member in core::iter::successors(existing(), |member| member.team.region().parent) {
+        member.team.is_stranded.store(member.team.size() > 1, Relaxed);
+    }
     if let Some(member) = existing()
         && let Ok(mut teams) = member.thread.spare_teams[1].try_borrow_mut()
     {

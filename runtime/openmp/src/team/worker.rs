@@ -117,6 +117,7 @@ extern "C" fn work(member: *mut c_void) -> *mut c_void {
             region::enter(member, epoch);
             // SAFETY: the promise made to `Recruited::begin`.
             unsafe { (job.body)(job.data) };
+            member.team.expect_members();
         } else {
             break;
         }

@@ -2,8 +2,12 @@
 #include "check.h"
 
 #include <dirent.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 static int team_size(int requested) {
@@ -33,20 +37,18 @@ static int is_asleep(int thread_id) {
     return state == 'S';
 }
 
-static cpu_set_t mask_at_start;
-
-static int is_pinned(int thread_id) {
-    cpu_set_t mask;
-    CHECK(sched_getaffinity(thread_id, sizeof mask, &mask) == 0);
-    return !CPU_EQUAL(&mask, &mask_at_start);
-}
-
-static void idle_workers_sleep_and_nobody_is_left_pinned(void) {
+static void idle_workers_sleep_and_no_affinity_is_set(void) {
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_sched_setaffinity, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+    };
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) == 0);
     for (int round = 0; round < 3; round++) {
-#pragma omp parallel num_threads(2)
-        CHECK(!is_pinned(0));
+        CHECK(team_size(2) == 2);
         while (count_threads(is_asleep) < 1) usleep(100);
-        CHECK(count_threads(is_pinned) == 0);
     }
 }
 
@@ -112,9 +114,63 @@ static void memory_stays_flat(void) {
     CHECK(mallinfo2().uordblks < before + 8192);
 }
 
+static void a_child_without_its_team_does_not_hang(void) {
+#pragma omp parallel num_threads(2)
+    {
+        int status = 0;
+        pid_t child = fork();
+        if (child == 0) close(STDERR_FILENO);
+        else CHECK(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 1);
+#pragma omp barrier
+#pragma omp barrier
+    }
+}
+
+static omp_event_handle_t late_event;
+
+static void *fulfil_later(void *unused) {
+    usleep(20000);
+    omp_fulfill_event(late_event);
+    return unused;
+}
+
+static void waiting_tasks_run_at_exit(void) {
+    static int cell;
+    omp_event_handle_t event;
+    pthread_t thread;
+#pragma omp task detach(event) depend(out : cell)
+    cell = 1;
+#pragma omp task depend(in : cell)
+    _exit(cell != 1);
+    late_event = event;
+    CHECK(pthread_create(&thread, NULL, fulfil_later, NULL) == 0);
+    exit(1);
+}
+
+static size_t most_in_use;
+
+static void extend_chain(int left) {
+    if (left == 0) most_in_use = mallinfo2().uordblks;
+    else
+#pragma omp task
+        extend_chain(left - 1);
+}
+
+static void a_chain_of_tasks_needs_little_memory(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+#pragma omp taskgroup
+        extend_chain(200000);
+        CHECK(most_in_use > 0 && most_in_use < 4 << 20);
+    }
+}
+
 int main(void) {
-    CHECK(sched_getaffinity(0, sizeof mask_at_start, &mask_at_start) == 0);
-    idle_workers_sleep_and_nobody_is_left_pinned();
+    in_child(idle_workers_sleep_and_no_affinity_is_set);
+    a_child_without_its_team_does_not_hang();
+    in_child(waiting_tasks_run_at_exit);
+    a_chain_of_tasks_needs_little_memory();
     in_child(regions_and_forks_work);
     in_child(too_few_threads_give_a_smaller_team);
     foreign_threads_take_their_workers_with_them();

@@ -126,7 +126,35 @@ static void every_team_of_a_league_runs(void) {
     CHECK(seen == 0x222 && omp_get_num_teams() == 1 && omp_get_thread_limit() == INT_MAX);
 }
 
+static int rounds_up(void) {
+    volatile float one = 1, tiny = 1e-20f;
+    return one + tiny > one;
+}
+
+static void set_rounding_up(int on) {
+#ifdef __x86_64__
+    __builtin_ia32_ldmxcsr(on ? 0x5f80 : 0x1f80);
+#else
+    __builtin_aarch64_set_fpcr(on << 22);
+#endif
+}
+
+static void workers_keep_their_float_mode_until_the_leaders_changes(void) {
+    for (int on = 1; on >= 0; on--) {
+        set_rounding_up(on);
+#pragma omp parallel
+        CHECK(rounds_up() == on);
+    }
+    for (int on = 1; on >= 0; on--) {
+#pragma omp parallel
+        set_rounding_up(on && omp_get_thread_num() > 0);
+#pragma omp parallel
+        CHECK(rounds_up() == (on && omp_get_thread_num() > 0));
+    }
+}
+
 int main(void) {
+    workers_keep_their_float_mode_until_the_leaders_changes();
     barriers_publish_writes_at_every_team_size();
     threadprivate_data_survives_between_regions();
     nested_teams_know_their_ancestors();

@@ -4,3 +4,4 @@ extern crate alloc;
 
 mod in_process;
 mod models;
+mod nests;
