@@ -16,6 +16,8 @@ pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod ml_program;
+pub mod quant;
 pub mod scf;
 pub mod tensor;
+pub mod tosa;
 pub mod vector;

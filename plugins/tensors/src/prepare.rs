@@ -33,7 +33,7 @@ impl Contents {
         let mut contents = Self::default();
         module.walk(&mut |op| {
             match op.dialect() {
-                "tosa" => contents.tosa = true,
+                "tosa" | "quant" => contents.tosa = true,
                 "sparse_tensor" => contents.sparse = true,
                 "linalg" => contents.linalg = true,
                 "bufferization" => contents.bufferization = true,
