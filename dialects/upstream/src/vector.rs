@@ -72,6 +72,15 @@ mod ops {
         pub out: Output<'ir>,
     }
 
+    /// Runs the one op in its region on the lanes that a mask picks.
+    #[op]
+    pub struct Mask<'ir> {
+        pub mask: Operand<'ir>,
+        pub passthru: Option<Operand<'ir>>,
+        pub results: Outputs<'ir>,
+        pub body: Region<'ir>,
+    }
+
     /// Prints a value, punctuation or a string.
     #[op]
     pub struct Print<'ir> {

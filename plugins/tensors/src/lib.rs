@@ -4,8 +4,12 @@
 
 #![forbid(unsafe_code)]
 
-mod ownership;
+mod bufferize;
+mod expand;
 mod prepare;
+mod size;
+mod sparse;
+mod support;
 mod tosa;
 
 use skewer_framework::{Failed, Pass, Registry};
@@ -15,5 +19,5 @@ type Result<T = ()> = std::result::Result<T, Failed>;
 /// Adds the pass `skewer-prepare` to `registry`.
 pub fn register(registry: &mut Registry) {
     registry.pass(Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run));
-    registry.pass(tosa::loader());
+    registry.pass(prepare::loader());
 }

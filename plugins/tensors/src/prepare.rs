@@ -1,86 +1,110 @@
-//! The pass `skewer-prepare`: upstream's passes, chosen by what the module holds.
-//!
-//! None of them is `canonicalize`, whose patterns for loops are not all right.
+//! The pass `skewer-prepare`.
 
-use skewer_framework::{Ir, Op, Options, Type, TypeKind};
-use skewer_upstream::func;
+use skewer_framework::{Ir, Op, Options, Pass, Type, TypeKind};
+use skewer_upstream::{func, scf};
 
-use crate::{Result, ownership, tosa};
+use crate::support::blocks_of;
+use crate::{Result, bufferize, expand, sparse, tosa};
 
-const SPARSE: &str = "convert-elementwise-to-linalg,func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops),\
-    sparsification-and-bufferization,sparse-storage-specifier-to-llvm";
+const LOAD_DIALECTS: &str = "skewer-load-tensor-dialects";
 
-const BUFFERIZE: &str = "convert-elementwise-to-linalg,one-shot-bufferize{bufferize-function-boundaries=true \
-    function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops=true}";
-
-/// What a module holds that is above buffers and loops.
-#[derive(Default, PartialEq)]
-struct Contents {
-    tosa: bool,
-    sparse: bool,
-    tensors: bool,
-    bufferization: bool,
-    linalg: bool,
-    forall: bool,
+/// A pass that only loads what the lowering creates. Named in `skewer-prepare`, those would load for every module.
+pub fn loader() -> Pass {
+    const DIALECTS: &[&str] = &[
+        "affine",
+        "arith",
+        "bufferization",
+        "cf",
+        "complex",
+        "linalg",
+        "math",
+        "memref",
+        "ml_program",
+        "scf",
+        "tensor",
+    ];
+    Pass::new(LOAD_DIALECTS, "Load the dialects that tensors are lowered to", |_, _| Ok(())).uses(DIALECTS)
 }
 
-pub fn is_tensor(ty: Type<'_>) -> bool {
-    ty.kind() == TypeKind::Tensor
+/// Only `tosa` and `sparse` need the module to themselves. Fusion and layouts belong between `expand` and `bufferize`,
+/// where all that computes is a structured op, and memory planning after `bufferize`.
+pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
+    let contents = ir.read(Contents::of);
+    if !contents.has_work {
+        return Ok(());
+    }
+    ir.run_pipeline(LOAD_DIALECTS)?;
+    if contents.has_tosa {
+        tosa::lower(ir)?;
+    }
+    if contents.has_sparse {
+        sparse::lower(ir)?;
+    }
+    ir.edit(|root, b| {
+        let layouts = sparse::adopt(root, b)?;
+        expand::globals(root, b)?;
+        let bodies = bodies(root);
+        bodies.iter().try_for_each(|&body| expand::run(body, b))?;
+        bufferize::run(root, b, &bodies, layouts)
+    })
+}
+
+/// What an op holds that is above buffers and loops.
+#[derive(Default)]
+struct Contents {
+    has_work: bool,
+    has_tosa: bool,
+    has_sparse: bool,
 }
 
 impl Contents {
-    fn of(module: Op<'_>) -> Self {
+    fn of(root: Op<'_>) -> Self {
         let mut contents = Self::default();
-        module.walk(&mut |op| {
-            match op.dialect() {
-                "tosa" | "quant" => contents.tosa = true,
-                "sparse_tensor" => contents.sparse = true,
-                "linalg" => contents.linalg = true,
-                "bufferization" => contents.bufferization = true,
-                "scf" => contents.forall |= op.name() == "scf.forall",
-                "llvm" | "ssa" | "affine" | "memref" => return,
-                _ => {}
-            }
-            let (inputs, results) = op
-                .cast::<func::Func<'_>>()
-                .and_then(|function| function.function_type.as_function())
-                .unwrap_or_default();
-            for tensor in
-                op.results().map(|result| result.ty()).chain(inputs).chain(results).filter(|&ty| is_tensor(ty))
-            {
-                contents.tensors = true;
-                contents.sparse |= tensor.to_string().contains("#sparse_tensor.encoding");
-            }
-        });
+        root.walk(&mut |op| contents.add(op));
         contents
     }
+
+    fn add(&mut self, op: Op<'_>) {
+        match op.dialect() {
+            "llvm" | "ssa" | "affine" | "memref" => return,
+            "sparse_tensor" => (self.has_work, self.has_sparse) = (true, true),
+            "tosa" | "quant" => (self.has_work, self.has_tosa) = (true, true),
+            "linalg" | "bufferization" | "ml_program" => self.has_work = true,
+            "scf" => self.has_work |= op.is::<scf::Forall>(),
+            _ => {}
+        }
+        let signature = op.cast::<func::Func>().map(|function| function.function_type);
+        op.results().map(|result| result.ty()).chain(signature).for_each(|ty| self.add_type(ty));
+    }
+
+    fn add_type(&mut self, ty: Type<'_>) {
+        if let Some((inputs, results)) = ty.as_function() {
+            inputs.into_iter().chain(results).for_each(|ty| self.add_type(ty));
+        } else if ty.kind() == TypeKind::Tensor {
+            self.has_work = true;
+            self.has_sparse |= ty.is_sparse();
+        }
+    }
 }
 
-pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
-    match ir.read(Contents::of) {
-        contents if contents == Contents::default() => Ok(()),
-        // The sparsifier must understand each op of a kernel.
-        contents if contents.sparse => lower(ir, contents),
-        contents => skewer_shield::around(ir, |ir| lower(ir, contents)),
+/// The functions, and other isolated ops, that have work. Nested modules hold no code that is run.
+pub fn bodies(root: Op<'_>) -> Vec<Op<'_>> {
+    fn collect<'ir>(op: Op<'ir>, found: &mut Vec<Op<'ir>>) {
+        if op.name() == "builtin.module" || op.dialect() == "transform" {
+            return;
+        }
+        if op.is_isolated() && Contents::of(op).has_work {
+            found.push(op);
+        }
+        blocks_of(op)
+            .flat_map(|block| block.ops())
+            .filter(|op| op.regions().len() > 0)
+            .for_each(|op| collect(op, found));
     }
-}
-
-fn lower(ir: &mut Ir<'_>, mut contents: Contents) -> Result {
-    if contents.tosa {
-        tosa::lower(ir)?;
+    let mut found = Vec::new();
+    match root.name() {
+        "builtin.module" => root.region(0).block().ops().for_each(|op| collect(op, &mut found)),
+        _ => collect(root, &mut found),
     }
-    if contents.tensors {
-        ir.edit(|module, builder| {
-            ownership::protect_arguments(module, builder);
-            Ok(())
-        })?;
-        if contents.sparse { ir.run_pipeline(SPARSE) } else { ownership::with_freeing(ir, BUFFERIZE) }?;
-        contents = ir.read(Contents::of);
-    }
-    let passes = [
-        (contents.bufferization, "convert-bufferization-to-memref"),
-        (contents.linalg, "convert-linalg-to-loops"),
-        (contents.forall, "scf-forall-to-parallel"),
-    ];
-    passes.into_iter().filter(|(needed, _)| *needed).try_for_each(|(_, pass)| ir.run_pipeline(pass))
+    found
 }

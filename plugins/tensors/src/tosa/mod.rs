@@ -26,30 +26,14 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{
-    Block, Builder, Context, Conversion, Ir, Op, Pass, Position, Region, Type, TypeKind, Value, match_op,
+    Block, Builder, Context, Conversion, Ir, Op, Position, Region, Type, TypeKind, Value, match_op,
 };
 use skewer_upstream::{quant as quant_ops, tosa};
 
 use crate::Result;
 use sizes::{Sizes, Tensor};
 
-const LOAD_DIALECTS: &str = "skewer-load-tosa-dialects";
-
-/// A pass that only loads what the lowering creates. Named in `skewer-prepare`, those would load for every module.
-pub fn loader() -> Pass {
-    Pass::new(LOAD_DIALECTS, "Load the dialects that tosa is lowered to", |_, _| Ok(())).uses(&[
-        "arith",
-        "cf",
-        "linalg",
-        "math",
-        "ml_program",
-        "scf",
-        "tensor",
-    ])
-}
-
 pub fn lower(ir: &mut Ir<'_>) -> Result {
-    ir.run_pipeline(LOAD_DIALECTS)?;
     let has_stored_types = ir.edit(|module, builder| {
         let lowering = Lowering::new(module, builder);
         lowering.declare_variables(module)?;
