@@ -19,5 +19,5 @@ type Result<T = ()> = std::result::Result<T, Failed>;
 /// Adds the pass `skewer-prepare` to `registry`.
 pub fn register(registry: &mut Registry) {
     registry.pass(Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run));
-    registry.pass(prepare::loader());
+    registry.pass(prepare::loader()).pass(sparse::loader());
 }

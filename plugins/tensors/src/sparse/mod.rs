@@ -10,7 +10,7 @@ mod kernels;
 mod ops;
 
 use rustc_hash::FxHashSet;
-use skewer_framework::{Builder, Ir, Op, Type, Value, Values, match_op};
+use skewer_framework::{Builder, Ir, Op, Pass, Type, Value, Values, match_op};
 use skewer_upstream::{arith, bufferization, linalg, tensor};
 
 use self::kernels::Kernels;
@@ -29,7 +29,15 @@ const STAGES: [&str; 4] = [
     "sparse-storage-specifier-to-llvm",
 ];
 
+const LOAD_DIALECTS: &str = "skewer-load-sparse-dialects";
+
+/// A pass that only loads the dialects whose ops upstream's passes create without saying so.
+pub fn loader() -> Pass {
+    Pass::new(LOAD_DIALECTS, "Load the dialects that sparse tensors are lowered to", |_, _| Ok(())).uses(&["llvm", "vector"])
+}
+
 pub fn lower(ir: &mut Ir<'_>) -> Result {
+    ir.run_pipeline(LOAD_DIALECTS)?;
     ir.edit(|root, b| {
         let mut kernels = Kernels::create(root, b)?;
         for op in sparse_ops(root) {
