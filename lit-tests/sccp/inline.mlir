@@ -43,3 +43,25 @@ func.func @caller(%x: index) {
   }
   return
 }
+
+// A chain of functions that are each called once becomes one function, whatever their size.
+// RUN: skewer-opt %s --skewer-inline=small=1 | FileCheck %s --check-prefix=CHAIN --implicit-check-not=@link
+// CHAIN-LABEL: @chain(
+// CHAIN-NEXT:  %[[SUM:.*]] = arith.addi %arg0, %arg0
+// CHAIN-NEXT:  %[[PRODUCT:.*]] = arith.muli %[[SUM]], %[[SUM]]
+// CHAIN-NEXT:  %[[DIFFERENCE:.*]] = arith.subi %[[PRODUCT]], %arg0
+// CHAIN-NEXT:  return %[[DIFFERENCE]]
+func.func private @link2(%x: index) -> index {
+  %product = arith.muli %x, %x : index
+  return %product : index
+}
+func.func private @link1(%x: index) -> index {
+  %sum = arith.addi %x, %x : index
+  %product = func.call @link2(%sum) : (index) -> index
+  %difference = arith.subi %product, %x : index
+  return %difference : index
+}
+func.func @chain(%x: index) -> index {
+  %result = func.call @link1(%x) : (index) -> index
+  return %result : index
+}

@@ -1,6 +1,6 @@
 //! Replaces calls of small functions, and of private ones that are called once, with their bodies.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Builder, Op, TypeKind, Value, Values, match_op};
 use skewer_upstream::{affine, func};
 
@@ -45,20 +45,35 @@ pub fn run<'ir>(root: Op<'ir>, builder: &mut Builder<'ir>, small: usize) {
         functions[number].calls = calls;
     }
 
-    let mut inlined = Vec::new();
+    let counted: FxHashSet<Op<'ir>> = functions.iter().flat_map(|it| &it.calls).map(|&(call, _)| call).collect();
+    let is_called_once = |function: &Function<'ir>| function.callers == 1 && function.definition.is_private;
+    let named = functions.iter().any(is_called_once).then(|| references(root, |op| !counted.contains(&op)));
+
+    let (mut inlined, mut moves) = (Vec::new(), Vec::new());
     for caller in callees_first(&functions) {
-        let mut size = 0;
+        let (mut copied, mut moved) = (0, 0);
         for (call, callee) in std::mem::take(&mut functions[caller].calls) {
-            let Function { definition, callers, body: Some(body), .. } = functions[callee] else { continue };
-            let is_wanted = body.size <= small && size < LARGEST_CALLER || callers == 1 && definition.is_private;
-            if is_wanted && can_inline(call, definition, body) {
+            let Function { definition, body: Some(body), .. } = functions[callee] else { continue };
+            let has_one_use =
+                is_called_once(&functions[callee]) && named.as_ref().is_some_and(|it| !it.contains(definition.name));
+            if body.size <= small && (copied < LARGEST_CALLER || has_one_use) && can_inline(call, definition, body) {
                 inline(call, definition, builder);
-                size += body.size;
+                copied += body.size;
                 inlined.push(definition);
+            } else if has_one_use && body.size > small && can_inline(call, definition, body) {
+                moves.push((call, definition, body));
+                moved += body.size;
             }
         }
         if functions[caller].callers > 0 {
-            functions[caller].body = Some(Body::of(functions[caller].definition));
+            let body = Body::of(functions[caller].definition);
+            functions[caller].body = Some(Body { size: body.size + moved, ..body });
+        }
+    }
+    // Callers go first, so that each op moves once, however long the chain of calls above it.
+    for (call, callee, body) in moves.into_iter().rev() {
+        if can_inline(call, callee, body) {
+            dissolve(call, callee, builder);
         }
     }
     erase_unused(root, inlined, builder);
@@ -176,18 +191,33 @@ fn inline<'ir>(call: Op<'ir>, callee: Definition<'ir>, builder: &mut Builder<'ir
     }
 }
 
+/// Moves the body of `callee` to its only call, and erases it.
+fn dissolve<'ir>(call: Op<'ir>, callee: Definition<'ir>, builder: &mut Builder<'ir>) {
+    let end = callee.entry.last().expect("the body ends in a return");
+    builder.before(call).inline_block(callee.entry, &call.operands().collect::<Values<'ir>>());
+    builder.replace(call, &end.operands().collect::<Values<'ir>>());
+    builder.erase(end);
+    builder.erase(callee.op);
+}
+
+/// The symbols that are named by those ops under `root` that `counts` picks.
+fn references<'ir>(root: Op<'ir>, counts: impl Fn(Op<'ir>) -> bool) -> References<'ir> {
+    let mut references = References::default();
+    root.walk(&mut |op| {
+        if !matches!(op.dialect(), "arith" | "affine" | "math" | "scf" | "cf" | "vector") && counts(op) {
+            references.add(op);
+        }
+    });
+    references
+}
+
 /// Erases those of the private functions in `inlined` that nothing names any more.
 fn erase_unused<'ir>(root: Op<'ir>, mut inlined: Vec<Definition<'ir>>, builder: &mut Builder<'ir>) {
     inlined.retain(|definition| definition.is_private);
     if inlined.is_empty() {
         return;
     }
-    let mut references = References::default();
-    root.walk(&mut |op| {
-        if !matches!(op.dialect(), "arith" | "affine" | "math" | "scf" | "cf" | "vector") {
-            references.add(op);
-        }
-    });
+    let references = references(root, |_| true);
     for Definition { op, name, .. } in inlined {
         if op.block().is_some() && !references.contains(name) {
             builder.erase(op);

@@ -33,7 +33,8 @@ const LOAD_DIALECTS: &str = "skewer-load-sparse-dialects";
 
 /// A pass that only loads the dialects whose ops upstream's passes create without saying so.
 pub fn loader() -> Pass {
-    Pass::new(LOAD_DIALECTS, "Load the dialects that sparse tensors are lowered to", |_, _| Ok(())).uses(&["llvm", "vector"])
+    Pass::new(LOAD_DIALECTS, "Load the dialects that sparse tensors are lowered to", |_, _| Ok(()))
+        .uses(&["llvm", "vector"])
 }
 
 pub fn lower(ir: &mut Ir<'_>) -> Result {
