@@ -7,7 +7,7 @@ FUZZ_TENSORS = /usr/bin/python3 -B -m tests.fuzz.tensors --skewer $(abspath $(ST
 SECONDS ?= 600
 SEED ?= $(shell date +%s)000
 
-TESTS += test-fuzz test-fuzz-host
+TESTS += test-fuzz test-fuzz-host test-fuzz-tensors
 
 .PHONY: fuzz fuzz-c fuzz-tensors test-fuzz test-fuzz-host test-fuzz-tensors
 fuzz: build
