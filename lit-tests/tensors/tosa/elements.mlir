@@ -36,6 +36,14 @@ func.func @main() {
   // CHECK-NEXT: [3, 2]
   call @printMemrefF32(%by_channel_any) : (tensor<*xf32>) -> ()
 
+  %again = quant.qcast %by_channel_any : tensor<*xf32> to tensor<*x!channels>
+  %raw = quant.scast %again : tensor<*x!channels> to tensor<*xi8>
+  %as_bytes = quant.scast %raw : tensor<*xi8> to tensor<*x!byte>
+  %halves = quant.dcast %as_bytes : tensor<*x!byte> to tensor<*xf32>
+  // CHECK: [-63.5, -58]
+  // CHECK-NEXT: [-62.5, -57]
+  call @printMemrefF32(%halves) : (tensor<*xf32>) -> ()
+
   %threes = arith.constant dense<3> : tensor<2x4xi8>
   %blocked = quant.scast %threes : tensor<2x4xi8> to tensor<2x4x!blocks>
   %by_block = quant.dcast %blocked : tensor<2x4x!blocks> to tensor<2x4xf32>

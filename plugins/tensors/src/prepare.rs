@@ -34,8 +34,8 @@ pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
         return Ok(());
     }
     ir.run_pipeline(LOAD_DIALECTS)?;
-    if contents.has_tosa {
-        tosa::lower(ir)?;
+    if contents.has_tosa || contents.has_quantized {
+        tosa::lower(ir, contents.has_quantized)?;
     }
     if contents.has_sparse {
         sparse::lower(ir)?;
@@ -54,6 +54,7 @@ pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
 struct Contents {
     has_work: bool,
     has_tosa: bool,
+    has_quantized: bool,
     has_sparse: bool,
 }
 
@@ -78,6 +79,9 @@ impl Contents {
     }
 
     fn add_type(&mut self, ty: Type<'_>) {
+        if ty.element().as_quantized().is_some() {
+            (self.has_work, self.has_quantized) = (true, true);
+        }
         if let Some((inputs, results)) = ty.as_function() {
             inputs.into_iter().chain(results).for_each(|ty| self.add_type(ty));
         } else if ty.kind() == TypeKind::Tensor {

@@ -7,8 +7,9 @@ use skewer_upstream::tosa;
 
 use super::Lowering;
 use super::scalar::{signless, width};
-use super::sizes::{Size, Sizes, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::{Size, Sizes};
 
 /// The only size that the dialect has.
 const BLOCK: i64 = 32;

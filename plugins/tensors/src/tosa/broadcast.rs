@@ -10,7 +10,8 @@ use skewer_upstream::scf;
 
 use super::Lowering;
 use super::nests::Access;
-use super::sizes::{Size, Sizes, Tensor};
+use super::sizes::Tensor;
+use crate::size::{Size, Sizes};
 
 const MISFIT: &str = "has operands whose sizes differ, and are not 1";
 
@@ -67,7 +68,7 @@ impl<'ir> Lowering<'_, 'ir> {
             }
             (Size::Known(_), _) => lhs,
             (_, Size::Known(_)) => rhs,
-            (Size::Dynamic(left), Size::Dynamic(right)) => {
+            (Size::At(left), Size::At(right)) => {
                 let common = self.once("common", lhs, rhs, || self.select(self.is(lhs, Size::ONE), right, left));
                 self.broadcasts.borrow_mut().covers.extend([(common, lhs), (common, rhs)]);
                 common

@@ -6,8 +6,9 @@ use skewer_upstream::tosa::{self, ConvolutionOp};
 
 use super::Lowering;
 use super::scalar::{roomy, signless};
-use super::sizes::{Size, Sizes, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::{Size, Sizes};
 
 /// How a window moves over the dimensions of space.
 pub struct Window<'parts, 'ir> {

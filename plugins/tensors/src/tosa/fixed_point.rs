@@ -6,8 +6,9 @@ use skewer_upstream::tosa::{self, RoundingMode};
 
 use super::Lowering;
 use super::scalar::{is_unsigned, signless, width};
-use super::sizes::{Size, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::Size;
 
 fn is_zero(value: Value<'_>) -> bool {
     value.constant().is_some_and(|it| it.as_int() == Some(0) || it.as_float() == Some(0.0))
@@ -86,9 +87,7 @@ impl<'ir> Lowering<'_, 'ir> {
             return self.replace(op, &[self.map(&inputs, element, |x| scaled(x, signless(element)))]);
         }
         let operands = [value, multiplier, shift].map(|operand| self.retyped(operand, signless(operand.ty())));
-        let result = self.retyped(scaled(&operands, signless(out.ty())), out.ty());
-        self.build(|b| b.replace(op, &[result]));
-        Ok(())
+        self.replace_by(op, self.retyped(scaled(&operands, signless(out.ty())), out.ty()))
     }
 
     pub fn rescale(&self, rescale: tosa::Rescale<'ir>) -> Result<Tensor<'ir>> {

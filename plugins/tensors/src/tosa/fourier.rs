@@ -7,8 +7,9 @@ use skewer_upstream::math::UnaryOp;
 use skewer_upstream::tosa;
 
 use super::Lowering;
-use super::sizes::{Size, Sizes, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::{Size, Sizes};
 
 impl<'ir> Lowering<'_, 'ir> {
     pub fn complex_transform(&self, fft: tosa::Fft2d<'ir>) -> Result<[Tensor<'ir>; 2]> {

@@ -6,8 +6,9 @@ use skewer_upstream::{scf, tensor, tosa};
 
 use super::Lowering;
 use super::scalar::signless;
-use super::sizes::{Size, Sizes, Tensor, split};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::{Size, Sizes, split};
 
 impl<'ir> Lowering<'_, 'ir> {
     pub fn transpose(&self, transpose: tosa::Transpose<'ir>) -> Result<Tensor<'ir>> {
@@ -41,6 +42,7 @@ impl<'ir> Lowering<'_, 'ir> {
             if let (Size::Known(-1), Some(&Some(whole))) = (multiple, stated.get(dimension)) {
                 multiple = self.over(Size::Known(whole), size);
             }
+            self.require(IntPredicate::Sle, Size::ZERO, multiple, "has a multiple that is negative or not known");
             if multiple != Size::ONE {
                 apart.push(multiple);
             }
@@ -147,7 +149,7 @@ impl<'ir> Lowering<'_, 'ir> {
         let value = self.count(batches, into.value, |batch, so_far| {
             self.count(count, so_far, |number, so_far| {
                 let target = self.convert(self.extract(&indices, &[batch, number]), false, self.context.index());
-                let row = self.slice(&rows, &[Size::Dynamic(batch), Size::Dynamic(number), Size::ZERO], &sizes).value;
+                let row = self.slice(&rows, &[Size::At(batch), Size::At(number), Size::ZERO], &sizes).value;
                 let ((known, dynamic), starts) = (split(&sizes), vec![i64::MIN, i64::MIN, 0]);
                 self.build(|b| {
                     tensor::insert_slice(b, row, so_far, &[batch, target], &dynamic, &[], starts, known, vec![1; 3])
@@ -158,7 +160,7 @@ impl<'ir> Lowering<'_, 'ir> {
     }
 
     /// Takes `start` through `step` this many times. `step` gets the counter first.
-    fn count(
+    pub fn count(
         &self,
         times: Size<'ir>,
         start: Value<'ir>,

@@ -21,6 +21,7 @@ mod resize;
 mod scalar;
 mod shapes;
 mod sizes;
+mod unranked;
 
 use std::cell::{Cell, RefCell};
 
@@ -31,9 +32,11 @@ use skewer_framework::{
 use skewer_upstream::{quant as quant_ops, tosa};
 
 use crate::Result;
-use sizes::{Sizes, Tensor};
+use crate::size::Sizes;
+use sizes::Tensor;
 
-pub fn lower(ir: &mut Ir<'_>) -> Result {
+/// `has_quantized` says that a quantised type is used, perhaps by no op of these dialects.
+pub fn lower(ir: &mut Ir<'_>, has_quantized: bool) -> Result {
     let has_stored_types = ir.edit(|module, builder| {
         let lowering = Lowering::new(module, builder);
         lowering.declare_variables(module)?;
@@ -42,7 +45,7 @@ pub fn lower(ir: &mut Ir<'_>) -> Result {
         Ok(lowering.has_stored_types.get())
     })?;
     ir.verify()?;
-    if has_stored_types {
+    if has_quantized || has_stored_types {
         ir.convert(Conversion { is_legal: &|_| true, patterns: &[], types: &[scalar::storage] })?;
     }
     Ok(())
@@ -166,7 +169,10 @@ impl<'builder, 'ir> Lowering<'builder, 'ir> {
     fn lower(&self, op: Op<'ir>) -> Result {
         let tensor = match_op!(op {
             tosa::Const as it => self.constant(it)?,
-            tosa::Unary as it => self.unary(it)?,
+            tosa::Unary as it => match it.kind {
+                tosa::UnaryOp::Identity if it.input.ty() == it.out.ty() => return self.replace_by(op, it.input),
+                _ => self.unary(it)?,
+            },
             tosa::Binary as it => self.binary(it)?,
             tosa::Extremum as it => self.extremum(it)?,
             tosa::Clamp as it => self.clamp(it)?,
@@ -209,13 +215,19 @@ impl<'builder, 'ir> Lowering<'builder, 'ir> {
         self.replace(op, &[tensor])
     }
 
+    fn replace_by(&self, op: Op<'ir>, value: Value<'ir>) -> Result {
+        self.build(|b| b.replace(op, &[value]));
+        Ok(())
+    }
+
     /// Puts `tensors` in the place of the results of `op`, converted to the types that it declares.
     fn replace(&self, op: Op<'ir>, tensors: &[Tensor<'ir>]) -> Result {
         for (result, tensor) in op.results().zip(tensors) {
             let tensor = self.refined(tensor, result.ty())?;
             let value = self.cast(tensor.value, result.ty());
             self.build(|b| b.replace_uses(result, value));
-            self.tensors.borrow_mut().insert(value, tensor);
+            // An operand that is passed on keeps its sizes, which are defined wherever it is.
+            self.tensors.borrow_mut().entry(value).or_insert(tensor);
         }
         self.outcome.get()?;
         self.build(|b| b.erase(op));

@@ -6,7 +6,8 @@ use skewer_upstream::tensor;
 
 use super::Lowering;
 use super::scalar::signless;
-use super::sizes::{Size, Tensor, split};
+use super::sizes::Tensor;
+use crate::size::{Size, split};
 
 /// An operand of a nest, with its subscripts.
 pub type Access<'tensor, 'ir> = (&'tensor Tensor<'ir>, Vec<AffineExpr<'ir>>);

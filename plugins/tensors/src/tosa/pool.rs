@@ -7,8 +7,9 @@ use skewer_upstream::tosa::{self, RoundingMode};
 use super::Lowering;
 use super::convolution::Window;
 use super::scalar::{Extreme, roomy};
-use super::sizes::{Size, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::Size;
 
 impl<'ir> Lowering<'_, 'ir> {
     /// Takes `start` through `combine` with each element of each window of the padded `image`.
@@ -66,7 +67,7 @@ impl<'ir> Lowering<'_, 'ir> {
         if pad == [0, 0] {
             return kernel;
         }
-        let place = Size::Dynamic(self.counter(1 + axis));
+        let place = Size::At(self.counter(1 + axis));
         let start = self.minus(self.times(place, Size::Known(pool.stride[axis])), Size::Known(pad[0]));
         let end = self.size_op(IntOp::MinSI, self.plus(start, kernel), input.sizes[1 + axis]);
         self.size_op(IntOp::MaxSI, self.minus(end, self.size_op(IntOp::MaxSI, start, Size::ZERO)), Size::ONE)

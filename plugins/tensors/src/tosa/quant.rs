@@ -7,24 +7,27 @@ use skewer_upstream::tosa::NanMode;
 
 use super::Lowering;
 use super::scalar::{Extreme, roomy, signless};
-use super::sizes::{Size, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::Size;
 
 impl<'ir> Lowering<'_, 'ir> {
     pub fn quant_cast(&self, cast: quant::Cast<'ir>) -> Result {
         let (from, to) = (cast.input.ty().element(), cast.out.ty().element());
         let is_tensor = cast.out.ty().kind() == TypeKind::Tensor;
-        let replace = |value| {
-            let value = self.retyped(value, cast.out.ty());
-            self.build(|b| b.replace(cast.op, &[value]));
-            Ok(())
-        };
+        let replace = |value| self.replace_by(cast.op, self.retyped(value, cast.out.ty()));
         let (stored, expressed) = match cast.kind {
             CastOp::Scast => return replace(cast.input),
             CastOp::Qcast => (to, from),
             CastOp::Dcast => (from, to),
         };
-        let Some(quantized) = stored.as_quantized() else { return self.refuse("needs a uniformly quantised type") };
+        let Some(mut quantized) = stored.as_quantized() else { return self.refuse("needs a uniformly quantised type") };
+        let input = match quantized.axes.first_mut() {
+            _ if !is_tensor => None,
+            _ if cast.input.ty().shape().is_some() => Some(self.tensor(cast.input)?),
+            Some(axis) => Some(self.around_axis(cast.input, std::mem::replace(&mut axis.dimension, 1))),
+            None => Some(self.around_axis(cast.input, 0)),
+        };
         let floats = roomy(expressed);
         let zero_points = quantized.zero_points.iter().map(|&zero| zero as f64).collect();
         let tables = [quantized.scales.clone(), zero_points].map(|numbers| self.table_of(floats, numbers));
@@ -38,15 +41,16 @@ impl<'ir> Lowering<'_, 'ir> {
             let distance = self.sub(self.convert(element, !quantized.is_signed, floats), zero);
             self.convert(self.mul(distance, scale), false, expressed)
         };
-        if !is_tensor {
-            return replace(convert(self.retyped(cast.input, signless(from))));
-        }
-        let input = self.tensor(cast.input)?;
+        let Some(input) = input else { return replace(convert(self.retyped(cast.input, signless(from)))) };
         for axis in &quantized.axes {
             let size = input.sizes[self.axis(&input, axis.dimension as i64)?];
             self.same(size, self.times(Size::Known(axis.block_count), Size::Known(axis.block_size)));
         }
-        self.replace(cast.op, &[self.map(&[&input], to, |x| convert(x[0]))])
+        let converted = self.map(&[&input], to, |x| convert(x[0]));
+        match cast.out.ty().shape() {
+            Some(_) => self.replace(cast.op, &[converted]),
+            None => replace(self.shaped_like(&converted, cast.input, cast.out.ty())),
+        }
     }
 
     fn table_of(&self, element: Type<'ir>, numbers: Vec<f64>) -> Value<'ir> {
@@ -59,7 +63,7 @@ impl<'ir> Lowering<'_, 'ir> {
     fn parameter(&self, quantized: &QuantizedType<'ir>, table: &Tensor<'ir>) -> Value<'ir> {
         self.uniform(table).unwrap_or_else(|| {
             let block = quantized.axes.iter().fold(Size::Known(0), |outer, axis| {
-                let own = self.over(Size::Dynamic(self.counter(axis.dimension)), Size::Known(axis.block_size));
+                let own = self.over(Size::At(self.counter(axis.dimension)), Size::Known(axis.block_size));
                 self.plus(self.times(outer, Size::Known(axis.block_count)), own)
             });
             self.extract(table, &[self.value_of(block)])

@@ -6,8 +6,9 @@ use skewer_upstream::tosa::{self, NanMode, ReduceOp};
 
 use super::Lowering;
 use super::scalar::{Extreme, roomy, signless};
-use super::sizes::{Size, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::Size;
 
 impl<'ir> Lowering<'_, 'ir> {
     /// `tensor`, as `f32` if its floats may lack infinities.

@@ -6,8 +6,9 @@ use skewer_upstream::arith::IntOp;
 use skewer_upstream::{tensor, tosa};
 
 use super::Lowering;
-use super::sizes::{Size, Sizes, Tensor, split};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::{Size, Sizes, split};
 
 /// The groups that join `joined`, and leave the other dimensions of `rank` apart.
 fn reassociation(rank: usize, joined: Range<usize>) -> Vec<Vec<usize>> {

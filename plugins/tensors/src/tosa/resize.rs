@@ -6,8 +6,9 @@ use skewer_upstream::tosa::{self, ResizeMode};
 
 use super::Lowering;
 use super::scalar::{roomy, signless};
-use super::sizes::{Size, Tensor};
+use super::sizes::Tensor;
 use crate::Result;
+use crate::size::Size;
 
 /// Where a pixel lies along one axis: `remainder / unit` of the way from one of its neighbours to the other.
 struct Between<'ir> {

@@ -6,8 +6,8 @@ use skewer_upstream::math;
 use skewer_upstream::tosa::{self, ShapeOp};
 
 use super::Lowering;
-use super::sizes::{Size, Sizes};
 use crate::Result;
+use crate::size::{Size, Sizes};
 
 impl<'ir> Lowering<'_, 'ir> {
     pub fn shape(&self, value: Value<'ir>) -> Result<Sizes<'ir>> {
@@ -82,11 +82,11 @@ impl<'ir> Lowering<'_, 'ir> {
 
     /// How many bits `size` has, up to its highest one.
     pub fn bit_length(&self, size: Size<'ir>) -> Size<'ir> {
-        let Size::Dynamic(value) = size else {
+        let Size::At(value) = size else {
             return Size::Known(size.known().map_or(0, |number| 64 - number.leading_zeros()).into());
         };
         let word = self.convert(value, false, self.context.int(64));
         let zeros = self.build(|b| math::int_unary(b, math::IntUnaryOp::Ctlz, word));
-        self.minus(Size::Known(64), Size::Dynamic(self.convert(zeros, false, self.context.index())))
+        self.minus(Size::Known(64), Size::At(self.convert(zeros, false, self.context.index())))
     }
 }

@@ -1,37 +1,18 @@
 //! The sizes of tensors, as numbers where those are known.
 
 use rustc_hash::FxHashMap;
-use skewer_framework::smallvec::SmallVec;
-use skewer_framework::{Block, Position, Type, TypeKind, Value, Values};
+use skewer_framework::{Block, Position, Type, TypeKind, Value};
 use skewer_upstream::arith::{IntOp, IntPredicate};
 use skewer_upstream::{cf, tensor};
 
 use super::Lowering;
 use super::scalar::{signless, storage};
 use crate::Result;
-
-/// An `index`. Two that are equal here are equal when the program runs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Size<'ir> {
-    Known(i64),
-    Dynamic(Value<'ir>),
-}
-
-pub type Sizes<'ir> = SmallVec<[Size<'ir>; 4]>;
+use crate::size::{Size, Sizes};
 
 impl Size<'_> {
     pub const ZERO: Self = Self::Known(0);
     pub const ONE: Self = Self::Known(1);
-
-    pub fn known(self) -> Option<i64> {
-        if let Self::Known(number) = self { Some(number) } else { None }
-    }
-}
-
-/// `sizes` as upstream's ops hold them: `i64::MIN` among the numbers stands for the next value.
-pub fn split<'ir>(sizes: &[Size<'ir>]) -> (Vec<i64>, Values<'ir>) {
-    let dynamic = sizes.iter().filter_map(|&size| if let Size::Dynamic(value) = size { Some(value) } else { None });
-    (sizes.iter().map(|size| size.known().unwrap_or(i64::MIN)).collect(), dynamic.collect())
 }
 
 /// A ranked tensor, whose type has just the sizes that are known.
@@ -79,7 +60,7 @@ impl<'ir> Lowering<'_, 'ir> {
     pub fn value_of(&self, size: Size<'ir>) -> Value<'ir> {
         match size {
             Size::Known(number) => self.index(number),
-            Size::Dynamic(value) => value,
+            Size::At(value) => value,
         }
     }
 
@@ -110,7 +91,7 @@ impl<'ir> Lowering<'_, 'ir> {
     ) -> Size<'ir> {
         let key = (self.block(), function, lhs, rhs);
         let earlier = self.arithmetic.borrow().get(&key).copied();
-        let size = earlier.unwrap_or_else(|| Size::Dynamic(compute()));
+        let size = earlier.unwrap_or_else(|| Size::At(compute()));
         self.arithmetic.borrow_mut().insert(key, size);
         size
     }
@@ -185,7 +166,7 @@ impl<'ir> Lowering<'_, 'ir> {
         let position = value.defining_op().map(Position::after).or(value.argument_of().map(Position::start));
         let ask = |dimension: usize| {
             let dimension = self.index(dimension as i64);
-            Size::Dynamic(self.tentative(self.build(|b| tensor::dim(b, value, dimension))))
+            Size::At(self.tentative(self.build(|b| tensor::dim(b, value, dimension))))
         };
         let size = |(dimension, size): (usize, Option<i64>)| size.map_or_else(|| ask(dimension), Size::Known);
         let position = position.expect("a value is a result or an argument");
