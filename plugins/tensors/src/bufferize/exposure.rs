@@ -1,16 +1,17 @@
 //! Follows the memrefs that show a tensor's buffer to the program, as `bufferization.to_buffer` does.
 //!
-//! One that the program frees, stores or returns is the program's own, as if from `memref.alloc`. One whose aliases
-//! all stay in its region is freed after the last use of any. Any other goes on a list, which is freed at the end of
-//! the outermost region that an alias reaches.
+//! One that the program frees, stores, returns or shares with a task is the program's own, as if from `memref.alloc`.
+//! One whose aliases all stay in its region is freed after the last use of any. Any other goes on a list, which is
+//! freed at the end of the outermost region that an alias reaches.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_framework::{Block, Builder, Op, Position, Region, Use, Value, Values, match_op};
+use skewer_framework::{Attr, Block, Builder, Op, Position, Region, Use, Value, Values, match_op};
 use skewer_upstream::arith::{self, IntOp, IntPredicate};
-use skewer_upstream::{affine, bufferization, builtin, func, linalg, memref, vector};
+use skewer_upstream::{affine, bufferization, builtin, func, linalg, llvm, memref, vector};
 
 use super::flow::{self, Functions};
 use super::{VIEWS, buffers};
+use crate::expand;
 use crate::size::Size;
 use crate::support::{is_memref, loop_nest, terminator, when};
 
@@ -119,6 +120,32 @@ pub fn only_reads(Use { op, index }: Use<'_>) -> bool {
     })
 }
 
+/// The parameters that an operand of a call may become.
+fn parameters<'ir>(used: Use<'ir>, functions: &Functions<'ir>) -> Values<'ir> {
+    let Some(call) = used.op.cast::<func::CallIndirect>().filter(|_| used.index > 0) else {
+        return flow::parameter(used, functions).into_iter().collect();
+    };
+    let callees = functions.values().filter(|function| function.function_type == call.callee.ty());
+    callees.filter_map(|callee| Some(callee.body.entry()?.argument(used.index - 1))).collect()
+}
+
+/// The results of `op` through which the memory of its operand `alias` can be reached: views, and addresses.
+fn derived<'ir>(op: Op<'ir>, alias: Value<'ir>) -> impl Iterator<Item = Value<'ir>> {
+    let gives_address = match is_memref(alias) {
+        true => op.is::<memref::ExtractAlignedPointerAsIndex>() || op.is::<builtin::UnrealizedConversionCast>(),
+        false => op.regions().len() == 0 && op.is_effectless(),
+    };
+    let is_derived = move |result: &Value<'ir>| is_memref(*result) || gives_address && result.ty().bits() != Some(1);
+    op.results().filter(is_derived).filter(move |_| !op.is::<bufferization::CloneBuffer>())
+}
+
+/// Whether the op frees this operand, or keeps it where it cannot be followed.
+fn takes_over(Use { op, index }: Use<'_>) -> bool {
+    let stores = op.is::<memref::Store>() || op.is::<affine::Store>() || op.is::<llvm::Store>();
+    let frees = op.is::<memref::Dealloc>() || op.is::<memref::Realloc>() || op.is::<bufferization::Dealloc>();
+    stores && index == 0 || frees || op.attr("callee").and_then(Attr::as_symbol) == Some("free")
+}
+
 fn fate<'ir>(buffer: Value<'ir>, function: Op<'ir>, functions: &Functions<'ir>) -> Fate<'ir> {
     let home = buffer.block().and_then(Block::region);
     let depth = |region: Region<'ir>| region.parent().ancestors().count();
@@ -127,28 +154,19 @@ fn fate<'ir>(buffer: Value<'ir>, function: Op<'ir>, functions: &Functions<'ir>) 
     while let Some(alias) = pending.pop() {
         let is_here = alias.is_defined_inside(function);
         fate.aliases.extend(is_here.then_some(alias));
-        for used @ Use { op, index } in alias.uses() {
+        for used @ Use { op, .. } in alias.uses() {
             let mut next = flow::receivers(used);
-            let parameter = flow::parameter(used, functions);
-            let is_passed = !next.is_empty() || parameter.is_some() || op.is_terminator();
-            let is_stored = index == 0 && (op.is::<memref::Store>() || op.is::<affine::Store>());
-            let is_freed =
-                op.is::<memref::Dealloc>() || op.is::<memref::Realloc>() || op.is::<bufferization::Dealloc>();
-            fate.is_given |= is_stored || is_freed || is_here && op.is::<func::Return>();
+            next.extend(parameters(used, functions));
+            let is_passed = !next.is_empty() && !op.is::<func::CallIndirect>() || op.is_terminator();
+            let in_task =
+                op.ancestors().any(|outer| expand::outlives_itself(outer) && !buffer.is_defined_inside(outer));
+            fate.is_given |= takes_over(used) || is_here && (op.is::<func::Return>() || in_task);
             fate.is_written |= !is_passed && !only_reads(used);
             leaves |= op.is_terminator() && op.block().and_then(Block::region) == home;
-            // An address cannot be followed, so it is good until the function returns.
-            if op.is::<memref::ExtractAlignedPointerAsIndex>() || op.is::<builtin::UnrealizedConversionCast>() {
-                (fate.is_written, fate.scope) = (true, Some(function.region(0)));
-            }
-            next.extend(parameter);
-            if !op.is::<bufferization::CloneBuffer>() {
-                next.extend(op.results().filter(|&result| is_memref(result)));
-            }
-            pending.extend(next.into_iter().filter(|&value| seen.insert(value)));
+            pending.extend(next.into_iter().chain(derived(op, alias)).filter(|&value| seen.insert(value)));
         }
     }
-    if leaves && fate.scope.is_none() {
+    if leaves {
         // The regions of one loop pass values to each other, so the loop's own region is the one that they share.
         let regions = fate.aliases.iter().filter_map(|alias| alias.block()?.region());
         let outermost = regions.min_by_key(|&region| depth(region));

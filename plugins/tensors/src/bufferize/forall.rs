@@ -15,6 +15,9 @@ use crate::support::terminator;
 impl<'ir> Walk<'_, 'ir> {
     pub(super) fn forall(&mut self, forall: &scf::Forall<'ir>) -> Result {
         let (op, body) = (forall.op, forall.body.block());
+        if forall.tensors.iter().any(|shared| shared.ty().is_sparse()) {
+            return Err(op.error("cannot share a sparse tensor among its iterations"));
+        }
         let (mut results, mut shared, mut targets) = (Vec::new(), Vec::new(), Vec::new());
         for (index, &initial) in forall.tensors.iter().enumerate() {
             let (argument, tensor) = (flow::carried(op, index), self.tensor(initial));

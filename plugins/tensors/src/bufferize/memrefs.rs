@@ -5,7 +5,7 @@ use skewer_upstream::arith::{self, IntOp, IntPredicate};
 use skewer_upstream::{bufferization, memref};
 
 use super::loans::{Lent, root};
-use super::storage::LASTING;
+use super::storage::{LASTING, Ownership};
 use super::tensor::Tensor;
 use super::{Walk, buffers};
 use crate::Result;
@@ -68,6 +68,9 @@ impl<'ir> Walk<'_, 'ir> {
         let Some(result) = put.out else {
             if source.buffer() != Some(put.into) {
                 self.store(&source, put.into);
+            } else if let Some(storage) = source.storage().filter(|&it| self.storages.get(it).is_on_loan) {
+                // The memref must keep these elements, whatever becomes of the tensor.
+                self.storages.get_mut(storage).ownership = Ownership::Shared;
             }
             return;
         };

@@ -15,8 +15,12 @@ use crate::Result;
 use crate::size::{self, Size};
 use crate::support::{blocks_of, captures, choose, is_tensor, replace_inside};
 
-/// The one op whose region may run after the op has ended.
 pub const TASK: &str = "omp.task";
+
+/// Whether the region of `op` may still run when the op has ended.
+pub fn outlives_itself(op: Op<'_>) -> bool {
+    op.name() == TASK || op.name() == "omp.taskloop" && op.attr("nogroup").is_some()
+}
 
 /// Rewrites the ops in an isolated op.
 pub fn run<'ir>(body: Op<'ir>, b: &mut Builder<'ir>) -> Result {
@@ -72,7 +76,7 @@ fn rewrite<'ir>(op: Op<'ir>, b: &mut Builder<'ir>) -> Result {
         else => match op.cast::<arith::Select>().filter(|it| is_tensor(it.out) && !is_tensor(it.condition)) {
             Some(it) => choose(b, it.condition, &[it.out.ty()], |_, holds| one(if holds { it.if_true } else { it.if_false })),
             None if is_elementwise(op) => elementwise(b, op)?,
-            None if op.name() == TASK => return Ok(privatize(b, op)),
+            None if outlives_itself(op) => return privatize(b, op),
             None => return Ok(()),
         },
     });
@@ -81,11 +85,15 @@ fn rewrite<'ir>(op: Op<'ir>, b: &mut Builder<'ir>) -> Result {
 }
 
 /// Gives a task its own copy of each tensor that it uses, which it then frees.
-fn privatize<'ir>(b: &mut Builder<'ir>, task: Op<'ir>) {
+fn privatize<'ir>(b: &mut Builder<'ir>, task: Op<'ir>) -> Result {
     for shared in captures(task).into_iter().filter(|&value| is_tensor(value)) {
+        if task.name() != TASK {
+            return Err(task.error("must wait for its tasks, since they use a tensor from outside"));
+        }
         let own = bufferization::alloc_tensor(b, &[], Some(shared), None, shared.ty());
         replace_inside(b, task, shared, own);
     }
+    Ok(())
 }
 
 /// The scalar that `extract` reads, if its tensor lists it.
