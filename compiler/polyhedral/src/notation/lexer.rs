@@ -96,6 +96,11 @@ impl<'a> Lexer<'a> {
         self.span.start
     }
 
+    /// Whether the next token follows a minus sign with no blank between.
+    pub(crate) fn touches_minus(&self) -> bool {
+        self.text[..self.span.start].ends_with('-')
+    }
+
     pub(crate) fn advance(&mut self) {
         let rest = skip_blanks(&self.text[self.span.end..]);
         let prefix = |accept: fn(char) -> bool| &rest[..rest.find(|next| !accept(next)).unwrap_or(rest.len())];

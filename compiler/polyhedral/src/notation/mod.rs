@@ -1,5 +1,6 @@
 //! isl's notation, read and written.
 
+mod arithmetic;
 mod lexer;
 mod meaning;
 mod parser;

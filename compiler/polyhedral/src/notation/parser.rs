@@ -4,11 +4,9 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::meaning::Meaning;
-use super::syntax::{self, MAX_VARIABLES};
+use super::syntax::{self, MAX_VARIABLES, Parameters};
 use super::{Lexer, Token};
-use crate::{
-    Aff, Budget, Error, Map, MultiUnionPwAff, Name, Params, PwAff, Result, Space, UnionMap, UnionPwAff, merge_params,
-};
+use crate::{Aff, Budget, Error, Map, MultiUnionPwAff, Name, PwAff, Result, Space, UnionMap, UnionPwAff, merge_params};
 
 /// Reads objects in isl's notation, one after another. For a single one, `str::parse` is shorter.
 pub struct Parser<'a> {
@@ -37,12 +35,12 @@ impl<'a> Parser<'a> {
         if self.at_end() { Ok(()) } else { Err(self.lexer.expected("the end of the input")) }
     }
 
-    /// `[n, m] ->`, if that is next.
-    fn params(&mut self, outer: &Params) -> Result<Params> {
-        if !self.lexer.is_at("[") {
-            return Ok(outer.clone());
+    /// `[n, m = 0:n] ->`, if that is next.
+    fn params(&mut self, outer: &Parameters) -> Result<Parameters> {
+        let mut all = outer.clone();
+        if !self.lexer.eat("[") {
+            return Ok(all);
         }
-        self.lexer.advance();
         let mut names: Vec<Name> = Vec::new();
         while !self.lexer.is_at("]") && (names.is_empty() || self.lexer.eat(",")) {
             let offset = self.lexer.offset();
@@ -50,20 +48,38 @@ impl<'a> Parser<'a> {
             if names.contains(&name) {
                 return Err(self.lexer.error_at(offset, format!("the parameter `{name}` is listed twice")));
             }
-            if outer.len() + names.len() >= MAX_VARIABLES {
+            if outer.names.len() + names.len() >= MAX_VARIABLES {
                 return Err(self.lexer.error_at(offset, format!("more than {MAX_VARIABLES} variables")));
             }
-            names.push(name);
+            names.push(name.clone());
+            if self.lexer.eat("=") {
+                all.names = merge_params(&outer.names, &names.clone().into());
+                let index = all.names.iter().position(|known| *known == name).expect("it has just been added");
+                syntax::parameter_range(&mut self.lexer, &mut all, index)?;
+            }
         }
         self.lexer.expect("]")?;
         self.lexer.expect("->")?;
-        Ok(merge_params(outer, &names.into()))
+        Ok(Parameters { names: merge_params(&outer.names, &names.into()), ..all })
+    }
+
+    /// Whether a list of parameters is next, and not one of functions.
+    fn is_at_params(&self) -> bool {
+        let (mut ahead, mut open) = (self.lexer.clone(), 0);
+        while (open > 0 || ahead.is_at("[")) && !ahead.is_at("{") && ahead.peek() != Token::End {
+            open += i32::from(ahead.is_at("[")) - i32::from(ahead.is_at("]"));
+            ahead.advance();
+            if open == 0 {
+                return ahead.is_at("->");
+            }
+        }
+        false
     }
 
     /// `{ clause; ... }`. `visit` gets each clause's meaning, and an error to give if it does not fit.
     fn clauses(
         &mut self,
-        params: &Params,
+        params: &Parameters,
         mut visit: impl FnMut(&Meaning, &dyn Fn(&str) -> Error) -> Result<()>,
     ) -> Result<()> {
         self.lexer.expect("{")?;
@@ -73,22 +89,22 @@ impl<'a> Parser<'a> {
                 return Err(self.lexer.expected("`;` or `}`"));
             }
             let misfit = |message: &str| self.lexer.error_at(clause.offset, message);
-            visit(&Meaning::new(&clause, params, &self.lexer, self.budget), &misfit)?;
+            visit(&Meaning::new(&clause, &params.names, &self.lexer, self.budget), &misfit)?;
         }
         Ok(())
     }
 
     /// Sets and maps in any number of spaces.
     pub fn union_map(&mut self) -> Result<UnionMap> {
-        let params = self.params(&Params::default())?;
-        let mut union = UnionMap::empty(params.clone());
+        let params = self.params(&Parameters::default())?;
+        let mut union = UnionMap::empty(params.names.clone());
         self.clauses(&params, |meaning, _| meaning.map().map(|map| union.add(map)))?;
         Ok(union)
     }
 
     /// A set or a map in one space. `{ }` is an empty set of parameter values.
     pub fn map(&mut self) -> Result<Map> {
-        let params = self.params(&Params::default())?;
+        let params = self.params(&Parameters::default())?;
         let mut all: Option<Map> = None;
         self.clauses(&params, |meaning, misfit| {
             let map = meaning.map()?;
@@ -101,7 +117,7 @@ impl<'a> Parser<'a> {
             }
             Ok(())
         })?;
-        Ok(all.unwrap_or_else(|| Map::empty(Space::parameters(params))))
+        Ok(all.unwrap_or_else(|| Map::empty(Space::parameters(params.names))))
     }
 
     /// A function by cases, in one space.
@@ -118,10 +134,10 @@ impl<'a> Parser<'a> {
 
     /// A function by cases, in any number of spaces.
     pub fn union_pw_aff(&mut self) -> Result<UnionPwAff> {
-        self.functions(&Params::default())
+        self.functions(&Parameters::default())
     }
 
-    fn functions(&mut self, outer: &Params) -> Result<UnionPwAff> {
+    fn functions(&mut self, outer: &Parameters) -> Result<UnionPwAff> {
         let (params, budget) = (self.params(outer)?, self.budget);
         let mut union = UnionPwAff::default();
         self.clauses(&params, |meaning, misfit| {
@@ -145,15 +161,7 @@ impl<'a> Parser<'a> {
     /// A bracketed list of functions, such as `[n] -> [{ S[i] -> [(i)] }, { S[i] -> [(n)] }]`.
     pub fn multi_union_pw_aff(&mut self) -> Result<MultiUnionPwAff> {
         let is_bracketed = self.lexer.eat("(");
-        let mut ahead = self.lexer.clone();
-        while matches!(ahead.peek(), Token::Name(_) | Token::Symbol(",")) || ahead.offset() == self.lexer.offset() {
-            if ahead.peek() == Token::End {
-                break;
-            }
-            ahead.advance();
-        }
-        let has_params = ahead.eat("]") && ahead.is_at("->");
-        let params = if has_params { self.params(&Params::default())? } else { Params::default() };
+        let params = if self.is_at_params() { self.params(&Parameters::default())? } else { Parameters::default() };
         let is_bracketed = is_bracketed || self.lexer.eat("(");
         let name = if let Token::Name(_) = self.lexer.peek() { Some(self.lexer.name()?.into()) } else { None };
         self.lexer.expect("[")?;

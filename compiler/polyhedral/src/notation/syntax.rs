@@ -8,9 +8,7 @@ use crate::{Int, Params, Result, Tuple};
 
 /// Rows are dense, so far more variables than this would only exhaust the memory.
 pub(super) const MAX_VARIABLES: usize = 1000;
-const MAX_DIGITS: usize = 1000;
 const COMPARISONS: [&str; 10] = ["<=", "<", ">=", ">", "=", "!=", "<<", "<<=", ">>", ">>="];
-const FUNCTIONS: [&str; 6] = ["floor", "ceil", "floord", "ceild", "min", "max"];
 
 /// An expression or a formula. One grammar serves both, as a parenthesis may open either.
 pub(super) struct Node {
@@ -37,22 +35,36 @@ pub(super) struct Clause {
     pub n_vars: usize,
 }
 
-struct Grammar<'a, 'l> {
-    lexer: &'l mut Lexer<'a>,
+pub(super) struct Grammar<'a, 'l> {
+    pub lexer: &'l mut Lexer<'a>,
     scope: Vec<(&'a str, usize)>,
     params: &'l Params,
     clause: Clause,
     /// Between the brackets of a tuple a new variable would take the place of a dimension.
     in_tuple: bool,
     /// A sum that was read before it turned out to start a formula.
-    read_ahead: Option<Rc<Node>>,
+    pub read_ahead: Option<Rc<Node>>,
 }
 
-pub(super) fn clause(lexer: &mut Lexer, params: &Params) -> Result<Clause> {
-    let offset = lexer.offset();
-    let clause =
-        Clause { offset, tuples: Vec::new(), entries: Vec::new(), conditions: Vec::new(), n_vars: params.len() };
-    let mut grammar = Grammar { lexer, scope: Vec::new(), params, clause, in_tuple: true, read_ahead: None };
+/// The parameters of what stands between braces, and the conditions that their list puts on them.
+#[derive(Clone, Default)]
+pub(super) struct Parameters {
+    pub names: Params,
+    pub conditions: Vec<Rc<Node>>,
+}
+
+/// Reads the value or the range of `parameters.names[index]`, which follows its `=`.
+pub(super) fn parameter_range(lexer: &mut Lexer, parameters: &mut Parameters, index: usize) -> Result<()> {
+    let variable = node(lexer.offset(), Kind::Variable(index));
+    let mut grammar = Grammar::new(lexer, parameters);
+    let value = grammar.value_or_range(&variable)?;
+    grammar.clause.conditions.extend(value.map(|value| apply("=", vec![variable, value])));
+    parameters.conditions = grammar.clause.conditions;
+    Ok(())
+}
+
+pub(super) fn clause(lexer: &mut Lexer, parameters: &Parameters) -> Result<Clause> {
+    let mut grammar = Grammar::new(lexer, parameters);
     if !grammar.lexer.is_at(":") {
         loop {
             let tuple = grammar.tuple()?;
@@ -70,20 +82,26 @@ pub(super) fn clause(lexer: &mut Lexer, params: &Params) -> Result<Clause> {
     Ok(grammar.clause)
 }
 
-fn node(offset: usize, kind: Kind) -> Rc<Node> {
+pub(super) fn node(offset: usize, kind: Kind) -> Rc<Node> {
     Rc::new(Node { offset, kind })
 }
 
-fn apply(operator: &'static str, operands: Vec<Rc<Node>>) -> Rc<Node> {
+pub(super) fn apply(operator: &'static str, operands: Vec<Rc<Node>>) -> Rc<Node> {
     node(operands[0].offset, Kind::Apply(operator, operands))
 }
 
-fn joined(operator: &'static str, mut operands: Vec<Rc<Node>>) -> Rc<Node> {
+pub(super) fn joined(operator: &'static str, mut operands: Vec<Rc<Node>>) -> Rc<Node> {
     if operands.len() == 1 { operands.remove(0) } else { apply(operator, operands) }
 }
 
-impl<'a> Grammar<'a, '_> {
-    fn lookup(&self, name: &str) -> Option<usize> {
+impl<'a, 'l> Grammar<'a, 'l> {
+    fn new(lexer: &'l mut Lexer<'a>, Parameters { names, conditions }: &'l Parameters) -> Self {
+        let (offset, conditions) = (lexer.offset(), conditions.clone());
+        let clause = Clause { offset, tuples: Vec::new(), entries: Vec::new(), conditions, n_vars: names.len() };
+        Grammar { lexer, scope: Vec::new(), params: names, clause, in_tuple: true, read_ahead: None }
+    }
+
+    pub(super) fn lookup(&self, name: &str) -> Option<usize> {
         let local = self.scope.iter().rfind(|(bound, _)| *bound == name).map(|(_, var)| *var);
         local.or_else(|| self.params.iter().position(|param| **param == *name))
     }
@@ -96,14 +114,18 @@ impl<'a> Grammar<'a, '_> {
         Ok(node(self.lexer.offset(), Kind::Variable(self.clause.n_vars - 1)))
     }
 
-    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.lexer.enter()?;
         let result = rule(self)?;
         self.lexer.leave(1);
         Ok(result)
     }
 
-    fn separated(&mut self, separator: &'static str, rule: fn(&mut Self) -> Result<Rc<Node>>) -> Result<Vec<Rc<Node>>> {
+    pub(super) fn separated(
+        &mut self,
+        separator: &'static str,
+        rule: fn(&mut Self) -> Result<Rc<Node>>,
+    ) -> Result<Vec<Rc<Node>>> {
         let mut operands = vec![rule(self)?];
         while self.lexer.eat(separator) {
             operands.push(rule(self)?);
@@ -165,17 +187,22 @@ impl<'a> Grammar<'a, '_> {
                 return Ok(());
             }
         }
+        *self.clause.entries.last_mut().expect("pushed above") = self.value_or_range(&variable)?;
+        Ok(())
+    }
+
+    /// Gives a value. A range becomes conditions on `variable`.
+    fn value_or_range(&mut self, variable: &Rc<Node>) -> Result<Option<Rc<Node>>> {
         let low = if self.lexer.is_at(":") { None } else { Some(self.value()?) };
         if !self.lexer.eat(":") {
-            *self.clause.entries.last_mut().expect("pushed above") = low;
-            return Ok(());
+            return Ok(low);
         }
         self.clause.conditions.extend(low.map(|low| apply("<=", vec![low, variable.clone()])));
         if !self.lexer.is_at(",") && !self.lexer.is_at("]") {
             let high = self.sum()?;
-            self.clause.conditions.push(apply("<=", vec![variable, high]));
+            self.clause.conditions.push(apply("<=", vec![variable.clone(), high]));
         }
-        Ok(())
+        Ok(None)
     }
 
     /// A sum, or `condition ? value : value`. Unlike a formula it ends at a comma.
@@ -188,10 +215,13 @@ impl<'a> Grammar<'a, '_> {
         self.formula()
     }
 
-    fn formula(&mut self) -> Result<Rc<Node>> {
+    pub(super) fn formula(&mut self) -> Result<Rc<Node>> {
         self.nested(|this| {
-            let first =
-                joined("or", this.separated("or", |this| Ok(joined("and", this.separated("and", Self::literal)?)))?);
+            let mut cases = Vec::new();
+            while cases.is_empty() || this.lexer.eat("or") || this.lexer.eat("|") {
+                cases.push(joined("and", this.separated("and", Self::literal)?));
+            }
+            let first = joined("or", cases);
             if this.lexer.eat("implies") {
                 Ok(apply("or", vec![apply("not", vec![first]), this.formula()?]))
             } else if this.lexer.eat("?") {
@@ -250,89 +280,5 @@ impl<'a> Grammar<'a, '_> {
         }
         self.scope.truncate(outer_scope);
         Ok(node(offset, Kind::Exists(vars, joined("and", conditions))))
-    }
-
-    fn sum(&mut self) -> Result<Rc<Node>> {
-        if let Some(sum) = self.read_ahead.take() {
-            return Ok(sum);
-        }
-        let mut terms = vec![self.term()?];
-        while self.lexer.eat("+") || self.lexer.is_at("-") {
-            terms.push(self.term()?);
-        }
-        Ok(joined("+", terms))
-    }
-
-    /// As in isl, a sign or a coefficient applies to the rest of the term: `-2i mod 3` is `-2(i mod 3)`.
-    fn term(&mut self) -> Result<Rc<Node>> {
-        if self.lexer.eat("-") {
-            return Ok(apply("-", vec![self.nested(Self::term)?]));
-        }
-        let mut product = self.factor()?;
-        let mut levels = 0;
-        loop {
-            let operator = match self.lexer.peek() {
-                Token::Symbol(operator @ ("*" | "/" | "//" | "%" | "mod")) => {
-                    self.lexer.advance();
-                    operator
-                }
-                Token::Name(_) | Token::Symbol("(" | "[") if matches!(product.kind, Kind::Number(_)) => "*",
-                _ => break,
-            };
-            self.lexer.enter()?;
-            levels += 1;
-            let is_coefficient = operator == "*" && matches!(product.kind, Kind::Number(_));
-            product = apply(operator, vec![product, if is_coefficient { self.term()? } else { self.factor()? }]);
-        }
-        self.lexer.leave(levels);
-        Ok(product)
-    }
-
-    fn power_of(&mut self, digits: &str) -> Result<Int> {
-        let base: Int = digits.parse()?;
-        if !self.lexer.eat("^") {
-            return Ok(base);
-        }
-        let most = MAX_DIGITS / digits.len();
-        let exponent = if let Token::Number(exponent) = self.lexer.peek() { exponent.parse().ok() } else { None };
-        let exponent: usize = exponent
-            .filter(|&exponent| exponent <= most)
-            .ok_or_else(|| self.lexer.expected(&format!("an exponent up to {most}")))?;
-        self.lexer.advance();
-        Ok((0..exponent).fold(Int::ONE, |power, _| power * &base))
-    }
-
-    fn factor(&mut self) -> Result<Rc<Node>> {
-        let (offset, token) = (self.lexer.offset(), self.lexer.peek());
-        if !matches!(token, Token::Number(_) | Token::Name(_) | Token::Symbol("(" | "[" | "-" | "true" | "false")) {
-            return Err(self.lexer.expected("an expression"));
-        }
-        self.lexer.advance();
-        let kind = match token {
-            Token::Number(digits) if digits.len() <= MAX_DIGITS => Kind::Number(self.power_of(digits)?),
-            Token::Symbol("(") => {
-                let inner = self.formula()?;
-                self.lexer.expect(")")?;
-                return Ok(inner);
-            }
-            Token::Symbol("[") => {
-                let inner = self.nested(Self::sum)?;
-                self.lexer.expect("]")?;
-                Kind::Apply("floor", vec![inner])
-            }
-            Token::Symbol("-") => Kind::Apply("-", vec![self.nested(Self::factor)?]),
-            Token::Symbol(truth) => Kind::Apply(if truth == "true" { "and" } else { "or" }, Vec::new()),
-            Token::Name(name) => match (self.lookup(name), FUNCTIONS.into_iter().find(|known| *known == name)) {
-                (_, Some(function)) if self.lexer.eat("(") => {
-                    let arguments = self.nested(|this| this.separated(",", Self::sum))?;
-                    self.lexer.expect(")")?;
-                    Kind::Apply(function, arguments)
-                }
-                (Some(var), _) => Kind::Variable(var),
-                _ => return Err(self.lexer.error_at(offset, format!("`{name}` is not a parameter or a variable"))),
-            },
-            _ => return Err(self.lexer.error_at(offset, format!("a number may have at most {MAX_DIGITS} digits"))),
-        };
-        Ok(node(offset, kind))
     }
 }

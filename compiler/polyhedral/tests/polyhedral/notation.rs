@@ -19,6 +19,15 @@ fn each_shorthand_means_its_long_form() {
         ("{ [i] -> [-i mod 3, 2i mod 3, 2 * i // 3] }", "{ [i] -> [-(i mod 3), 2(i mod 3), 2 floor(i / 3)] }"),
         ("\u{feff}[n] ->\r\n { [i'] : # why\r\n i' = 2(n + 1) \\\r\n }", "[n] -> { [2n + 2] : true }"),
         ("{ A[B[i] -> [j]] -> [] : false }", "{ }"),
+        ("{ [i] | i = 1 | i > 2 and i < 4 }", "{ [1]; [3] }"),
+        (
+            "[n = 0:9, m = n + 1, k = :m] -> { [n]; A[] }",
+            "[n, m, k] -> { [n] : 0 <= n < 10 and k <= m = n + 1; A[] : 0 <= n < 10 and k <= m = n + 1 }",
+        ),
+        (
+            "{ [(-7) // 2, -(7 // 2), -(2^2), - 2^2, -2^3, (11 // 2) * 2, 11 // (2 * 2)] }",
+            "{ [-4, -3, -4, -4, -8, 10, 2] }",
+        ),
     ] {
         let [short, long] =
             [short, long].map(|text| text.parse::<UnionMap>().unwrap_or_else(|e| panic!("{text}: {e}")));
@@ -53,6 +62,21 @@ fn errors_say_where_and_what() {
     ] {
         assert_eq!(text.parse::<UnionMap>().unwrap_err().to_string(), message);
     }
+}
+
+#[test]
+fn what_isl_groups_otherwise_needs_brackets() {
+    for value in ["-7 // 2", "i - 7 // 2", "2 * -2^3 // 3", "-2^2", "i * -2^2", "i // 2 * 2", "floor(i / 2 * 2)"] {
+        let error = format!("{{ [i] -> [{value}] }}").parse::<UnionMap>().unwrap_err();
+        assert!(error.to_string().contains("needs brackets"), "{value}: {error}");
+    }
+}
+
+#[test]
+fn a_range_of_a_parameter_restricts_functions() {
+    let band = "[n = 1:] -> [{ S[i] -> [(i)] }, [m = n] -> { S[i] -> [(m)] }]".parse::<MultiUnionPwAff>().unwrap();
+    let long = "[n] -> [{ S[i] -> [(i)] : n >= 1 }, [m] -> { S[i] -> [(m)] : n >= 1 and m = n }]";
+    assert_eq!(band.to_string(), long.parse::<MultiUnionPwAff>().unwrap().to_string());
 }
 
 #[test]
