@@ -20,10 +20,13 @@ func.func @same(%m: memref<?xf32> {llvm.noalias}, %z: complex<f32>) -> memref<?x
 // CHECK:        ssa.call @_mlir_ciface_from_c(%[[SLOT]]) : (!ssa.ptr) -> i32
 func.func private @from_c(memref<*xf32>) -> si32 attributes {llvm.emit_c_interface}
 
-// Padding fills the integer registers, so that the two words of the struct go on the stack.
-// X86: ssa.func external @by_value(i32, f64, i64, i64, i64, i64, i64, i64, i64){{$}}
-// ARM: ssa.func external @by_value(i32, f64, i64, i64, i64, i64, i64, i64, i64, i64, i64){{$}}
+// CHECK: ssa.func external @by_value(!ssa.ptr {align = 8 : i64, byval = 16 : i64}, i32, f64)
 llvm.func @by_value(!llvm.ptr {llvm.byval = !llvm.struct<(i64, i32)>}, i32, f64)
+
+// On aarch64, an array that does not fit the registers uses them up, and goes on the stack whole.
+// X86: ssa.func external @late(f32, f32, f32, f32, f32, f32, f32, f32, f32)
+// ARM: ssa.func external @late(f32, f32, f32, f32, f32, f32, f32, f32, !ssa.ptr {align = 8 : i64, byval = 12 : i64})
+llvm.func @late(!llvm.array<6 x f32>, !llvm.array<3 x f32>)
 
 // Ops of ssa may stand among the others.
 // CHECK:      ssa.func internal @mixed(%arg0: i64) -> i64

@@ -6,6 +6,7 @@ use std::thread;
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::Function;
+use cranelift_codegen::isa::unwind::{UnwindInfo, systemv};
 use cranelift_codegen::{CompiledCode, Context};
 use cranelift_module::{FuncId, ModuleReloc};
 
@@ -23,17 +24,27 @@ static PROCESSORS: LazyLock<usize> = LazyLock::new(|| thread::available_parallel
 pub struct Code {
     pub bytes: Vec<u8>,
     pub relocations: Vec<ModuleReloc>,
+    pub frame: systemv::UnwindInfo,
 }
 
-pub fn size(function: &Function) -> usize {
-    function.dfg.num_insts()
+/// A function that waits to be compiled.
+pub struct Job {
+    pub function: Function,
+    /// Whether `improve` is to work on it.
+    pub optimize: bool,
+}
+
+impl Job {
+    pub fn size(&self) -> usize {
+        self.function.dfg.num_insts()
+    }
 }
 
 /// The code of each function, in their order. It does not depend on the number of threads.
-pub fn all(functions: Vec<(FuncId, Function)>, machine: &Machine) -> Vec<Result<Code, String>> {
+pub fn all(functions: Vec<Job>, machine: &Machine) -> Vec<Result<Code, String>> {
     let mut queue: Vec<_> = functions.into_iter().enumerate().collect();
-    queue.sort_by_key(|(_, (_, function))| Reverse(size(function)));
-    let beside_largest: usize = queue.iter().skip(1).map(|(_, (_, function))| size(function)).sum();
+    queue.sort_by_key(|(_, job)| Reverse(job.size()));
+    let beside_largest: usize = queue.iter().skip(1).map(|(_, job)| job.size()).sum();
     let wanted = (1 + beside_largest / SHARE).min(queue.len()).min(MOST_THREADS);
     let threads = if wanted > 1 { wanted.min(*PROCESSORS) } else { 1 };
 
@@ -41,7 +52,7 @@ pub fn all(functions: Vec<(FuncId, Function)>, machine: &Machine) -> Vec<Result<
     let work = || {
         let mut encoder = Encoder { machine, context: Context::new() };
         std::iter::from_fn(|| queue.lock().unwrap_or_else(PoisonError::into_inner).next())
-            .map(|(place, (id, function))| (place, encoder.encode(id, function)))
+            .map(|(place, job)| (place, encoder.encode(job)))
             .collect::<Vec<_>>()
     };
     let mut done = thread::scope(|scope| {
@@ -64,17 +75,21 @@ struct Encoder<'machine> {
 }
 
 impl Encoder<'_> {
-    fn encode(&mut self, id: FuncId, mut function: Function) -> Result<Code, String> {
-        if self.machine.optimize {
+    fn encode(&mut self, Job { mut function, optimize }: Job) -> Result<Code, String> {
+        if optimize {
             improve::improve(&mut function, self.machine.is_x86);
         }
-        let (compiled, bytes) = self.machine_code(function)?;
+        let (compiled, bytes) = self.machine_code(function, optimize)?;
+        let frame = compiled.create_unwind_info(&*self.machine.isa).map_err(|error| error.to_string())?;
+        let Some(UnwindInfo::SystemV(frame)) = frame else { return Err("it has no unwind table".into()) };
+        // The number only matters for a reference into the function itself, which we never make.
+        let id = FuncId::from_u32(0);
         let relocation = |relocation| ModuleReloc::from_mach_reloc(relocation, &self.context.func, id);
-        Ok(Code { bytes, relocations: compiled.buffer.relocs().iter().map(relocation).collect() })
+        Ok(Code { bytes, relocations: compiled.buffer.relocs().iter().map(relocation).collect(), frame })
     }
 
-    fn machine_code(&mut self, plain: Function) -> Result<(CompiledCode, Vec<u8>), String> {
-        if self.machine.optimize && self.machine.has_avx2_and_fma {
+    fn machine_code(&mut self, plain: Function, optimize: bool) -> Result<(CompiledCode, Vec<u8>), String> {
+        if optimize && self.machine.has_avx2_and_fma {
             let mut function = plain.clone();
             let stand_ins = StandIns::insert(&mut function);
             improve::sink_loads(&mut function);

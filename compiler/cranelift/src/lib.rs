@@ -1,17 +1,21 @@
 //! The Cranelift back end: from a module of `ssa` ops to a position-independent ELF object.
 //!
 //! `translate` turns each function into Cranelift's IR and legalises on the way, `improve` prepares its loops,
-//! `encode` has Cranelift compile it, and `object` gathers the results.
+//! `encode` has Cranelift compile it, `object` gathers the results, and `elf` writes them.
 //!
 //! This crate is internal to Skewer, and may change in any release.
 
 #![forbid(unsafe_code)]
 
+mod data;
+mod elf;
 mod encode;
 mod improve;
 mod machine;
 mod object;
+mod protection;
 mod shape;
+mod stubs;
 mod symbols;
 mod translate;
 
@@ -27,6 +31,10 @@ pub struct Options<'target> {
     pub cpu: &'target str,
     /// Whether to spend time on faster code.
     pub optimize: bool,
+    /// Whether the object is only loaded into this process, where no loader reads its notes.
+    pub is_for_jit: bool,
+    /// Whether the function of this name is known never to be left by an exception or a `longjmp`.
+    pub always_returns: fn(&str) -> bool,
 }
 
 /// What to produce.
@@ -38,8 +46,13 @@ pub enum Output {
     Clif,
 }
 
+/// Reports that `op` needs what only the other back end has. `problem` starts the message.
+fn refuse(op: Op<'_>, problem: &str) -> Failed {
+    op.error(format!("{problem} is not supported by Cranelift; use --backend=llvm"))
+}
+
 /// Compiles `module`, which holds only `ssa` ops. Errors are reported as diagnostics.
 pub fn compile(module: Op<'_>, options: &Options<'_>, output: Output) -> Result<Vec<u8>, Failed> {
     let machine = machine::Machine::new(options).map_err(|problem| module.location().error(problem))?;
-    object::compile(module, &machine, output)
+    object::compile(module, &machine, options, output)
 }

@@ -44,7 +44,7 @@ impl Machine {
             ("preserve_frame_pointers", "true"),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
-            ("unwind_info", "false"),
+            ("unwind_info", "true"),
         ] {
             shared.set(name, value).map_err(|error| error.to_string())?;
         }

@@ -1,142 +1,158 @@
 //! The symbols of the object: the module's own, and those that legalisation adds.
 
-use cranelift_codegen::ir::{ArgumentExtension, Signature};
-use cranelift_codegen::isa::CallConv;
-use cranelift_module::{DataDescription, DataId, FuncId, FuncOrDataId, Linkage, Module, ModuleResult};
-use cranelift_object::ObjectModule;
+use std::rc::Rc;
+
+use cranelift_codegen::binemit::Reloc;
 use rustc_hash::FxHashMap;
-use skewer_framework::{Attr, Op};
-use skewer_ssa as ssa;
+use skewer_framework::{Failed, Op};
+use skewer_ssa::{self as ssa, Abi, Linkage, Placement};
+
+use crate::elf::{Contents, Elf, Kind, Reference, Symbol};
+use crate::machine::Machine;
+use crate::stubs::Stub;
 
 /// What a caller must know of a function.
 #[derive(Clone, Default)]
 pub struct Convention {
     /// For a variadic function, how many arguments come before the `...`.
     pub fixed: Option<usize>,
-    pub arguments: Vec<ArgumentExtension>,
-    pub results: Vec<ArgumentExtension>,
+    pub abi: Abi,
 }
 
-impl Convention {
-    fn of(function: &ssa::Func<'_>) -> Self {
-        let count = || function.function_type.as_function().map(|(inputs, _)| inputs.len());
-        Self {
-            fixed: function.variadic.then(count).flatten(),
-            arguments: extensions(function.op, "arg_attrs"),
-            results: extensions(function.op, "res_attrs"),
-        }
-    }
-}
-
-fn extensions(function: Op<'_>, list: &str) -> Vec<ArgumentExtension> {
-    let extension = |marks: Attr<'_>| {
-        let marks = marks.as_dictionary().unwrap_or_default();
-        let signed = marks.iter().any(|(name, _)| name.ends_with("signext"));
-        if signed { ArgumentExtension::Sext } else { ArgumentExtension::Uext }
-    };
-    function.attr(list).and_then(Attr::as_array).unwrap_or_default().into_iter().map(extension).collect()
+/// How code gets at a symbol.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// It is defined here for good, so it can be called directly.
+    Near,
+    /// Through the linker's tables.
+    Linked,
+    /// Its address is read from this constant. A linker would turn a read of its own table into a 32-bit offset.
+    Far(Symbol),
 }
 
 pub struct Symbols {
-    pub module: ObjectModule,
-    conventions: FxHashMap<FuncId, Convention>,
-    variadic_thunks: FxHashMap<u32, FuncId>,
-    /// Symbols that may stay undefined.
-    pub weak_imports: Vec<FuncOrDataId>,
+    pub elf: Elf,
+    is_x86: bool,
+    names: FxHashMap<String, Symbol>,
+    /// That of each symbol, by its number.
+    reaches: Vec<Reach>,
+    conventions: FxHashMap<Symbol, Rc<Convention>>,
+    stubs: FxHashMap<Stub, Symbol>,
     /// The function that prints a message and aborts, once something calls it.
-    pub trap: Option<FuncId>,
+    pub trap: Option<Symbol>,
 }
 
-/// Each call states its own signature, so the one that is declared does not matter.
-fn any_signature() -> Signature {
-    Signature::new(CallConv::SystemV)
+pub fn aligned(mut placement: Placement<'_>, least: u64) -> Placement<'_> {
+    placement.alignment = placement.alignment.max(Some(least));
+    placement
 }
 
-fn linkage(linkage: ssa::Linkage, defined: bool) -> Linkage {
-    match linkage {
-        _ if !defined => Linkage::Import,
-        ssa::Linkage::Internal => Linkage::Local,
-        ssa::Linkage::External => Linkage::Export,
-        ssa::Linkage::Weak => Linkage::Preemptible,
-    }
-}
-
-#[allow(clippy::result_large_err, reason = "the error is Cranelift's")]
 impl Symbols {
-    pub fn new(module: ObjectModule) -> Self {
-        Self {
-            module,
-            conventions: FxHashMap::default(),
-            variadic_thunks: FxHashMap::default(),
-            weak_imports: Vec::new(),
-            trap: None,
+    pub fn new(machine: &Machine) -> Self {
+        let (names, reaches, conventions, stubs) = Default::default();
+        Self { elf: Elf::new(machine), is_x86: machine.is_x86, names, reaches, conventions, stubs, trap: None }
+    }
+
+    /// Adds the symbol that `op` declares or defines.
+    pub fn declare(
+        &mut self,
+        op: Op<'_>,
+        name: &str,
+        kind: Kind,
+        linkage: Linkage,
+        is_defined: bool,
+    ) -> Result<Symbol, Failed> {
+        if name.contains('\0') {
+            return Err(op.error("has a name that a symbol in an object file cannot have"));
         }
+        let symbol = self.elf.declare(name, kind, linkage, Placement::of(op).visibility);
+        self.reaches.push(if is_defined && linkage != Linkage::Weak { Reach::Near } else { Reach::Linked });
+        self.names.insert(name.into(), symbol);
+        Ok(symbol)
     }
 
-    pub fn declare_function(&mut self, function: &ssa::Func<'_>) -> ModuleResult<FuncId> {
-        let defined = function.body.entry().is_some();
-        let linkage = linkage(function.linkage, defined);
-        let id = self.module.declare_function(function.sym_name, linkage, &any_signature())?;
-        self.conventions.insert(id, Convention::of(function));
-        if !defined && function.linkage == ssa::Linkage::Weak {
-            self.weak_imports.push(FuncOrDataId::Func(id));
-        }
-        Ok(id)
+    pub fn declare_function(&mut self, function: &ssa::Func<'_>) -> Result<Symbol, Failed> {
+        let is_defined = function.body.entry().is_some();
+        let symbol = self.declare(function.op, function.sym_name, Kind::Function, function.linkage, is_defined)?;
+        let count = || function.function_type.as_function().map(|(inputs, _)| inputs.len());
+        let convention = Convention { fixed: function.variadic.then(count).flatten(), abi: Abi::of(function.op) };
+        self.conventions.insert(symbol, Rc::new(convention));
+        Ok(symbol)
     }
 
-    pub fn declare_global(&mut self, global: &ssa::Global<'_>) -> ModuleResult<DataId> {
-        let linkage = linkage(global.linkage, global.data.is_some());
-        let id = self.module.declare_data(global.sym_name, linkage, !global.constant, global.thread_local)?;
-        if global.data.is_none() && global.linkage == ssa::Linkage::Weak {
-            self.weak_imports.push(FuncOrDataId::Data(id));
-        }
-        Ok(id)
+    pub fn find(&self, name: &str) -> Option<Symbol> {
+        self.names.get(name).copied()
     }
 
-    pub fn convention(&self, function: FuncId) -> Convention {
-        self.conventions.get(&function).cloned().unwrap_or_default()
+    pub fn reach(&self, symbol: Symbol) -> Reach {
+        self.reaches[symbol.0 as usize]
     }
 
-    /// A function of the C library, or the module's own symbol of that name.
-    pub fn library(&mut self, name: &str) -> FuncOrDataId {
-        self.module.get_name(name).unwrap_or_else(|| {
-            let id = self.module.declare_function(name, Linkage::Import, &any_signature());
-            FuncOrDataId::Func(id.expect("the name is new"))
+    /// Has code read the address of `symbol` from a constant.
+    pub fn reach_from_afar(&mut self, symbol: Symbol) {
+        self.reaches[symbol.0 as usize] = Reach::Far(self.pointer_to(symbol, Placement::default()));
+    }
+
+    /// `None` unless `symbol` is one of the module's functions.
+    pub fn convention(&self, symbol: Symbol) -> Option<Rc<Convention>> {
+        self.conventions.get(&symbol).cloned()
+    }
+
+    /// A function or a variable of the C library, or the module's own symbol of that name.
+    pub fn library(&mut self, name: &str) -> Symbol {
+        self.find(name).unwrap_or_else(|| {
+            let symbol = self.elf.declare(name, Kind::Function, Linkage::External, None);
+            self.reaches.push(Reach::Linked);
+            self.names.insert(name.into(), symbol);
+            symbol
         })
     }
 
+    fn anonymous(&mut self, kind: Kind) -> Symbol {
+        self.reaches.push(Reach::Near);
+        self.elf.declare(&format!(".Lskewer{}", self.reaches.len()), kind, Linkage::Internal, None)
+    }
+
+    fn define_small(
+        &mut self,
+        contents: Contents,
+        placement: &Placement<'_>,
+        bytes: &[u8],
+        references: Vec<Reference>,
+    ) -> Symbol {
+        let symbol = self.anonymous(if contents == Contents::Code { Kind::Function } else { Kind::Data });
+        self.elf
+            .define(symbol, contents, placement, bytes, bytes.len() as u64, references)
+            .expect("no zeros are added");
+        symbol
+    }
+
     /// Constant bytes.
-    pub fn text(&mut self, text: &str) -> DataId {
-        let id = self.module.declare_anonymous_data(false, false).expect("it has no name to clash");
-        let mut data = DataDescription::new();
-        data.define(text.as_bytes().into());
-        self.module.define_data(id, &data).expect("it is defined once");
-        id
+    pub fn text(&mut self, text: &str) -> Symbol {
+        self.define_small(Contents::Constants, &Placement::default(), text.as_bytes(), Vec::new())
     }
 
-    fn anonymous_function(&mut self) -> FuncId {
-        self.module.declare_anonymous_function(&any_signature()).expect("it has no name to clash")
+    /// A constant that holds the address of `target`.
+    pub fn pointer_to(&mut self, target: Symbol, placement: Placement<'_>) -> Symbol {
+        let reference = Reference { offset: 0, kind: Reloc::Abs8, target, addend: 0 };
+        self.define_small(Contents::Addresses, &aligned(placement, 8), &[0; 8], vec![reference])
     }
 
-    pub fn trap_function(&mut self) -> FuncId {
-        let id = self.trap.unwrap_or_else(|| self.anonymous_function());
-        *self.trap.insert(id)
+    pub fn trap_function(&mut self) -> Symbol {
+        let symbol = self.trap.unwrap_or_else(|| self.anonymous(Kind::Function));
+        *self.trap.insert(symbol)
     }
 
-    /// An x86-64 function that goes on to the address that it was given `offset` bytes into its stack arguments.
-    ///
-    /// It sets `al`, in which a variadic callee expects a bound on the number of vector arguments.
-    pub fn variadic_thunk(&mut self, offset: u32) -> FuncId {
-        const MOV_EAX_8: [u8; 5] = [0xb8, 8, 0, 0, 0];
-        const JMP_THROUGH_RSP_PLUS: [u8; 3] = [0xff, 0xa4, 0x24];
-        const RETURN_ADDRESS_BYTES: u32 = 8;
-        if let Some(&id) = self.variadic_thunks.get(&offset) {
-            return id;
+    pub fn stub(&mut self, stub: Stub) -> Symbol {
+        if let Some(&symbol) = self.stubs.get(&stub) {
+            return symbol;
         }
-        let id = self.anonymous_function();
-        let code = [&MOV_EAX_8[..], &JMP_THROUGH_RSP_PLUS, &(offset + RETURN_ADDRESS_BYTES).to_le_bytes()].concat();
-        self.module.define_function_bytes(id, 16, &code, &[]).expect("it is defined once");
-        self.variadic_thunks.insert(offset, id);
-        id
+        let symbol =
+            self.define_small(Contents::Code, &aligned(Placement::default(), 16), &stub.code(self.is_x86), Vec::new());
+        if stub.keeps_the_stack() {
+            self.elf.describe_frame(symbol, None);
+        }
+        self.stubs.insert(stub, symbol);
+        symbol
     }
 }

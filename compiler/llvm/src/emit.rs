@@ -1,5 +1,6 @@
 //! inkwell's builder, for values whose kind is known only at run time. Scalars and vectors go the same way.
 
+use std::ffi::CStr;
 use std::num::NonZeroU32;
 
 use inkwell::attributes::Attribute;
@@ -10,7 +11,7 @@ use inkwell::intrinsics::Intrinsic;
 use inkwell::llvm_sys::core as c_api;
 use inkwell::module::Module;
 use inkwell::types::{AsTypeRef, BasicType, BasicTypeEnum, IntType, VectorType};
-use inkwell::values::{AsValueRef, BasicValue, BasicValueEnum, InstructionOpcode, IntValue, PointerValue};
+use inkwell::values::{AsValueRef, BasicValue, BasicValueEnum, GlobalValue, InstructionOpcode, IntValue, PointerValue};
 use inkwell::{AddressSpace, FloatPredicate, IntPredicate};
 
 pub type Ty<'llvm> = BasicTypeEnum<'llvm>;
@@ -84,7 +85,12 @@ impl<'llvm> Emitter<'_, 'llvm> {
     }
 
     pub fn flag(&self, name: &str) -> Attribute {
-        self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0)
+        self.numbered(name, 0)
+    }
+
+    /// One of LLVM's own attributes that hold a number.
+    pub fn numbered(&self, name: &str, number: u64) -> Attribute {
+        self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), number)
     }
 
     pub fn current_block(&self) -> BasicBlock<'llvm> {
@@ -174,6 +180,23 @@ impl<'llvm> Emitter<'_, 'llvm> {
     pub fn constant_offset(&self, base: PointerValue<'llvm>, bytes: i64) -> PointerValue<'llvm> {
         // SAFETY: as for `offset`.
         unsafe { base.const_gep(self.context.i8_type(), &[self.word(bytes as u64)]) }
+    }
+
+    /// A new name for `address`, which is in a definition. `ty` is that of a function, or else gives the size.
+    pub fn alias(&self, name: &CStr, ty: impl AsTypeRef, address: PointerValue<'llvm>) -> GlobalValue<'llvm> {
+        let module = self.module.as_mut_ptr();
+        // SAFETY: the address is a constant in the default address space, and an alias is a global value.
+        unsafe {
+            GlobalValue::new(c_api::LLVMAddAlias2(module, ty.as_type_ref(), 0, address.as_value_ref(), name.as_ptr()))
+        }
+    }
+
+    pub fn find_alias(&self, name: &str) -> Option<GlobalValue<'llvm>> {
+        // SAFETY: the name comes with its length, and an alias is a global value.
+        unsafe {
+            let alias = c_api::LLVMGetNamedGlobalAlias(self.module.as_mut_ptr(), name.as_ptr().cast(), name.len());
+            (!alias.is_null()).then(|| GlobalValue::new(alias))
+        }
     }
 
     /// An array of `count` zero bytes, which may be more than 2^32.

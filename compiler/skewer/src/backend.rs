@@ -31,10 +31,10 @@ pub(crate) fn triple(target: &Target) -> Triple {
     target.triple().parse().expect("a target has one of two triples")
 }
 
-pub(crate) fn object(module: Op<'_>, settings: &Settings) -> Result<Vec<u8>, Failed> {
+pub(crate) fn object(module: Op<'_>, settings: &Settings, is_for_jit: bool) -> Result<Vec<u8>, Failed> {
     match settings.target.backend() {
         Backend::Llvm => llvm(module, settings, skewer_llvm::Output::Object),
-        _ => cranelift(module, settings, skewer_cranelift::Output::Object),
+        _ => cranelift(module, settings, skewer_cranelift::Output::Object, is_for_jit),
     }
 }
 
@@ -42,18 +42,29 @@ pub(crate) fn assembly(module: Op<'_>, settings: &Settings) -> Result<Vec<u8>, F
     if settings.target.backend() == Backend::Llvm {
         return llvm(module, settings, skewer_llvm::Output::Assembly);
     }
-    let listing = crate::disassemble::listing(&object(module, settings)?, &triple(&settings.target));
+    let listing = crate::disassemble::listing(&object(module, settings, false)?, &triple(&settings.target));
     listing.map(String::into_bytes).ok_or_else(|| module.location().error("LLVM cannot disassemble the code"))
+}
+
+/// Whether `name` is one of Skewer's own functions. No exception may leave a parallel region.
+fn always_returns(name: &str) -> bool {
+    skewer_support::symbol(name).or_else(|| skewer_runtime::symbol(name)).is_some()
 }
 
 pub(crate) fn cranelift(
     module: Op<'_>,
     settings: &Settings,
     output: skewer_cranelift::Output,
+    is_for_jit: bool,
 ) -> Result<Vec<u8>, Failed> {
     let Settings { target, level, .. } = settings;
-    let options =
-        skewer_cranelift::Options { triple: &triple(target), cpu: target.cpu(), optimize: *level > Level::O0 };
+    let options = skewer_cranelift::Options {
+        triple: &triple(target),
+        cpu: target.cpu(),
+        optimize: *level > Level::O0,
+        is_for_jit,
+        always_returns,
+    };
     skewer_cranelift::compile(module, &options, output)
 }
 

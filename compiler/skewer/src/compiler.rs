@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use skewer_framework::{Attr, Failed, Ir, Op, Severity, Type, TypeKind, melior};
 use skewer_pipelines::{Backend, Level, Settings, Target};
 
+use crate::boundary::{self, Destination};
 use crate::build::{self, Build};
 use crate::contexts::Lease;
 use crate::loader::{Image, LoadError};
@@ -151,11 +152,12 @@ impl Compiler {
             return Err(Error::Load(format!("code for {cpu} cannot run here: this processor lacks {feature}")));
         }
         let resolver = Resolver::open(&self.imports)?;
-        let ((image, signatures), report) = self.run(source.into(), |module, signatures, report| {
-            let object = report.time("generate code", || backend::object(module, &self.settings))?;
-            let image = report.time("load", || Image::load(&object, |name| resolver.find(name)));
-            Ok((image.map_err(|error| report_load_error(module, &error))?, signatures))
-        })?;
+        let ((image, signatures), report) =
+            self.run(source.into(), Destination::Process, |module, signatures, report| {
+                let object = report.time("generate code", || backend::object(module, &self.settings, true))?;
+                let image = report.time("load", || Image::load(&object, |name| resolver.find(name)));
+                Ok((image.map_err(|error| report_load_error(module, &error))?, signatures))
+            })?;
         if self.perf_map {
             image.add_to_perf_map().map_err(|error| Error::Load(format!("cannot write the perf map: {error}")))?;
         }
@@ -177,7 +179,12 @@ impl Compiler {
             return self.clone().serial(true).emit(source, emit);
         }
         let entry = self.entry_points.first().map_or("main", String::as_str);
-        self.run(source.into(), |module, signatures, report| {
+        let destination = match emit {
+            Emit::Object | Emit::SharedLibrary => Destination::Library,
+            Emit::Executable | Emit::Assembly => Destination::Program,
+            Emit::Header | Emit::Clif | Emit::Llvm | Emit::Ssa => Destination::Text,
+        };
+        self.run(source.into(), destination, |module, signatures, report| {
             Build { module, signatures, settings: &self.settings, imports: &self.imports, entry }.emit(emit, report)
         })
     }
@@ -194,10 +201,14 @@ impl Compiler {
     fn run<R>(
         &self,
         source: Source<'_>,
+        destination: Destination,
         finish: impl FnOnce(Op<'_>, Signatures, &mut Report) -> std::result::Result<R, Failed>,
     ) -> Result<(R, Report)> {
         self.with_module(source, |ir, report| {
-            let signatures = pipeline::lower(ir, &self.settings, report)?;
+            let mut signatures = pipeline::lower(ir, &self.settings, report)?;
+            ir.edit(|module, builder| {
+                boundary::check(module, builder, &self.settings.target, destination, &mut signatures)
+            })?;
             ir.read(|module| finish(module, signatures, report))
         })
     }

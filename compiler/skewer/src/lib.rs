@@ -6,6 +6,7 @@
 #![warn(unreachable_pub)]
 
 mod backend;
+mod boundary;
 mod build;
 mod call;
 mod compiler;

@@ -117,6 +117,13 @@ impl fmt::Display for Signature {
 pub(crate) struct Signatures(pub FxHashMap<String, Signature>);
 
 impl Signatures {
+    /// Has no typed call and no C declaration fit the function `name`.
+    pub(crate) fn make_uncallable(&mut self, name: &str) {
+        if let Some(signature) = self.0.get_mut(name) {
+            signature.parameters = vec![ValueType::Other("arguments that are passed in a special way".into())];
+        }
+    }
+
     /// Adds the functions that are not here yet.
     pub(crate) fn add_from(&mut self, module: Op<'_>) {
         for op in top_level(module).filter(|op| op.regions().any(|body| body.entry().is_some())) {

@@ -3,15 +3,20 @@
 #![forbid(unsafe_code)]
 #![warn(unreachable_pub)]
 
+mod abi;
 mod canonical;
 mod fold;
 mod from_arith;
 mod inline;
 mod integers;
+mod marking;
 mod ops;
+mod placement;
 mod verify;
 
+pub use abi::{Abi, Convention, Marks, StackCopy, llvm_attributes};
 pub use ops::ssa::*;
+pub use placement::{Keep, Placement, Visibility};
 use skewer_framework::Registry;
 
 /// Adds the dialect to `registry`.

@@ -53,7 +53,20 @@ pub(crate) mod ssa {
 
     /// A function; with an empty body, one that is defined elsewhere. It follows the C calling convention.
     ///
-    /// `arg_attrs` and `res_attrs` may mark a value `signext`, `zeroext` or `noalias`.
+    /// `arg_attrs` and `res_attrs` may mark a value `signext`, `zeroext` or `noalias`. A pointer argument may be `sret`,
+    /// the place of a returned struct, or `byval = SIZE` with `align = BYTES`, which passes a copy on the stack. `inreg`
+    /// and `nest` choose registers as in LLVM.
+    ///
+    /// | Attribute | Meaning |
+    /// | --- | --- |
+    /// | `convention` | `"cold"`, `"preserve_most"`, `"preserve_all"`, `"win64"` or `"regcall"`, in place of C's. |
+    /// | `returns_twice` | It is like `setjmp`. |
+    /// | `always_returns` | It is never left by an exception or a `longjmp`. |
+    /// | `vector_bits` | The widest vector register in which its source passes a value. |
+    /// | `alignment` | That of its code. |
+    /// | `llvm_attributes` | A dictionary of LLVM's attributes for its code, such as `sspstrong`. |
+    ///
+    /// It may also have those of `ssa.global` that say where a symbol goes.
     #[op(function, syntax = "$linkage symbol($sym_name) signature($function_type, $body)")]
     pub struct Func<'ir> {
         pub sym_name: &'ir str,
@@ -65,6 +78,14 @@ pub(crate) mod ssa {
     }
 
     /// Static memory of `size` bytes.
+    ///
+    /// | Attribute | Meaning |
+    /// | --- | --- |
+    /// | `visibility` | `"hidden"` or `"protected"`, as in ELF. |
+    /// | `section` | The name of its section. |
+    /// | `comdat` | The name of its group. Of the groups with one name, a linker keeps one. |
+    /// | `keep` | Though nothing names it, it stays in the `"object"`, or also in the linked `"program"`. |
+    /// | `common` | It is weak and zero, and a linker gives it the largest size that any object does. |
     #[op(symbol, syntax = "$linkage symbol($sym_name)")]
     pub struct Global<'ir> {
         pub sym_name: &'ir str,
@@ -77,6 +98,19 @@ pub(crate) mod ssa {
         pub pointers: Option<Vec<Attr<'ir>>>,
         pub constant: bool,
         pub thread_local: bool,
+    }
+
+    /// Another name for the `size` bytes at `offset` in a function or a global that this module defines.
+    ///
+    /// It may have a `visibility` and `keep`, as `ssa.global` does.
+    #[op(symbol, syntax = "$linkage symbol($sym_name) `=` $target")]
+    pub struct Alias<'ir> {
+        pub sym_name: &'ir str,
+        pub linkage: Linkage,
+        pub target: Symbol<'ir>,
+        pub offset: i64,
+        /// For a function, this is not read.
+        pub size: u64,
     }
 
     /// Runs a function before the program starts, lowest priority first; or with `at_exit`, after it ends.
@@ -96,6 +130,9 @@ pub(crate) mod ssa {
     }
 
     /// Calls a function by name. A variadic one may get more arguments than its type has.
+    ///
+    /// It follows its callee's marks and convention, unless it has its own. With `must_tail`, it takes the place of its
+    /// caller on the stack, and the next op returns its results.
     #[op(call, syntax = "$callee `(` $arguments `)` `:` functional_type($arguments, $results)")]
     pub struct Call<'ir> {
         pub callee: Symbol<'ir>,
@@ -103,7 +140,7 @@ pub(crate) mod ssa {
         pub results: Outputs<'ir, Machine>,
     }
 
-    /// Calls a function by address.
+    /// Calls a function by address. It may have marks, a `convention`, `returns_twice` and `must_tail`.
     #[op(syntax = "$callee `(` $arguments `)` `:` functional_type($arguments, $results)")]
     pub struct CallIndirect<'ir> {
         pub callee: Operand<'ir, Ptr>,
@@ -475,7 +512,8 @@ pub(crate) mod ssa {
 
     /// Reads memory, at any alignment. Lanes are packed with no gaps, and the whole is rounded up to bytes.
     ///
-    /// Two accesses whose `scope`s both exist and differ never overlap within one call of their function.
+    /// Two accesses whose `scope`s both exist and differ never overlap within one call of their function. One that
+    /// is marked `volatile` is not merged with another.
     #[op(reads, syntax = "$address `:` type($value)")]
     pub struct Load<'ir> {
         pub address: Operand<'ir, Ptr>,

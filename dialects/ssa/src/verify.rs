@@ -7,8 +7,9 @@ use skewer_framework::dialect::constraints::Constraint;
 use skewer_framework::{Op, Type, TypeKind, Verify};
 
 use crate::{
-    Alloca, AtomicLoad, AtomicRmw, AtomicStore, CallIndirect, Cast, CastOp, CompareExchange, Constant, Func, Global,
-    IntUnary, IntUnaryOp, Linkage, Machine, Ordering, Ptr, Select, Shuffle, Switch, VaStart,
+    Abi, Alias, Alloca, AtomicLoad, AtomicRmw, AtomicStore, Call, CallIndirect, Cast, CastOp, CompareExchange,
+    Constant, Func, Global, IntUnary, IntUnaryOp, Linkage, Machine, Ordering, Placement, Ptr, Select, Shuffle, Switch,
+    VaStart,
 };
 
 type Verdict = Result<(), String>;
@@ -21,12 +22,44 @@ fn power_of_two(alignment: u64) -> Verdict {
     require(alignment.is_power_of_two(), || format!("needs an alignment that is a power of two, not {alignment}"))
 }
 
+fn placement(op: Op<'_>) -> Verdict {
+    let Placement { section, comdat, alignment, .. } = Placement::read(op)?;
+    let is_name = |name: &str| !name.is_empty() && !name.contains('\0');
+    require(section.into_iter().chain(comdat).all(is_name), || "has a name that no section or group can have".into())?;
+    alignment.map_or(Ok(()), power_of_two)
+}
+
+fn abi<'ir>(op: Op<'ir>, inputs: impl Iterator<Item = Type<'ir>>, result_count: usize) -> Verdict {
+    let mut has_result = result_count > 0;
+    for (marks, ty) in Abi::read(op)?.arguments.into_iter().zip(inputs) {
+        let ways = u8::from(marks.sret) + u8::from(marks.byval.is_some());
+        require(ways == 0 || ways == 1 && Ptr::allows(ty), || format!("cannot pass {ty} as its marks say"))?;
+        require(!marks.sret || !has_result, || "has a result beside its sret argument".into())?;
+        has_result |= marks.sret;
+    }
+    Ok(())
+}
+
+impl Verify for Alias<'_> {
+    fn verify(&self) -> Verdict {
+        placement(self.op)
+    }
+}
+
+impl Verify for Call<'_> {
+    fn verify(&self) -> Verdict {
+        abi(self.op, self.arguments.iter().map(|argument| argument.ty()), self.results.len())
+    }
+}
+
 impl Verify for Func<'_> {
     fn verify(&self) -> Verdict {
         let (inputs, results) = self.function_type.as_function().unwrap_or_default();
         if let Some(other) = inputs.iter().chain(&results).find(|&&ty| !Machine::allows(ty)) {
             return Err(format!("cannot take or give {other}, which is no machine type"));
         }
+        placement(self.op)?;
+        abi(self.op, inputs.into_iter(), results.len())?;
         require(self.body.entry().is_some() || self.linkage != Linkage::Internal, || {
             "is internal, so it needs a body".into()
         })?;
@@ -39,7 +72,7 @@ impl Verify for Func<'_> {
 
 impl Verify for Global<'_> {
     fn verify(&self) -> Verdict {
-        power_of_two(self.alignment)?;
+        placement(self.op)?;
         require(i64::try_from(self.size).is_ok(), || "has a negative size".into())?;
         let Some(data) = self.data else {
             return require(self.linkage != Linkage::Internal && self.pointers.is_none(), || {
@@ -69,6 +102,7 @@ impl Verify for Global<'_> {
 
 impl Verify for CallIndirect<'_> {
     fn verify(&self) -> Verdict {
+        abi(self.op, self.arguments.iter().map(|argument| argument.ty()), self.results.len())?;
         let count = self.arguments.len();
         require(self.fixed.is_none_or(|fixed| fixed as usize <= count), || {
             format!("has more fixed arguments than its {count}")

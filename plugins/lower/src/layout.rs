@@ -115,6 +115,12 @@ impl<'ir> Layout<'ir> {
     }
 }
 
+/// Whether the LLVM pointer `ty` is a plain address. These spaces of x86 are segments, and pointers of 32 bits.
+fn is_flat(ty: Type<'_>) -> bool {
+    let special = ["!llvm.ptr<256>", "!llvm.ptr<257>", "!llvm.ptr<258>", "!llvm.ptr<270>", "!llvm.ptr<271>"];
+    special.into_iter().all(|text| ty.context().parse_type(text) != Some(ty))
+}
+
 /// The machine types that all code needs, and the layouts found so far.
 pub struct Types<'ir> {
     pub bool: Type<'ir>,
@@ -163,7 +169,7 @@ impl<'ir> Types<'ir> {
             }
             _ if ty.is_float() || ty == self.ptr => Layout::machine(ty),
             _ => match ty.as_llvm() {
-                Some(LlvmType::Pointer) => Layout::machine(self.ptr),
+                Some(LlvmType::Pointer) if is_flat(ty) => Layout::machine(self.ptr),
                 Some(LlvmType::Void) => self.record(&[], false),
                 Some(LlvmType::Array { count, element }) => Layout::array(count, self.layout(element)?),
                 Some(LlvmType::Struct { fields, packed }) => self.record(&fields, packed),

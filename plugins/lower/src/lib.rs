@@ -9,14 +9,22 @@
 
 mod data;
 mod emit;
+mod fate;
 mod globals;
 mod layout;
 mod polynomial;
+mod target;
 mod to_ssa;
 mod translate;
 mod unit;
 
+pub use fate::Fate;
 use skewer_framework::{Failed, Pass, Registry};
+pub use target::check_target;
+
+/// In a function's `passthrough` list, says that any of its calls may return twice. An `llvm.call` has no such
+/// attribute of its own.
+pub const CALLS_RETURN_TWICE: &str = "skewer-calls-return-twice";
 
 type Result<T = ()> = std::result::Result<T, Failed>;
 

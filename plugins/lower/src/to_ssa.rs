@@ -18,11 +18,8 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
 
 fn architecture(target: &str, ir: &Ir<'_>) -> Result<Architecture> {
     let name = if matches!(target, "" | "host" | "native") { std::env::consts::ARCH } else { target };
-    match name.split('-').next() {
-        Some("x86_64") => Ok(Architecture::X86_64),
-        Some("aarch64" | "arm64") => Ok(Architecture::Aarch64),
-        _ => Err(ir.read(|root| root.location().error(format!("the target '{target}' is neither x86_64 nor aarch64")))),
-    }
+    let refuse = |root: Op<'_>| root.location().error(format!("the target '{target}' is neither x86_64 nor aarch64"));
+    Architecture::named(name).ok_or_else(|| ir.read(refuse))
 }
 
 fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: Settings) -> Result {
@@ -35,6 +32,7 @@ fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: 
     for &item in &items {
         declare(&unit, item)?;
     }
+    crate::target::check_module(&unit, module)?;
     for item in items {
         builder.before(item);
         match item.name() {
@@ -70,12 +68,17 @@ fn declare<'ir>(unit: &Unit<'ir>, item: Op<'ir>) -> Result {
         "ssa.func" => item.attr("function_type").and_then(|ty| ty.as_type()),
         _ => None,
     };
-    let defined = function_type.is_none() || item.region(0).entry().is_some();
+    match item.name() {
+        "llvm.comdat" => return llvm::declare_comdats(unit, item),
+        "llvm.mlir.global" => llvm::declare_kept(unit, item),
+        _ => {}
+    }
+    let defined = match item.name() {
+        "llvm.mlir.global" => llvm::is_defined(unit, item)?,
+        _ => (function_type.is_none() || item.region(0).entry().is_some()) && !llvm::is_copy(unit, item),
+    };
     let variadic = item.attr("variadic").is_some() || (item.name() == "llvm.func" && llvm::is_variadic(item)?);
     let alias_of = (item.name() == "llvm.mlir.alias").then(|| llvm::declare_alias(unit, item)).transpose()?;
-    unit.add_symbol(
-        name,
-        Symbol { function_type, defined, variadic, alias_of, argument_attributes: item.attr("arg_attrs") },
-    );
+    unit.add_symbol(name, Symbol { function_type, defined, variadic, alias_of, source: Some(item) });
     Ok(())
 }

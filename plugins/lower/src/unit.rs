@@ -3,9 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use skewer_framework::{Attr, Builder, Context, Location, Type};
-use skewer_ssa::{self as ssa, Linkage};
+use rustc_hash::{FxHashMap, FxHashSet};
+use skewer_framework::{Attr, Builder, Context, Location, Op, Type};
+use skewer_ssa::{self as ssa, Abi, Keep, Linkage};
 
 use crate::Result;
 use crate::layout::{Layout, Part, Types};
@@ -14,6 +14,24 @@ use crate::layout::{Layout, Part, Types};
 pub enum Architecture {
     X86_64,
     Aarch64,
+}
+
+impl Architecture {
+    /// The one that a triple starts with.
+    pub fn named(triple: &str) -> Option<Self> {
+        match triple.split('-').next() {
+            Some("x86_64" | "amd64") => Some(Self::X86_64),
+            Some("aarch64" | "arm64") => Some(Self::Aarch64),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64",
+            Self::Aarch64 => "aarch64",
+        }
+    }
 }
 
 /// The options of `skewer-to-ssa`.
@@ -34,8 +52,8 @@ pub struct Symbol<'ir> {
     pub variadic: bool,
     /// For an alias, the symbol and the offset that it stands for.
     pub alias_of: Option<(&'ir str, i64)>,
-    /// The source's `arg_attrs`, which its calls need not repeat.
-    pub argument_attributes: Option<Attr<'ir>>,
+    /// The op that it is translated from, whose attributes its calls need not repeat.
+    pub source: Option<Op<'ir>>,
 }
 
 /// Something that translated code refers to, and that the module gets at the end.
@@ -51,6 +69,10 @@ pub struct Unit<'ir> {
     symbols: RefCell<FxHashMap<String, Symbol<'ir>>>,
     needed: RefCell<Vec<(String, Needed<'ir>)>>,
     keywords: RefCell<FxHashMap<Attr<'ir>, Rc<str>>>,
+    /// The groups of which a linker keeps one.
+    pub comdats: RefCell<FxHashSet<&'ir str>>,
+    /// The symbols that stay though nothing names them.
+    pub kept: RefCell<FxHashMap<&'ir str, Keep>>,
     /// An error once translated code has called a name that the module uses for something else.
     pub library_calls: Cell<Result>,
 }
@@ -65,6 +87,8 @@ impl<'ir> Unit<'ir> {
             symbols,
             needed,
             keywords,
+            comdats: RefCell::default(),
+            kept: RefCell::default(),
             library_calls: Cell::new(Ok(())),
         }
     }
@@ -128,7 +152,10 @@ impl<'ir> Unit<'ir> {
         for (name, needed) in self.needed.take() {
             match needed {
                 Needed::Function(ty) => {
-                    ssa::func(builder, &name, Linkage::External, ty, false);
+                    let function = ssa::func(builder, &name, Linkage::External, ty, false);
+                    let mut abi = Abi::default();
+                    abi.always_returns = !name.starts_with(crate::translate::func::C_PREFIX);
+                    abi.write(builder, function.op);
                 }
                 Needed::Text(text) => {
                     ssa::global(
@@ -154,6 +181,24 @@ impl<'ir> Unit<'ir> {
             text.trim_end_matches('>').rsplit(['<', ' ']).next().unwrap_or_default().trim_matches('"').into()
         };
         self.keywords.borrow_mut().entry(attr).or_insert_with(read).clone()
+    }
+
+    /// The strings in an attribute such as `#llvm.target_features<["+avx"]>`.
+    pub fn strings(&self, attr: Attr<'ir>) -> Vec<String> {
+        attr.to_string().split('"').skip(1).step_by(2).map(String::from).collect()
+    }
+
+    /// The `b` of a reference `@a::@b`.
+    pub fn leaf_name(&self, reference: Attr<'ir>) -> Option<&'ir str> {
+        self.context.parse_attr(reference.to_string().split_once("::")?.1)?.as_symbol()
+    }
+
+    /// The name of an `#llvm.mlir.module_flag`, and its value if that is a number.
+    pub fn module_flag(&self, flag: Attr<'ir>) -> Option<(&'ir str, Option<i64>)> {
+        let text = flag.to_string();
+        let (name, rest) = text.split_once('"')?.1.split_once('"')?;
+        let number = rest.split([',', ' ', '>']).find(|word| !word.is_empty()).and_then(|word| word.parse().ok());
+        Some((self.context.string_attr(name).as_str()?, number))
     }
 }
 

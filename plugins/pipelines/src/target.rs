@@ -176,7 +176,7 @@ impl Target {
     }
 
     /// The width of the vector registers that the back end uses.
-    pub(crate) fn vector_bits(&self) -> u32 {
+    pub fn vector_bits(&self) -> u32 {
         if self.backend == Backend::Cranelift { 128 } else { self.cpu.vector_bits }
     }
 

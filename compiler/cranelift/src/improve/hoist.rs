@@ -2,7 +2,7 @@
 
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::ir::{Block, Function, Inst, Value, ValueDef};
+use cranelift_codegen::ir::{Block, Function, Inst, Opcode, Value, ValueDef};
 use cranelift_codegen::loop_analysis::LoopAnalysis;
 
 use super::{instructions, is_barrier};
@@ -24,7 +24,9 @@ impl Loops {
 
 fn may_move(function: &Function, inst: Inst) -> bool {
     let opcode = function.dfg.insts[inst].opcode();
-    !is_barrier(opcode) && !opcode.can_load() && !opcode.is_terminator()
+    // A frame may move in a loop, as `translate/moving.rs` explains.
+    let is_in_frame = matches!(opcode, Opcode::StackAddr | Opcode::GetStackPointer);
+    !is_barrier(opcode) && !opcode.can_load() && !opcode.is_terminator() && !is_in_frame
 }
 
 pub fn defining_block(function: &Function, value: Value) -> Option<Block> {

@@ -8,14 +8,15 @@
 //! For each we emit a *stand-in*: an instruction with the same registers, address and length, whose opcode is
 //! replaced in the machine code. That is sound because Cranelift's optimiser is off, so nothing reasons about what a
 //! stand-in computes, and no selection rule merges one into another instruction. Each stand-in has a source location
-//! of its own, which tells its bytes.
+//! of its own, which tells its bytes. Code is used only if every stand-in was found there exactly once. If not, the
+//! function is compiled again without any.
 
 use cranelift_codegen::CompiledCode;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{self, Function, Inst, InstBuilder, InstructionData, Opcode, SourceLoc, Value};
 
-use super::{count_uses, definition, instructions, is_plain_load};
+use super::{count_uses, definition, instructions, is_barrier, is_plain_load};
 
 // Opcodes in the VEX map 0F38.
 const VPMOVZXDQ: u8 = 0x35;
@@ -98,14 +99,17 @@ impl StandIns {
     /// Puts stand-ins into `function`, for a processor with AVX2 and FMA.
     pub fn insert(function: &mut Function) -> Self {
         let (uses, mut stand_ins) = (count_uses(function), Self::default());
+        let needed = needed_values(function);
         for block in function.layout.blocks().collect::<Vec<_>>() {
             for inst in instructions(function, block) {
                 let stand_in = match function.dfg.insts[inst] {
-                    InstructionData::Ternary { opcode: Opcode::Fma, args } => accumulate(function, inst, args, &uses),
-                    InstructionData::Unary { opcode: Opcode::Splat, arg } => broadcast(function, inst, arg, &uses),
                     InstructionData::Unary { arg, .. } if function.srcloc(inst).bits() == PREFETCH_MARK => {
                         Some(prefetch(function, inst, arg))
                     }
+                    // Cranelift would drop it, and a stand-in with no bytes cannot be told from one that we missed.
+                    _ if !function.dfg.inst_results(inst).iter().any(|&result| needed[result]) => None,
+                    InstructionData::Ternary { opcode: Opcode::Fma, args } => accumulate(function, inst, args, &uses),
+                    InstructionData::Unary { opcode: Opcode::Splat, arg } => broadcast(function, inst, arg, &uses),
                     _ => None,
                 };
                 if let Some((inst, stand_in)) = stand_in {
@@ -117,21 +121,39 @@ impl StandIns {
         stand_ins
     }
 
-    /// The machine code with the real instructions; `None` if the bytes of an operand look like a stand-in too.
+    /// The machine code with the real instructions; `None` if a stand-in is missing, or the bytes of an operand look
+    /// like one too.
     pub fn replace(&self, compiled: &CompiledCode) -> Option<Vec<u8>> {
         let mut code = compiled.code_buffer().to_vec();
-        let mut found = vec![None; self.0.len()];
+        let mut found = vec![0u32; self.0.len()];
         for span in compiled.buffer.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default()) {
             let (number, start, end) = (span.loc.bits() as usize, span.start as usize, span.end as usize);
-            let count = found[number].get_or_insert(0);
+            let count = found.get_mut(number)?;
             for at in start..end {
                 let replaced = self.0[number].replace(&compiled.code_buffer()[at..end], &mut code[at..end]);
                 *count += u32::from(replaced.is_some());
             }
         }
-        // A stand-in with no bytes at all was dead.
-        found.into_iter().flatten().all(|count: u32| count == 1).then_some(code)
+        found.into_iter().all(|count| count == 1).then_some(code)
     }
+}
+
+/// The values that reach a store, a call or a branch.
+fn needed_values(function: &Function) -> SecondaryMap<Value, bool> {
+    let has_effect = |&inst: &Inst| {
+        let opcode = function.dfg.insts[inst].opcode();
+        is_barrier(opcode) || opcode.is_terminator()
+    };
+    let all = function.layout.blocks().flat_map(|block| function.layout.block_insts(block));
+    let (mut pending, mut needed) = (all.filter(has_effect).collect::<Vec<Inst>>(), SecondaryMap::new());
+    while let Some(inst) = pending.pop() {
+        for value in function.dfg.inst_values(inst) {
+            if !std::mem::replace(&mut needed[value], true) {
+                pending.extend(function.dfg.value_def(value).inst());
+            }
+        }
+    }
+    needed
 }
 
 /// `value` without its negations, and whether their number is odd.

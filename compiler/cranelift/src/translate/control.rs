@@ -3,50 +3,51 @@
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, TrapCode};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
-use cranelift_module::{FuncOrDataId, Module};
 use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
 use skewer_framework::{Block, Op, match_op};
 use skewer_ssa as ssa;
 
 use super::{Emitter, Site, Translator, block_arguments};
+use crate::encode::Job;
 use crate::machine::Machine;
 use crate::shape::{Legal, Parts};
 use crate::symbols::Symbols;
 
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
 
-/// Fills in the function that takes a message and its length, prints it after the program's output, and aborts.
-pub fn trap_function(
-    machine: &Machine,
-    symbols: &mut Symbols,
-    target: &mut ir::Function,
-    scratch: &mut FunctionBuilderContext,
-) {
+/// The function that takes a message and its length, prints it after the program's output, and aborts.
+pub fn trap_function(machine: &Machine, symbols: &mut Symbols, scratch: &mut FunctionBuilderContext) -> Job {
+    let mut target = ir::Function::new();
     target.signature = ir::Signature::new(machine.isa.default_call_conv());
     target.signature.params = vec![AbiParam::new(I64); 2];
-    let mut emit = Emitter { builder: FunctionBuilder::new(target, scratch), machine, symbols };
+    let mut emit = Emitter { builder: FunctionBuilder::new(&mut target, scratch), machine, symbols };
     let (entry, message) = emit.block_with(&[I64, I64]);
     emit.builder.switch_to_block(entry);
     let (every_stream, standard_error) = (emit.int(I64, 0), emit.int(I32, 2));
     emit.call_library("fflush", &[every_stream], &[]);
     // A program may well have a `write` of its own. The C library's has a second name.
-    let write = if emit.symbols.module.get_name("write").is_some() { "__write" } else { "write" };
+    let write = if emit.symbols.find("write").is_some() { "__write" } else { "write" };
     emit.call_library(write, &[standard_error, message[0], message[1]], &[]);
     emit.call_library("abort", &[], &[]);
     emit.ins().trap(UNREACHABLE);
     emit.finish();
+    Job { function: target, optimize: false }
 }
 
 impl Emitter<'_> {
-    /// Ends the block by stopping the program.
-    fn trap(&mut self, what: &str, site: Site<'_>) {
+    /// Makes the call that prints `what` and aborts.
+    fn report(&mut self, what: &str, site: Site<'_>) {
         let place = site.location.position().map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
         let message = format!("{}error: {what}, in function '{}'\n", place.unwrap_or_default(), site.function);
         let text = self.symbols.text(&message);
-        let arguments = [self.address_of(FuncOrDataId::Data(text)), self.int(I64, message.len() as u64)];
+        let arguments = [self.address_of(text), self.int(I64, message.len() as u64)];
         let trap = self.symbols.trap_function();
-        self.call_plain(FuncOrDataId::Func(trap), &arguments, &[]);
+        self.call_plain(trap, &arguments, &[]);
+    }
+
+    /// Ends the block after a call that never returns.
+    fn stop(&mut self) {
         self.ins().trap(UNREACHABLE);
         let block = self.builder.current_block().expect("a block is being filled");
         if self.builder.func.layout.entry_block() != Some(block) {
@@ -54,13 +55,18 @@ impl Emitter<'_> {
         }
     }
 
-    /// Stops the program if `condition` holds.
-    pub(super) fn trap_if(&mut self, condition: ir::Value, what: &str, site: Site<'_>) {
+    /// Has `call` stop the program if `condition` holds.
+    pub(super) fn stop_if(&mut self, condition: ir::Value, call: impl FnOnce(&mut Self)) {
         let (failure, rest) = (self.builder.create_block(), self.builder.create_block());
         self.ins().brif(condition, failure, &[], rest, &[]);
         self.builder.switch_to_block(failure);
-        self.trap(what, site);
+        call(self);
+        self.stop();
         self.builder.switch_to_block(rest);
+    }
+
+    pub(super) fn trap_if(&mut self, condition: ir::Value, what: &str, site: Site<'_>) {
+        self.stop_if(condition, |emit| emit.report(what, site));
     }
 }
 
@@ -101,7 +107,8 @@ impl<'ir> Translator<'_, 'ir> {
             },
             ssa::Trap as it => {
                 let site = self.site(op);
-                self.emit.trap(it.message, site);
+                self.emit.report(it.message, site);
+                self.emit.stop();
             },
             else => return false,
         });

@@ -58,7 +58,7 @@ impl Emitter<'_> {
         Legal { shape, parts }
     }
 
-    fn load_limb(&mut self, ty: Type, address: ir::Value, offset: u32, bytes: u32) -> ir::Value {
+    pub(super) fn load_limb(&mut self, ty: Type, address: ir::Value, offset: u32, bytes: u32) -> ir::Value {
         let mut limb = None;
         for (start, piece) in pieces(bytes) {
             let piece = self.ins().load(piece, plain(), address, (offset + start) as i32);

@@ -2,6 +2,7 @@
 //!
 //! An op on vectors uses vector instructions where both targets have them, and otherwise goes lane by lane.
 
+mod abi;
 mod bits;
 mod call;
 mod cast;
@@ -12,8 +13,11 @@ mod half;
 mod integer;
 mod lanes;
 mod memory;
+mod moving;
 mod packed;
+mod passing;
 mod quad;
+mod reentry;
 mod stack;
 mod variadic;
 mod wide;
@@ -21,16 +25,18 @@ mod wide;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, InstructionData, Opcode, Type};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use cranelift_module::FuncId;
 use rustc_hash::FxHashMap;
 use skewer_framework::{Block, Failed, Location, Op, TypeKind, Value, match_op};
 use skewer_ssa as ssa;
 use smallvec::smallvec;
 
 pub use self::control::trap_function;
+use crate::elf::Symbol;
+use crate::encode::Job;
 use crate::machine::Machine;
+use crate::refuse;
 use crate::shape::{Legal, Parts, Scalar, Shape};
-use crate::symbols::{Convention, Symbols};
+use crate::symbols::Symbols;
 
 /// Adds instructions to a function. It knows shapes and parts, and nothing of MLIR's values or blocks.
 struct Emitter<'func> {
@@ -123,45 +129,57 @@ struct Site<'ir> {
 struct Translator<'func, 'ir> {
     emit: Emitter<'func>,
     name: &'ir str,
-    convention: Convention,
     values: FxHashMap<Value<'ir>, Legal>,
     blocks: FxHashMap<Block<'ir>, ir::Block>,
     shapes: FxHashMap<skewer_framework::Type<'ir>, Shape>,
     frame: stack::Frame<'ir>,
-    variadic: Option<variadic::SavedArguments>,
+    /// What a variadic function's named arguments take up, and where it has saved the registers.
+    variadic: Option<(abi::Usage, stack::Room)>,
+    /// For results in memory, their layout and the slot that holds their address.
+    result_record: Option<(abi::ResultRecord, ir::StackSlot)>,
+    reentry: Option<reentry::Reentry<'ir>>,
 }
 
-/// Fills in `target`, which is empty, from `function`, which has a body.
+/// Translates `function`, which has a body. `may_map` says whether large allocas may be mapped.
 pub fn function(
     function: &ssa::Func<'_>,
-    id: FuncId,
+    symbol: Symbol,
     machine: &Machine,
     symbols: &mut Symbols,
-    target: &mut ir::Function,
+    may_map: &dyn Fn() -> bool,
     scratch: &mut FunctionBuilderContext,
-) -> Result<(), Failed> {
-    let order = function.body.reverse_postorder();
+) -> Result<Job, Failed> {
+    let (order, mut target) = (function.body.reverse_postorder(), ir::Function::new());
+    let convention = symbols.convention(symbol).expect("the function has been declared");
+    if let Some(other) = convention.abi.convention.filter(|_| function.variadic) {
+        return Err(refuse(function.op, &format!("that is variadic in the convention '{}'", other.keyword())));
+    }
+    let reentry = reentry::Reentry::of(&order, symbols);
+    // `improve` would make values that live across a second return, and have no home.
+    let optimize = machine.optimize && reentry.is_none();
     let mut translator = Translator {
-        convention: symbols.convention(id),
-        emit: Emitter { builder: FunctionBuilder::new(target, scratch), machine, symbols },
+        emit: Emitter { builder: FunctionBuilder::new(&mut target, scratch), machine, symbols },
         name: function.sym_name,
         values: FxHashMap::default(),
         blocks: FxHashMap::default(),
         shapes: FxHashMap::default(),
         frame: stack::Frame::default(),
         variadic: None,
+        result_record: None,
+        reentry,
     };
-    translator.enter(function, order[0]);
-    translator.plan_frame(&order);
+    let spare = translator.enter(function, order[0], &convention.abi);
+    translator.plan_frame(function.op, &order, spare, may_map);
     order[1..].iter().for_each(|&block| translator.declare_block(block));
     for (index, &block) in order.iter().enumerate() {
         if index > 0 {
             translator.emit.builder.switch_to_block(translator.blocks[&block]);
         }
+        translator.keep(block.arguments());
         block.ops().try_for_each(|op| translator.op(op))?;
     }
     translator.emit.finish();
-    Ok(())
+    Ok(Job { function: target, optimize })
 }
 
 impl<'ir> Translator<'_, 'ir> {
@@ -174,7 +192,10 @@ impl<'ir> Translator<'_, 'ir> {
     fn arithmetic_shape(&mut self, op: Op<'ir>, value: Value<'ir>) -> Result<Shape, Failed> {
         let shape = self.shape(value);
         match shape.element {
-            Scalar::OtherFloat(_) => Err(op.error(format!("on {} is not supported by Cranelift", value.ty()))),
+            Scalar::OtherFloat(_) => match value.ty().element().bits() {
+                Some(80) => Err(refuse(op, &format!("on {}", value.ty()))),
+                _ => Err(op.error(format!("on {} is not supported by Cranelift", value.ty()))),
+            },
             _ => Ok(shape),
         }
     }
@@ -197,11 +218,13 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     fn op(&mut self, op: Op<'ir>) -> Result<(), Failed> {
+        self.reload(op);
         if let Some(result) = self.computation(op)? {
             self.values.insert(op.result(0), result);
         } else if !(self.memory_op(op)? || self.control_op(op) || self.call_op(op)? || self.stack_op(op)) {
             return Err(op.error("was not lowered to the ssa dialect"));
         }
+        self.keep(op.results());
         Ok(())
     }
 
@@ -244,7 +267,7 @@ impl<'ir> Translator<'_, 'ir> {
                     let ends = [it.input, it.out].map(|value| value.ty().element());
                     let has = |kind: fn(TypeKind) -> bool| ends.iter().any(|ty| kind(ty.kind()));
                     if has(|kind| kind == TypeKind::OtherFloat(128)) && has(|kind| matches!(kind, TypeKind::Int(129..))) {
-                        return Err(op.error(format!("from {} to {} is not supported by Cranelift", ends[0], ends[1])));
+                        return Err(refuse(op, &format!("from {} to {}", ends[0], ends[1])));
                     }
                 }
                 let shape = self.shape(it.out);

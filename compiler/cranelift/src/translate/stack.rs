@@ -1,4 +1,4 @@
-//! `alloca`. Cranelift's frames have a fixed size, so what does not fit one goes on a list of heap blocks.
+//! `alloca`, and all else that a function keeps on the stack until it returns.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -8,17 +8,30 @@ use skewer_framework::{Attr, Block, Op, Value, match_op};
 use skewer_ssa as ssa;
 
 use super::memory::plain;
-use super::{Emitter, Translator, block_arguments};
+use super::moving::MovingFrame;
+use super::variadic::Spare;
+use super::{Emitter, Translator};
+use crate::protection;
+use crate::stubs::Stub;
 
-const STACK_ALIGNMENT: u64 = 16;
-/// The most that one function's allocas take from the stack.
-const FRAME_LIMIT: u64 = 1 << 20;
+pub const STACK_ALIGNMENT: u64 = 16;
+/// The most that one function's allocas take from the stack on entry.
+pub const FRAME_LIMIT: u64 = 1 << 20;
+
+/// Memory that lasts for one call of the function.
+#[derive(Clone, Copy)]
+pub enum Room {
+    Slot(StackSlot),
+    /// This many bytes above the base of a frame that moves.
+    Offset(u64),
+}
 
 #[derive(Default)]
 pub struct Frame<'ir> {
-    slots: FxHashMap<Op<'ir>, StackSlot>,
-    /// Holds the newest heap block, whose first word is the one before it. Absent if every alloca has a slot.
-    newest: Option<StackSlot>,
+    rooms: FxHashMap<Op<'ir>, Room>,
+    /// Absent if every alloca has a room.
+    moving: Option<MovingFrame>,
+    canary: Option<Room>,
 }
 
 fn is_in_cycle(start: Block<'_>) -> bool {
@@ -67,7 +80,7 @@ impl Emitter<'_> {
         self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, alignment))
     }
 
-    fn align_up(&mut self, address: ir::Value, alignment: u64) -> ir::Value {
+    pub(super) fn align_up(&mut self, address: ir::Value, alignment: u64) -> ir::Value {
         if alignment <= STACK_ALIGNMENT {
             return address;
         }
@@ -75,57 +88,97 @@ impl Emitter<'_> {
         self.ins().band_imm_s(past, -(alignment as i64))
     }
 
-    /// Frees the heap blocks that are newer than `mark`.
-    fn free_until(&mut self, newest: StackSlot, mark: ir::Value) {
-        let ((test, current), release, done) =
-            (self.block_with(&[I64]), self.builder.create_block(), self.builder.create_block());
-        let first = self.ins().stack_load(I64, I64, newest, 0);
-        self.jump(test, &[first]);
-        self.builder.switch_to_block(test);
-        let reached = self.ins().icmp(IntCC::Equal, current[0], mark);
-        self.ins().brif(reached, done, &[], release, &[]);
-        self.builder.switch_to_block(release);
-        let older = self.ins().load(I64, plain(), current[0], 0);
-        self.call_library("free", &current, &[]);
-        self.ins().jump(test, &block_arguments(&[older]));
-        self.builder.switch_to_block(done);
-        self.ins().stack_store(I64, mark, newest, 0);
+    /// The secret that the C library has chosen for stack canaries.
+    fn canary(&mut self) -> ir::Value {
+        if self.machine.is_x86 {
+            let stub = self.symbols.stub(Stub::Canary);
+            return self.call_plain(stub, &[], &[I64])[0];
+        }
+        let variable = self.symbols.library("__stack_chk_guard");
+        let address = self.address_of(variable);
+        self.ins().load(I64, plain(), address, 0)
     }
 }
 
-impl<'ir> Translator<'_, 'ir> {
-    /// Gives a stack slot to each alloca of which at most one instance is in use at a time.
-    pub(super) fn plan_frame(&mut self, blocks: &[Block<'ir>]) {
-        let (mut room, mut needs_heap) = (FRAME_LIMIT, false);
-        for &block in blocks {
-            let mut repeats = None;
-            for alloca in block.ops().filter_map(Op::cast::<ssa::Alloca>) {
-                let padding = if alloca.alignment > STACK_ALIGNMENT { alloca.alignment } else { 0 };
-                let size = alloca.size.constant().and_then(Attr::as_unsigned);
-                let size = size.map(|size| size.max(alloca.alignment).max(1).saturating_add(padding));
-                let single = !*repeats.get_or_insert_with(|| block != blocks[0] && is_in_cycle(block))
-                    || stays_private(alloca.address)
-                    || is_freed_in_its_block(alloca.op);
-                match size.filter(|&size| single && size <= room) {
-                    Some(size) => {
-                        room -= size;
-                        self.frame.slots.insert(alloca.op, self.emit.slot(size as u32));
-                    }
-                    None => needs_heap = true,
+/// The allocas of which at most one instance is in use at a time, with their sizes, and whether there are others.
+fn fixed_allocas<'ir>(blocks: &[Block<'ir>]) -> (Vec<(Op<'ir>, u64)>, bool) {
+    let (mut fixed, mut left, mut has_others) = (Vec::new(), FRAME_LIMIT, false);
+    for &block in blocks {
+        let mut repeats = None;
+        for alloca in block.ops().filter_map(Op::cast::<ssa::Alloca>) {
+            let padding = if alloca.alignment > STACK_ALIGNMENT { alloca.alignment } else { 0 };
+            let size = alloca.size.constant().and_then(Attr::as_unsigned);
+            let size = size.map(|size| size.max(alloca.alignment).max(1).saturating_add(padding));
+            let single = !*repeats.get_or_insert_with(|| block != blocks[0] && is_in_cycle(block))
+                || stays_private(alloca.address)
+                || is_freed_in_its_block(alloca.op);
+            match size.filter(|&size| single && size <= left) {
+                Some(size) => {
+                    left -= size;
+                    fixed.push((alloca.op, size));
                 }
+                None => has_others = true,
             }
         }
-        if needs_heap {
-            let (newest, none) = (self.emit.slot(8), self.emit.int(I64, 0));
-            self.emit.ins().stack_store(I64, none, newest, 0);
-            self.frame.newest = Some(newest);
+    }
+    (fixed, has_others)
+}
+
+impl<'ir> Translator<'_, 'ir> {
+    /// Lays out the frame, and fills in what it holds from the start.
+    pub(super) fn plan_frame(
+        &mut self,
+        function: Op<'ir>,
+        blocks: &[Block<'ir>],
+        spare: Option<Spare>,
+        may_map: &dyn Fn() -> bool,
+    ) {
+        let (fixed, moves) = fixed_allocas(blocks);
+        let wants_canary = protection::wants_canary(function, moves || !fixed.is_empty());
+        let register_bytes = self.emit.saved_register_bytes();
+        let mut fixed_bytes = 0;
+        let mut reserve = |bytes: u64| {
+            let offset = fixed_bytes;
+            fixed_bytes += bytes.next_multiple_of(STACK_ALIGNMENT);
+            if moves { Room::Offset(offset) } else { Room::Slot(self.emit.slot(bytes as u32)) }
+        };
+        self.variadic = spare.as_ref().map(|spare| (spare.named, reserve(register_bytes.into())));
+        self.frame.rooms = fixed.into_iter().map(|(alloca, bytes)| (alloca, reserve(bytes))).collect();
+        // Rooms rise in this order, so an overflow meets the canary before it meets anything of ours.
+        self.frame.canary = wants_canary.then(|| reserve(8));
+        if moves {
+            self.frame.moving =
+                Some(MovingFrame::start(&mut self.emit, fixed_bytes, self.reentry.is_some(), may_map()));
+        }
+        if let Some((spare, (_, room))) = spare.zip(self.variadic) {
+            let saved = self.address_in_frame(room);
+            self.emit.save_spare_registers(&spare, saved);
+        }
+        if let Some(room) = self.frame.canary {
+            let (canary, address) = (self.emit.canary(), self.address_in_frame(room));
+            self.emit.ins().store(plain(), canary, address, 0);
+        }
+    }
+
+    pub(super) fn address_in_frame(&mut self, room: Room) -> ir::Value {
+        match room {
+            Room::Slot(slot) => self.emit.ins().stack_addr(I64, slot, 0),
+            Room::Offset(offset) => {
+                let base = self.frame.moving.expect("only a frame that moves has offsets").base(&mut self.emit);
+                self.emit.ins().iadd_imm_u(base, offset as i64)
+            }
         }
     }
 
     pub(super) fn release_frame(&mut self) {
-        if let Some(newest) = self.frame.newest {
-            let none = self.emit.int(I64, 0);
-            self.emit.free_until(newest, none);
+        if let Some(room) = self.frame.canary {
+            let (expected, address) = (self.emit.canary(), self.address_in_frame(room));
+            let found = self.emit.ins().load(I64, plain(), address, 0);
+            let is_smashed = self.emit.ins().icmp(IntCC::NotEqual, found, expected);
+            self.emit.stop_if(is_smashed, |emit| drop(emit.call_library("__stack_chk_fail", &[], &[])));
+        }
+        if let Some(moving) = self.frame.moving {
+            moving.finish(&mut self.emit);
         }
     }
 
@@ -133,41 +186,25 @@ impl<'ir> Translator<'_, 'ir> {
     pub(super) fn stack_op(&mut self, op: Op<'ir>) -> bool {
         match_op!(op {
             ssa::Alloca as it => {
-                let start = match self.frame.slots.get(&op) {
-                    Some(&slot) => self.emit.ins().stack_addr(I64, slot, 0),
-                    None => self.allocate_on_heap(&it),
+                let address = if let Some(&room) = self.frame.rooms.get(&op) {
+                    let start = self.address_in_frame(room);
+                    self.emit.align_up(start, it.alignment)
+                } else {
+                    let (size, site) = (self.word(it.size), self.site(op));
+                    self.frame.moving.expect("the frame was planned to move").allocate(&mut self.emit, size, it.alignment, site)
                 };
-                let address = self.emit.align_up(start, it.alignment);
                 self.set_pointer(it.address, address);
             },
             ssa::StackSave as it => {
-                let mark = match self.frame.newest {
-                    Some(newest) => self.emit.ins().stack_load(I64, I64, newest, 0),
-                    None => self.emit.int(I64, 0),
-                };
+                let mark = self.emit.ins().get_stack_pointer(I64);
                 self.set_pointer(it.mark, mark);
             },
-            ssa::StackRestore as it => if let Some(newest) = self.frame.newest {
+            ssa::StackRestore as it => if let Some(moving) = self.frame.moving {
                 let mark = self.word(it.mark);
-                self.emit.free_until(newest, mark);
+                moving.restore(&mut self.emit, mark);
             },
             else => return false,
         });
         true
-    }
-
-    fn allocate_on_heap(&mut self, alloca: &ssa::Alloca<'ir>) -> ir::Value {
-        let newest = self.frame.newest.expect("the frame was planned with a heap list");
-        let (size, site) = (self.word(alloca.size), self.site(alloca.op));
-        let emit = &mut self.emit;
-        let padded = emit.ins().iadd_imm_u(size, alloca.alignment.max(STACK_ALIGNMENT) as i64);
-        let unwrapped = emit.ins().umax(padded, size);
-        let block = emit.call_library("malloc", &[unwrapped], &[I64])[0];
-        let failed = emit.ins().icmp_imm_u(IntCC::Equal, block, 0);
-        emit.trap_if(failed, "out of memory for a stack allocation", site);
-        let older = emit.ins().stack_load(I64, I64, newest, 0);
-        emit.ins().store(plain(), older, block, 0);
-        emit.ins().stack_store(I64, block, newest, 0);
-        emit.ins().iadd_imm_u(block, STACK_ALIGNMENT as i64)
     }
 }

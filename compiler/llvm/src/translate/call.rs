@@ -1,11 +1,12 @@
 //! Calls, and the C calling convention.
 
 use inkwell::attributes::{Attribute, AttributeLoc};
-use inkwell::types::BasicMetadataTypeEnum;
+use inkwell::llvm_sys::LLVMTailCallKind;
+use inkwell::types::{AnyType, BasicMetadataTypeEnum};
 use inkwell::values::InstructionOpcode::BitCast;
-use inkwell::values::{BasicMetadataValueEnum, FunctionValue, PointerValue};
-use skewer_framework::{Attr, Block, Failed, Op, Type, TypeKind, Value, match_op};
-use skewer_ssa as ssa;
+use inkwell::values::{BasicMetadataValueEnum, BasicValue, CallSiteValue, FunctionValue, PointerValue};
+use skewer_framework::{Block, Failed, Op, Type, TypeKind, Value, match_op};
+use skewer_ssa::{self as ssa, Abi, Marks};
 
 use super::Translator;
 use super::symbols::Convention;
@@ -15,37 +16,71 @@ use crate::emit::{Emitter, Ty, Val, built};
 /// compute `exp(1.0)` with another library than the one that runs, and so change results.
 const MEMORY_FUNCTIONS: [&str; 7] = ["malloc", "calloc", "aligned_alloc", "free", "memcpy", "memmove", "memset"];
 
-/// What `arg_attrs` or `res_attrs` say of one value.
-#[derive(Clone, Copy, Default)]
-pub struct Marks {
-    is_signed: bool,
-    is_unaliased: bool,
-}
-
-pub fn marks(function: Op<'_>, list: &str) -> Vec<Marks> {
-    let read = |marks: Attr<'_>| {
-        let marks = marks.as_dictionary().unwrap_or_default();
-        let has = |mark: &str| marks.iter().any(|(name, _)| name.ends_with(mark));
-        Marks { is_signed: has("signext"), is_unaliased: has("noalias") }
-    };
-    function.attr(list).and_then(Attr::as_array).unwrap_or_default().into_iter().map(read).collect()
+/// LLVM's number for a calling convention.
+fn convention_number(abi: &Abi) -> u32 {
+    match abi.convention {
+        None => 0,
+        Some(ssa::Convention::Cold) => 9,
+        Some(ssa::Convention::PreserveMost) => 14,
+        Some(ssa::Convention::PreserveAll) => 15,
+        Some(ssa::Convention::Win64) => 79,
+        Some(ssa::Convention::RegCall) => 92,
+        Some(other) => unreachable!("{other:?} has no number"),
+    }
 }
 
 impl<'llvm> Emitter<'_, 'llvm> {
     /// How a narrow integer is widened by the side that gives it. The side that takes it assumes nothing, since a
     /// signless type does not say what C code would do.
-    fn extension(&self, ty: Ty<'llvm>, marks: Option<&Marks>) -> Option<Attribute> {
+    fn extension(&self, ty: Ty<'llvm>, marks: Marks) -> Option<Attribute> {
         let is_narrow = ty.is_int_type() && ty.into_int_type().get_bit_width() < 32;
-        is_narrow.then(|| self.flag(if marks.is_some_and(|marks| marks.is_signed) { "signext" } else { "zeroext" }))
+        is_narrow.then(|| self.flag(if marks.signext { "signext" } else { "zeroext" }))
     }
 
-    pub(super) fn mark_signature(&self, function: FunctionValue<'llvm>, arguments: &[Marks], result: Option<&Marks>) {
-        for (index, (ty, marks)) in (0..).zip(function.get_type().get_param_types().into_iter().zip(arguments)) {
-            if marks.is_unaliased && matches!(ty, BasicMetadataTypeEnum::PointerType(_)) {
+    /// The attributes on which a call and its callee must agree.
+    fn passing(&self, abi: &Abi) -> Vec<(AttributeLoc, Attribute)> {
+        let bytes = |name: &str, count: u64| {
+            let ty = self.zero_bytes(count).get_type().as_any_type_enum();
+            self.context.create_type_attribute(Attribute::get_named_enum_kind_id(name), ty)
+        };
+        let mut attributes = Vec::new();
+        for (index, marks) in (0..).zip(&abi.arguments) {
+            let mut add = |attribute| attributes.push((AttributeLoc::Param(index), attribute));
+            for (name, _) in [("inreg", marks.inreg), ("nest", marks.nest)].into_iter().filter(|(_, is_set)| *is_set) {
+                add(self.flag(name));
+            }
+            if marks.sret {
+                add(bytes("sret", 0));
+            }
+            if let Some(copy) = marks.byval {
+                add(bytes("byval", copy.size));
+                add(self.numbered("align", copy.alignment));
+            }
+        }
+        if abi.result(0).inreg {
+            attributes.push((AttributeLoc::Return, self.flag("inreg")));
+        }
+        if abi.returns_twice {
+            attributes.push((AttributeLoc::Function, self.flag("returns_twice")));
+        }
+        attributes
+    }
+
+    pub(super) fn mark_signature(&self, function: FunctionValue<'llvm>, abi: &Abi, is_defined: bool) {
+        function.set_call_conventions(convention_number(abi));
+        for (place, attribute) in self.passing(abi) {
+            function.add_attribute(place, attribute);
+        }
+        if !is_defined {
+            return;
+        }
+        for (index, (ty, marks)) in (0..).zip(function.get_type().get_param_types().into_iter().zip(&abi.arguments)) {
+            if marks.noalias && matches!(ty, BasicMetadataTypeEnum::PointerType(_)) {
                 function.add_attribute(AttributeLoc::Param(index), self.flag("noalias"));
             }
         }
-        if let Some(extension) = function.get_type().get_return_type().and_then(|ty| self.extension(ty, result)) {
+        if let Some(extension) = function.get_type().get_return_type().and_then(|ty| self.extension(ty, abi.result(0)))
+        {
             function.add_attribute(AttributeLoc::Return, extension);
         }
     }
@@ -112,6 +147,22 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
         Ok(true)
     }
 
+    /// Makes `call` a tail call, and ends the block.
+    fn leave_through(&self, op: Op<'ir>, call: CallSiteValue<'llvm>) -> Result<(), Failed> {
+        let mut later = std::iter::successors(op.next(), |op| op.next());
+        if !later.find(|op| !op.is_effectless() || op.is_terminator()).is_some_and(|op| op.is::<ssa::Return<'ir>>()) {
+            return Err(op.error("must be a tail call, so a return has to follow it"));
+        }
+        call.set_tail_call_kind(LLVMTailCallKind::LLVMTailCallKindMustTail);
+        let result = call.try_as_basic_value().basic();
+        let marks = Abi::of(self.source.op).result(0);
+        if let Some(extension) = result.and_then(|result| self.emit.extension(result.get_type(), marks)) {
+            call.add_attribute(AttributeLoc::Return, extension);
+        }
+        built(self.emit.builder.build_return(result.as_ref().map(|result| result as &dyn BasicValue<'llvm>)));
+        Ok(())
+    }
+
     fn call(
         &mut self,
         op: Op<'ir>,
@@ -131,10 +182,18 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
         if !is_builtin {
             call.add_attribute(AttributeLoc::Function, emit.flag("nobuiltin"));
         }
+        let abi = convention.abi.at_call(op);
+        call.set_call_convention(convention_number(&abi));
+        for (place, attribute) in emit.passing(&abi) {
+            call.add_attribute(place, attribute);
+        }
         for (index, argument) in passed.iter().enumerate() {
-            if let Some(extension) = emit.extension(argument.get_type(), convention.arguments.get(index)) {
+            if let Some(extension) = emit.extension(argument.get_type(), abi.argument(index)) {
                 call.add_attribute(AttributeLoc::Param(index as u32), extension);
             }
+        }
+        if abi.must_tail {
+            return self.leave_through(op, call);
         }
         match call.try_as_basic_value().basic() {
             None => {}

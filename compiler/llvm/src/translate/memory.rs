@@ -87,7 +87,8 @@ fn make_atomic(access: InstructionValue<'_>, value: Value<'_>, order: Ordering) 
 }
 
 impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
-    fn make_plain(&self, access: InstructionValue<'llvm>, scope: Option<u32>) {
+    fn make_plain(&self, access: InstructionValue<'llvm>, source: Op<'ir>, scope: Option<u32>) {
+        access.set_volatile(source.attr("volatile").is_some()).expect("it is a load or a store");
         access.set_alignment(1).expect("it is a load or a store");
         let lists = scope.and_then(|scope| self.scopes.0.get(&scope));
         for (&list, kind) in lists.into_iter().flatten().zip(["alias.scope", "noalias"]) {
@@ -99,7 +100,7 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
         let (emit, ty) = (self.emit, self.emit.held_type(op.value.ty(), op.op)?);
         let stored = padded(op.value).map_or(ty, |(_, bits)| emit.int_type(bits).into());
         let loaded = built(emit.builder.build_load(stored, self.pointer(op.address), ""));
-        self.make_plain(instruction(loaded), op.scope);
+        self.make_plain(instruction(loaded), op.op, op.scope);
         let Some((bits, _)) = padded(op.value) else { return Ok(loaded) };
         Ok(emit.unpack(emit.cast(Opcode::Trunc, loaded, emit.int_type(bits)), ty))
     }
@@ -111,13 +112,13 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
             for lane in 0..3 {
                 let byte = built(emit.builder.build_extract_element(value.into_vector_value(), emit.word(lane), ""));
                 let address = emit.offset(self.pointer(op.address), emit.word(lane));
-                self.make_plain(built(emit.builder.build_store(address, byte)), op.scope);
+                self.make_plain(built(emit.builder.build_store(address, byte)), op.op, op.scope);
             }
             return;
         }
         let stored = padded(op.value)
             .map_or(value, |(_, whole)| emit.cast(Opcode::ZExt, emit.pack(value), emit.int_type(whole)));
-        self.make_plain(built(emit.builder.build_store(self.pointer(op.address), stored)), op.scope);
+        self.make_plain(built(emit.builder.build_store(self.pointer(op.address), stored)), op.op, op.scope);
     }
 
     fn alloca(&self, op: &ssa::Alloca<'ir>) -> Result<Val<'llvm>, Failed> {

@@ -6,11 +6,13 @@ mod bfloat;
 mod call;
 mod control;
 mod convert;
+mod data;
 mod float;
 mod integer;
 mod lines;
 mod memory;
 mod packing;
+mod placement;
 mod symbols;
 mod types;
 mod vector;
@@ -94,6 +96,10 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
                     lines.move_to(self.emit, op.location());
                 }
                 self.op(op)?;
+                // A tail call has returned already.
+                if self.emit.current_block().get_terminator().is_some() {
+                    break;
+                }
             }
         }
         Ok(())

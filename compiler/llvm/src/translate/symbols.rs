@@ -1,35 +1,50 @@
 //! Functions' declarations, globals and constructors.
 
+use std::ffi::CString;
+
 use inkwell::ThreadLocalMode;
 use inkwell::attributes::{Attribute, AttributeLoc};
-use inkwell::module::Linkage;
+use inkwell::module::{FlagBehavior, Linkage};
 use inkwell::values::{BasicValue, FunctionValue, GlobalValue, PointerValue};
-use rustc_hash::FxHashMap;
-use skewer_framework::{Attr, Failed, Op, match_op};
-use skewer_ssa as ssa;
+use rustc_hash::{FxHashMap, FxHashSet};
+use skewer_framework::{Failed, Op, match_op};
+use skewer_ssa::{self as ssa, Abi, Placement};
 
-use super::call::{Marks, marks};
+use super::data::{contents, move_out_of_the_way};
+use super::placement::Kept;
 use crate::emit::{Emitter, Val, built};
 
 /// Functions start on a cache line, so that a loop's speed does not depend on the functions before it.
 const FUNCTION_ALIGNMENT: u32 = 64;
 /// Code reaches data by 32-bit offsets. In a module with more data than this, it reads each address from memory.
 const NEAR_BYTES: u64 = 1 << 30;
-const KEPT_GLOBALS: &str = "llvm.compiler.used";
+/// Unless this flag is zero, LLVM takes the C library's stack canary to be near the code.
+const DIRECT_ACCESS: &str = "direct-access-external-data";
 const ASYNCHRONOUS_UNWIND_TABLES: u64 = 2;
+/// Those of LLVM's own attributes with no value that a function may ask for.
+const FLAGS: [&str; 8] = [
+    "nobuiltin",
+    "nocf_check",
+    "noimplicitfloat",
+    "noredzone",
+    "speculative_load_hardening",
+    "ssp",
+    "sspreq",
+    "sspstrong",
+];
 
 /// What a caller must know of a function.
 #[derive(Default)]
 pub struct Convention {
     /// For a variadic function, how many arguments come before the `...`.
     pub fixed: Option<usize>,
-    pub arguments: Vec<Marks>,
+    pub abi: Abi,
     pub is_defined: bool,
 }
 
 pub struct Symbols<'llvm, 'ir> {
-    addresses: FxHashMap<&'ir str, PointerValue<'llvm>>,
-    thread_locals: FxHashMap<&'ir str, GlobalValue<'llvm>>,
+    symbols: FxHashMap<&'ir str, GlobalValue<'llvm>>,
+    thread_locals: FxHashSet<&'ir str>,
     /// For data that may be far from the code, a variable nearby that holds its address.
     far: FxHashMap<&'ir str, GlobalValue<'llvm>>,
     pub conventions: FxHashMap<&'ir str, Convention>,
@@ -55,7 +70,8 @@ fn linkage(linkage: ssa::Linkage, is_defined: bool) -> Linkage {
 
 impl<'llvm> Emitter<'_, 'llvm> {
     pub(super) fn find_symbol(&self, name: &str) -> Option<GlobalValue<'llvm>> {
-        self.module.get_function(name).map(FunctionValue::as_global_value).or_else(|| self.module.get_global(name))
+        let function = self.module.get_function(name).map(FunctionValue::as_global_value);
+        function.or_else(|| self.module.get_global(name)).or_else(|| self.find_alias(name))
     }
 
     /// The symbol that a declaration refers to, if the LLVM module had it before.
@@ -85,29 +101,32 @@ impl<'llvm> Emitter<'_, 'llvm> {
         let add = |attribute| function.add_attribute(AttributeLoc::Function, attribute);
         // An access to address zero then faults, where otherwise the code around it might vanish.
         add(self.flag("null_pointer_is_valid"));
-        add(self
-            .context
-            .create_enum_attribute(Attribute::get_named_enum_kind_id("uwtable"), ASYNCHRONOUS_UNWIND_TABLES));
+        add(self.numbered("uwtable", ASYNCHRONOUS_UNWIND_TABLES));
         for (key, value) in [("probe-stack", "inline-asm")].iter().chain(attributes) {
             add(self.context.create_string_attribute(key, value));
         }
-        function.as_global_value().set_alignment(FUNCTION_ALIGNMENT);
     }
-}
 
-/// The pointers in a global's data, as offsets, symbols and addends, in order.
-fn pointers<'ir>(global: &ssa::Global<'ir>) -> Result<Vec<(u64, &'ir str, i64)>, Failed> {
-    let read = |pointer: &Attr<'ir>| {
-        let [offset, symbol, addend] = pointer.as_array()?[..] else { return None };
-        Some((offset.as_unsigned()?, symbol.as_symbol()?, addend.as_int()?))
-    };
-    let mut pointers: Vec<_> = global.pointers.iter().flatten().map_while(read).collect();
-    pointers.sort_unstable();
-    let is_whole = pointers.len() == global.pointers.as_ref().map_or(0, Vec::len);
-    if is_whole && pointers.windows(2).all(|pair| pair[0].0 + 8 <= pair[1].0) {
-        Ok(pointers)
-    } else {
-        Err(global.op.error("has pointers that overlap or cannot be read"))
+    /// Adds the attributes that `source` asks for by name.
+    fn forward_attributes(&self, function: FunctionValue<'llvm>, source: Op<'_>) -> Result<(), Failed> {
+        let add = |attribute| function.add_attribute(AttributeLoc::Function, attribute);
+        for (name, value) in ssa::llvm_attributes(source) {
+            if name.starts_with("ssp") && self.module.get_flag(DIRECT_ACCESS).is_none() {
+                self.module.add_basic_value_flag(
+                    DIRECT_ACCESS,
+                    FlagBehavior::Override,
+                    self.context.i32_type().const_zero(),
+                );
+            }
+            let value = value.as_str().unwrap_or_default();
+            add(match (name, value.parse::<u64>()) {
+                _ if Attribute::get_named_enum_kind_id(name) == 0 => self.context.create_string_attribute(name, value),
+                ("alignstack", Ok(bytes @ ..=256)) if bytes.is_power_of_two() => self.numbered(name, bytes),
+                _ if FLAGS.contains(&name) => self.flag(name),
+                _ => return Err(source.error(format!("cannot have the attribute '{name}' with the value {value:?}"))),
+            });
+        }
+        Ok(())
     }
 }
 
@@ -115,32 +134,38 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
     /// Adds all of `module` but the functions' bodies.
     pub fn declare(emit: &Emitter<'_, 'llvm>, module: Op<'ir>, attributes: &[(&str, &str)]) -> Result<Self, Failed> {
         let mut symbols = Self {
-            addresses: FxHashMap::default(),
-            thread_locals: FxHashMap::default(),
+            symbols: FxHashMap::default(),
+            thread_locals: FxHashSet::default(),
             far: FxHashMap::default(),
             conventions: FxHashMap::default(),
             bodies: Vec::new(),
         };
-        let (mut globals, mut constructors) = (Vec::new(), Vec::new());
+        let (mut globals, mut aliases, mut constructors) = (Vec::new(), Vec::new(), Vec::new());
+        let mut kept = Kept::default();
         for op in module.region(0).blocks().flat_map(|block| block.ops()) {
             match_op!(op {
-                ssa::Func as function => symbols.declare_function(emit, function, attributes)?,
-                ssa::Global as global => globals.push((symbols.declare_global(emit, &global)?, global)),
+                ssa::Func as function => symbols.declare_function(emit, function, attributes, &mut kept)?,
+                ssa::Global as global => globals.push((symbols.declare_global(emit, &global, &mut kept)?, global)),
+                ssa::Alias as alias => aliases.push(alias),
                 ssa::Constructor as constructor => constructors.push(constructor),
                 else => return Err(op.error("was not lowered to the ssa dialect")),
             });
         }
-        globals.retain(|(_, global)| global.data.is_some());
-        let is_far = globals.iter().fold(0, |sum, (_, global)| global.size.saturating_add(sum)) > NEAR_BYTES;
-        for (target, global) in &globals {
-            target.set_initializer(&contents(emit, global, |name| symbols.constant_address(name, global.op))?);
-            if is_far && !global.thread_local {
-                let slot = emit.private_global(target.as_pointer_value(), "address");
-                slot.set_externally_initialized(true);
-                symbols.far.insert(global.sym_name, slot);
+        if globals.iter().fold(0, |sum, (_, global)| global.size.saturating_add(sum)) > NEAR_BYTES {
+            for (target, global) in globals.iter().filter(|(_, global)| !global.thread_local) {
+                move_out_of_the_way(*target, global);
+                symbols.reach_from_afar(emit, global.sym_name);
             }
         }
-        symbols.list_constructors(emit, &constructors)?;
+        aliases.iter().try_for_each(|alias| symbols.declare_alias(emit, alias, &mut kept))?;
+        for (target, global) in globals.iter().filter(|(_, global)| global.data.is_some()) {
+            target.set_initializer(&contents(emit, global, |name| symbols.constant_address(name, global.op))?);
+        }
+        for constructor in &constructors {
+            emit.list_constructor(constructor, symbols.symbol(constructor.function.0, constructor.op)?, &mut kept);
+        }
+        emit.list_kept(&kept);
+        emit.add_flags(module)?;
         Ok(symbols)
     }
 
@@ -149,11 +174,12 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         emit: &Emitter<'_, 'llvm>,
         function: ssa::Func<'ir>,
         attributes: &[(&str, &str)],
+        kept: &mut Kept<'llvm>,
     ) -> Result<(), Failed> {
         let (op, is_defined) = (function.op, function.body.entry().is_some());
         let (inputs, results) = function.function_type.as_function().unwrap_or_default();
         let fixed = function.variadic.then_some(inputs.len());
-        let arguments = marks(op, "arg_attrs");
+        let (abi, placement) = (Abi::of(op), Placement::of(op));
         let name = llvm_name(function.sym_name, op)?;
         let sym_name = function.sym_name;
         let symbol = if let Some(earlier) = emit.earlier_symbol(&name, function.linkage, is_defined, op)? {
@@ -161,15 +187,21 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         } else {
             let ty = emit.function_type(&inputs, &results, function.variadic, op)?;
             let target = emit.module.add_function(&name, ty, Some(linkage(function.linkage, is_defined)));
+            emit.mark_signature(target, &abi, is_defined);
+            emit.forward_attributes(target, op)?;
+            emit.place(target.as_global_value(), &placement, kept);
             if is_defined {
                 emit.mark_definition(target, attributes);
-                emit.mark_signature(target, &arguments, marks(op, "res_attrs").first());
+                emit.place_contents(target.as_global_value(), &placement);
+                let alignment = u32::try_from(placement.alignment.unwrap_or(1))
+                    .map_err(|_| op.error("has too great an alignment"))?;
+                target.as_global_value().set_alignment(alignment.max(FUNCTION_ALIGNMENT));
                 self.bodies.push((function, target));
             }
             target.as_global_value()
         };
-        self.addresses.insert(sym_name, symbol.as_pointer_value());
-        self.conventions.insert(sym_name, Convention { fixed, arguments, is_defined });
+        self.symbols.insert(sym_name, symbol);
+        self.conventions.insert(sym_name, Convention { fixed, abi, is_defined });
         Ok(())
     }
 
@@ -177,6 +209,7 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         &mut self,
         emit: &Emitter<'_, 'llvm>,
         global: &ssa::Global<'ir>,
+        kept: &mut Kept<'llvm>,
     ) -> Result<GlobalValue<'llvm>, Failed> {
         let (op, is_defined) = (global.op, global.data.is_some());
         let name = llvm_name(global.sym_name, op)?;
@@ -186,79 +219,74 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
             let null = emit.pointer_type().const_zero().into_pointer_value();
             let target = emit.module.add_global(contents(emit, global, |_| Ok(null))?.get_type(), None, &name);
             target.set_linkage(linkage(global.linkage, is_defined));
-            // Constants precede the variables in memory, so a huge one of zeros would put those out of reach.
+            let placement = Placement::of(op);
+            emit.place(target, &placement, kept);
+            if is_defined {
+                emit.place_contents(target, &placement);
+            }
+            if placement.is_common && is_defined && !global.thread_local {
+                target.set_linkage(Linkage::Common);
+            }
+            // Constants precede the variables in memory, so a huge one would put those out of reach.
             target.set_constant(global.constant && global.size <= NEAR_BYTES);
             target.set_alignment(global.alignment.try_into().map_err(|_| op.error("has too great an alignment"))?);
             target.set_thread_local_mode(global.thread_local.then_some(ThreadLocalMode::GeneralDynamicTLSModel));
             target
         };
-        self.addresses.insert(global.sym_name, target.as_pointer_value());
+        self.symbols.insert(global.sym_name, target);
         if global.thread_local {
-            self.thread_locals.insert(global.sym_name, target);
+            self.thread_locals.insert(global.sym_name);
         }
         Ok(target)
     }
 
-    /// A code generator made through LLVM's C API would put `llvm.global_ctors` in the obsolete `.ctors`.
-    fn list_constructors(
-        &self,
+    fn declare_alias(
+        &mut self,
         emit: &Emitter<'_, 'llvm>,
-        constructors: &[ssa::Constructor<'ir>],
+        alias: &ssa::Alias<'ir>,
+        kept: &mut Kept<'llvm>,
     ) -> Result<(), Failed> {
-        let mut entries = Vec::new();
-        for constructor in constructors {
-            if emit.module.get_global(KEPT_GLOBALS).is_some() {
-                return Err(constructor.op.error(format!("cannot join an LLVM module that has {KEPT_GLOBALS}")));
-            }
-            let entry = emit.private_global(self.constant_address(constructor.function.0, constructor.op)?, "entry");
-            let list = if constructor.at_exit { "fini" } else { "init" };
-            entry.set_section(Some(&format!(".{list}_array.{:05}", constructor.priority)));
-            entry.set_alignment(8);
-            entries.push(entry.as_pointer_value());
-        }
-        if let Some(first) = entries.first() {
-            let kept = emit.private_global(first.get_type().const_array(&entries), KEPT_GLOBALS);
-            kept.set_linkage(Linkage::Appending);
-            kept.set_section(Some("llvm.metadata"));
+        let (op, target) = (alias.op, self.symbol(alias.target.0, alias.op)?);
+        let address = emit.constant_offset(target.as_pointer_value(), alias.offset);
+        let name = CString::new(llvm_name(alias.sym_name, op)?).expect("the name holds no zero byte");
+        let symbol = match self.conventions.contains_key(alias.target.0) {
+            true => emit.alias(&name, emit.context.void_type().fn_type(&[], false), address),
+            false => emit.alias(&name, emit.zero_bytes(alias.size).get_type(), address),
+        };
+        symbol.set_linkage(linkage(alias.linkage, true));
+        emit.place(symbol, &Placement::of(op), kept);
+        self.symbols.insert(alias.sym_name, symbol);
+        if self.thread_locals.contains(alias.target.0) {
+            symbol.set_thread_local_mode(Some(ThreadLocalMode::GeneralDynamicTLSModel));
+            self.thread_locals.insert(alias.sym_name);
+        } else if self.far.contains_key(alias.target.0) {
+            self.reach_from_afar(emit, alias.sym_name);
         }
         Ok(())
     }
 
+    fn reach_from_afar(&mut self, emit: &Emitter<'_, 'llvm>, name: &'ir str) {
+        let slot = emit.private_global(self.symbols[name].as_pointer_value(), "address");
+        slot.set_externally_initialized(true);
+        self.far.insert(name, slot);
+    }
+
+    fn symbol(&self, name: &str, user: Op<'_>) -> Result<GlobalValue<'llvm>, Failed> {
+        self.symbols.get(name).copied().ok_or_else(|| user.error(format!("names '{name}', which is not declared")))
+    }
+
     pub fn constant_address(&self, name: &str, user: Op<'_>) -> Result<PointerValue<'llvm>, Failed> {
-        self.addresses.get(name).copied().ok_or_else(|| user.error(format!("names '{name}', which is not declared")))
+        self.symbol(name, user).map(GlobalValue::as_pointer_value)
     }
 
     /// The address of a symbol, as the current thread sees it.
     pub fn address(&self, emit: &Emitter<'_, 'llvm>, name: &str, user: Op<'_>) -> Result<Val<'llvm>, Failed> {
-        Ok(if let Some(variable) = self.thread_locals.get(name) {
-            emit.lanewise("llvm.threadlocal.address", &[variable.as_pointer_value().into()])
+        Ok(if self.thread_locals.contains(name) {
+            emit.lanewise("llvm.threadlocal.address", &[self.constant_address(name, user)?.into()])
         } else if let Some(slot) = self.far.get(name) {
             built(emit.builder.build_load(emit.pointer_type(), slot.as_pointer_value(), ""))
         } else {
             self.constant_address(name, user)?.into()
         })
     }
-}
-
-/// A packed struct of the runs of bytes, the pointers and the zeros that make up a global.
-fn contents<'llvm>(
-    emit: &Emitter<'_, 'llvm>,
-    global: &ssa::Global<'_>,
-    address: impl Fn(&str) -> Result<PointerValue<'llvm>, Failed>,
-) -> Result<Val<'llvm>, Failed> {
-    let data = global.data.unwrap_or_default();
-    let bytes = |start: u64, end: u64| {
-        let given = &data[data.len().min(start as usize)..data.len().min(end as usize)];
-        let zeros = end - start - given.len() as u64;
-        let given = (!given.is_empty()).then(|| emit.context.const_string(given, false).into());
-        given.into_iter().chain((zeros > 0).then(|| emit.zero_bytes(zeros)))
-    };
-    let (mut fields, mut done) = (Vec::new(), 0);
-    for (offset, symbol, addend) in pointers(global)? {
-        fields.extend(bytes(done, offset));
-        fields.push(emit.constant_offset(address(symbol)?, addend).into());
-        done = offset + 8;
-    }
-    fields.extend(bytes(done, global.size.max(1)));
-    Ok(emit.context.const_struct(&fields, true).into())
 }

@@ -28,9 +28,9 @@ impl Build<'_, '_> {
     pub(crate) fn emit(&self, emit: Emit, report: &mut Report) -> Result<Vec<u8>, Failed> {
         let &Self { module, settings, imports, .. } = self;
         let generated = report.time("generate code", || match emit {
-            Emit::Object | Emit::Executable | Emit::SharedLibrary => backend::object(module, settings),
+            Emit::Object | Emit::Executable | Emit::SharedLibrary => backend::object(module, settings, false),
             Emit::Assembly => backend::assembly(module, settings),
-            Emit::Clif => backend::cranelift(module, settings, skewer_cranelift::Output::Clif),
+            Emit::Clif => backend::cranelift(module, settings, skewer_cranelift::Output::Clif, false),
             Emit::Llvm => backend::llvm(module, settings, skewer_llvm::Output::Ir),
             Emit::Ssa => Ok(format!("{module}\n").into_bytes()),
             Emit::Header => Ok(header::header(module, &self.signatures).into_bytes()),

@@ -22,7 +22,7 @@ impl Frame {
         Self { descriptors: descriptors_by_address.then(Vec::new), ..Self::default() }
     }
 
-    pub(super) fn push_integer(&mut self, bits: u64) {
+    pub(crate) fn push_integer(&mut self, bits: u64) {
         if self.integers.len() < INTEGER_REGISTERS { self.integers.push(bits) } else { self.stack.push(bits) }
     }
 
@@ -39,9 +39,11 @@ impl Frame {
 
     /// Gives the first integer and the first float result register.
     ///
+    /// To an unwinder the stack ends here, so neither an exception nor `pthread_exit` goes on into Rust's frames.
+    ///
     /// # Safety
     /// `function` is a C function that is sound to call with these arguments.
-    pub(super) unsafe fn call(mut self, function: usize) -> [u64; 2] {
+    pub(crate) unsafe fn call(mut self, function: usize) -> [u64; 2] {
         self.integers.resize(8, 0);
         self.floats.resize(8, 0);
         // The stack stays aligned to two words.
@@ -52,6 +54,8 @@ impl Frame {
         unsafe {
             #[cfg(target_arch = "x86_64")]
             asm!(
+                ".cfi_remember_state",
+                ".cfi_undefined rip",
                 "mov r12, rsp",
                 "2: sub rax, 1",
                 "jb 3f",
@@ -60,6 +64,7 @@ impl Frame {
                 "3: mov eax, 8",
                 "call r11",
                 "mov rsp, r12",
+                ".cfi_restore_state",
                 inout("rax") stack.len() as u64 => integer, in("r10") stack.as_ptr(), in("r11") function, out("r12") _,
                 in("rdi") integers[0], in("rsi") integers[1], in("rdx") integers[2], in("rcx") integers[3],
                 in("r8") integers[4], in("r9") integers[5],
@@ -69,6 +74,8 @@ impl Frame {
             );
             #[cfg(target_arch = "aarch64")]
             asm!(
+                ".cfi_remember_state",
+                ".cfi_undefined x30",
                 "mov x20, sp",
                 "2: cmp x10, x9",
                 "b.eq 3f",
@@ -77,6 +84,7 @@ impl Frame {
                 "b 2b",
                 "3: blr x11",
                 "mov sp, x20",
+                ".cfi_restore_state",
                 in("x9") stack.as_ptr(), in("x10") stack.as_ptr_range().end, in("x11") function, out("x20") _,
                 inout("x0") integers[0] => integer, in("x1") integers[1], in("x2") integers[2], in("x3") integers[3],
                 in("x4") integers[4], in("x5") integers[5], in("x6") integers[6], in("x7") integers[7],

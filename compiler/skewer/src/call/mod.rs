@@ -1,7 +1,7 @@
 //! Calls of compiled functions, checked against their signatures.
 
 mod dynamic;
-mod frame;
+pub(crate) mod frame;
 mod memref;
 
 use std::marker::PhantomData;

@@ -1,5 +1,8 @@
 //! Reads LLVM IR. Its loop nests are raised, and all else becomes the `llvm` dialect through upstream's importer.
 
+mod audit;
+mod places;
+
 use std::mem::ManuallyDrop;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -12,6 +15,8 @@ use skewer_framework::{Diagnostic, Host, Severity, SourcePosition, melior};
 use skewer_pipelines::{Level, Settings};
 use skewer_raise::{Miss, Options, Raised};
 
+use self::audit::Refusal;
+use self::places::Lines;
 use crate::Source;
 
 unsafe extern "C" {
@@ -85,6 +90,13 @@ pub(crate) fn import<'host>(
 ) -> Option<melior::ir::Module<'host>> {
     let context = Context::create();
     let module = parse(&context, source).map_err(|error| diagnostics.push(error)).ok()?;
+    let lines = Lines::of(contents(source));
+    if let Err(Refusal { message, owner, position }) = audit::check(&module, &settings.target.triple().to_string()) {
+        let line = owner.map_or(1, |owner| lines.find(owner.as_bytes()));
+        let error = diagnostic(Severity::Error, source.name, [line, 1], &message);
+        diagnostics.push(Diagnostic { position: position.or(error.position), ..error });
+        return None;
+    }
     let (names, text) =
         if settings.level >= Level::O2 { raise(&module, settings, diagnostics) } else { Default::default() };
     // SAFETY: the importer takes over the LLVM module, and returns a new one that nothing else owns.
@@ -92,6 +104,8 @@ pub(crate) fn import<'host>(
         let module = ManuallyDrop::new(module).as_mut_ptr();
         melior::ir::Module::from_option_raw(skewerImportLlvm(host.context().to_raw(), module))?
     };
+    // SAFETY: the module is ours alone.
+    unsafe { lines.locate(imported.to_raw(), source.name) };
     if !names.is_empty() {
         let nests = host.parse(text.as_bytes(), source.name).ok()?;
         // SAFETY: both modules are ours alone, and in one context. Each name is declared in the first.

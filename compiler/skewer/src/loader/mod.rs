@@ -4,6 +4,8 @@
 //! Whatever lies outside is reached through the table, so it may be any distance away.
 
 mod exit;
+mod frames;
+mod layout;
 mod mapping;
 mod relocate;
 mod thread_local;
@@ -18,9 +20,12 @@ use object::{LittleEndian as LE, SectionIndex, SymbolIndex, elf};
 use rustc_hash::FxHashMap;
 
 use self::exit::ExitHandlers;
+use self::frames::Frames;
+use self::layout::{FRAMES, Layout, is_loaded};
 use self::mapping::Mapping;
 use self::relocate::{Entry, Operands};
 use self::thread_local::Template;
+use crate::call::frame::Frame;
 
 type Elf = elf::FileHeader64<LE>;
 type Section = elf::SectionHeader64<LE>;
@@ -37,72 +42,6 @@ pub(crate) enum LoadError {
     Relocation(u32),
 }
 
-/// Where a section goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Segment {
-    Code,
-    Constants,
-    Variables,
-    Zeroes,
-    ThreadLocal,
-}
-
-fn segment(section: &Section) -> Option<Segment> {
-    let has = |flag: u32| section.sh_flags(LE) & u64::from(flag) != 0;
-    has(elf::SHF_ALLOC).then(|| match () {
-        () if has(elf::SHF_TLS) => Segment::ThreadLocal,
-        () if has(elf::SHF_EXECINSTR) => Segment::Code,
-        () if section.sh_type(LE) == elf::SHT_NOBITS => Segment::Zeroes,
-        () if has(elf::SHF_WRITE) => Segment::Variables,
-        () => Segment::Constants,
-    })
-}
-
-/// Offsets into the mapping.
-#[derive(Default)]
-struct Layout {
-    sections: Vec<usize>,
-    alignment: usize,
-    table: usize,
-    constants: Range<usize>,
-    thread_local: Range<usize>,
-    size: usize,
-}
-
-impl Layout {
-    fn new(sections: &SectionTable<'_, Elf>, symbol_count: usize) -> Self {
-        let page = mapping::page_size();
-        let mut layout = Self { sections: vec![0; sections.len()], alignment: page, ..Self::default() };
-        layout.place(sections, Segment::Code);
-        layout.table = layout.size.next_multiple_of(align_of::<Entry>());
-        let constants = (layout.table + symbol_count * size_of::<Entry>()).next_multiple_of(page);
-        layout.size = constants;
-        layout.place(sections, Segment::Constants);
-        layout.size = layout.size.next_multiple_of(page);
-        layout.constants = constants..layout.size;
-        layout.place(sections, Segment::Variables);
-        layout.thread_local = layout.place(sections, Segment::ThreadLocal);
-        layout.place(sections, Segment::Zeroes);
-        layout
-    }
-
-    fn place(&mut self, sections: &SectionTable<'_, Elf>, wanted: Segment) -> Range<usize> {
-        let chosen = || sections.iter().enumerate().filter(|(_, section)| segment(section) == Some(wanted));
-        let alignment = |section: &Section| section.sh_addralign(LE).max(1) as usize;
-        let strictest = chosen().map(|(_, section)| alignment(section)).max().unwrap_or(1);
-        self.alignment = self.alignment.max(strictest);
-        // A size past any address space stays one, so that mapping it fails.
-        let limit = isize::MAX as usize / 2;
-        let start = self.size.next_multiple_of(strictest);
-        self.size = start;
-        for (index, section) in chosen() {
-            self.sections[index] = self.size.next_multiple_of(alignment(section));
-            self.size = self.sections[index].saturating_add(section.sh_size(LE) as usize).min(limit);
-        }
-        start..self.size
-    }
-}
-
 /// An object that has been loaded.
 pub(crate) struct Image {
     exports: FxHashMap<String, usize>,
@@ -112,6 +51,8 @@ pub(crate) struct Image {
     exit_handlers: ExitHandlers,
     started: Once,
     is_finished: AtomicBool,
+    // Before the mapping, which holds the table.
+    _frames: Option<Frames>,
     // The code holds the addresses of both.
     _thread_local: Option<Box<Template>>,
     _mapping: Mapping,
@@ -122,7 +63,7 @@ struct Linker<'object> {
     object: &'object [u8],
     sections: SectionTable<'object, Elf>,
     symbols: SymbolTable<'object, Elf>,
-    layout: Layout,
+    layout: Layout<'object>,
     mapping: Mapping,
     template: Option<Box<Template>>,
 }
@@ -132,11 +73,9 @@ impl Image {
     pub(crate) fn load(object: &[u8], find: impl Fn(&str) -> Option<usize>) -> Result<Self, LoadError> {
         let sections = Elf::parse(object)?.sections(LE, object)?;
         let symbols = sections.symbols(LE, object, elf::SHT_SYMTAB)?;
-        let layout = Layout::new(&sections, symbols.len());
+        let layout = Layout::new(&sections, &symbols)?;
         let mut mapping = Mapping::new(layout.size, layout.alignment)?;
-        for (section, &offset) in
-            sections.iter().zip(&layout.sections).filter(|(section, _)| segment(section).is_some())
-        {
+        for (section, &offset) in sections.iter().zip(&layout.sections).filter(|(section, _)| is_loaded(section)) {
             let data = section.data(LE, object)?;
             mapping.bytes()[offset..][..data.len()].copy_from_slice(data);
         }
@@ -203,10 +142,21 @@ impl Drop for Image {
 }
 
 /// # Safety
-/// `function` is the address of a C function that takes nothing, and is sound to run.
+/// `function` is the address of a C function that takes nothing or the arguments of `main`, and is sound to run.
 unsafe fn run(function: usize) {
+    unsafe extern "C" {
+        static environ: usize;
+    }
+    /// The null pointer that ends a list of no arguments.
+    static NO_ARGUMENTS: usize = 0;
+    let mut frame = Frame::default();
     // SAFETY: the caller's promise.
-    unsafe { std::mem::transmute::<usize, extern "C" fn()>(function)() }
+    unsafe {
+        for argument in [0, &raw const NO_ARGUMENTS as usize, environ] {
+            frame.push_integer(argument as u64);
+        }
+        frame.call(function);
+    }
 }
 
 impl Linker<'_> {
@@ -217,6 +167,9 @@ impl Linker<'_> {
     /// The address of a symbol that the object defines. For a thread-local one, that of its initial value.
     fn defined(&self, index: SymbolIndex) -> Result<Option<usize>, LoadError> {
         let symbol = self.symbols.symbol(index)?;
+        if let Some(offset) = self.layout.commons.get(&index) {
+            return Ok(Some(self.mapping.address() + offset));
+        }
         let section = self.symbols.symbol_section(LE, symbol, index)?;
         let start = section.map(|SectionIndex(section)| self.mapping.address() + self.layout.sections[section]);
         Ok(start.map(|start| start + symbol.st_value(LE) as usize))
@@ -230,7 +183,7 @@ impl Linker<'_> {
         for section in self.sections.iter() {
             let Some((relocations, _)) = section.rela(LE, self.object)? else { continue };
             let patched = section.info_link(LE);
-            if segment(self.sections.section(patched)?).is_none() {
+            if !is_loaded(self.sections.section(patched)?) {
                 continue;
             }
             for relocation in relocations {
@@ -281,7 +234,7 @@ impl Linker<'_> {
             "__tls_get_addr" => Some(thread_local::address_of as *const () as usize),
             "__dso_handle" => Some(self.mapping.address()),
             "atexit" => find(&name).or(Some(exit::at_exit as *const () as usize)),
-            _ => find(&name).or(symbol.is_weak().then_some(0)),
+            _ => self.section_bound(&name).or_else(|| find(&name)).or(symbol.is_weak().then_some(0)),
         };
         if address.is_none() {
             missing.push(name);
@@ -289,15 +242,34 @@ impl Linker<'_> {
         Ok(address.unwrap_or(0))
     }
 
-    /// The functions in the sections of type `kind`, by the priority that ends each section's name.
-    fn listed_functions(&mut self, kind: u32) -> Result<Vec<usize>, LoadError> {
+    /// `__start_NAME` or `__stop_NAME`, which a linker defines for each section.
+    fn section_bound(&self, name: &str) -> Option<usize> {
+        let extent = |prefix| self.layout.named.get(name.strip_prefix(prefix)?.as_bytes());
+        let offset = extent("__start_").map(|extent| extent.start).or_else(|| Some(extent("__stop_")?.end))?;
+        Some(self.mapping.address() + offset)
+    }
+
+    /// The functions in the sections called `list`, by the priority that may end each name. Those of its `obsolete`
+    /// twin count backwards.
+    fn listed_functions(&mut self, list: &str, obsolete: Option<&str>) -> Result<Vec<usize>, LoadError> {
+        const LAST_PRIORITY: u64 = 65535;
         let mut listed: Vec<(u64, usize)> = Vec::new();
-        for (section, &offset) in self.sections.iter().zip(&self.layout.sections) {
-            if section.sh_type(LE) == kind {
-                let name = String::from_utf8_lossy(self.sections.section_name(LE, section)?);
-                let priority = name.rsplit('.').next().and_then(|last| last.parse().ok()).unwrap_or(u64::MAX);
-                let (words, _) = self.mapping.bytes()[offset..][..section.sh_size(LE) as usize].as_chunks();
-                listed.extend(words.iter().map(|&word| (priority, usize::from_le_bytes(word))));
+        for (section, &offset) in
+            self.sections.iter().zip(&self.layout.sections).filter(|(section, _)| is_loaded(section))
+        {
+            let name = String::from_utf8_lossy(self.sections.section_name(LE, section)?);
+            let suffix = |list: &str| name.strip_prefix(list).filter(|rest| rest.is_empty() || rest.starts_with('.'));
+            let number = |suffix: &str| suffix.get(1..)?.parse::<u64>().ok();
+            let (priority, is_backward) = match (suffix(list), obsolete.and_then(suffix)) {
+                (Some(suffix), _) => (number(suffix), false),
+                (_, Some(suffix)) => (number(suffix).map(|number| LAST_PRIORITY.saturating_sub(number)), true),
+                _ => continue,
+            };
+            let (words, _) = self.mapping.bytes()[offset..][..section.sh_size(LE) as usize].as_chunks();
+            let first = listed.len();
+            listed.extend(words.iter().map(|&word| (priority.unwrap_or(u64::MAX), usize::from_le_bytes(word))));
+            if is_backward {
+                listed[first..].reverse();
             }
         }
         listed.sort_by_key(|&(priority, _)| priority);
@@ -315,10 +287,13 @@ impl Linker<'_> {
                 exports.insert(self.name(symbol)?, address);
             }
         }
-        let constructors = self.listed_functions(elf::SHT_INIT_ARRAY)?;
-        let destructors = self.listed_functions(elf::SHT_FINI_ARRAY)?;
+        let mut constructors = self.listed_functions(".preinit_array", None)?;
+        constructors.extend(self.listed_functions(".init_array", Some(".ctors"))?);
+        let destructors = self.listed_functions(".fini_array", Some(".dtors"))?;
         let (start, code_bytes) = (self.mapping.address(), self.layout.constants.start);
         self.mapping.seal(0..code_bytes, self.layout.constants)?;
+        // SAFETY: the layout ends the table with zeros, and the image drops this before the mapping.
+        let frames = self.layout.named.get(FRAMES).map(|table| unsafe { Frames::register(start + table.start) });
         Ok(Image {
             exports,
             functions,
@@ -327,6 +302,7 @@ impl Linker<'_> {
             exit_handlers: ExitHandlers::new(start..start + code_bytes),
             started: Once::new(),
             is_finished: AtomicBool::new(false),
+            _frames: frames,
             _thread_local: self.template,
             _mapping: self.mapping,
         })

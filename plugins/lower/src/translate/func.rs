@@ -1,15 +1,16 @@
 //! Functions and calls, in MLIR's calling convention.
 
-use skewer_framework::{Attr, Builder, Op, Type, TypeKind, Value, Values};
+use skewer_framework::{Builder, Op, Type, TypeKind, Value, Values};
 use skewer_ssa::{self as ssa, Linkage};
 use skewer_upstream::func;
 
+use super::llvm::{self, Passing};
 use super::{Translator, attribute, unsupported, view, write_body};
 use crate::Result;
 use crate::layout::{Layout, Shape};
 use crate::unit::{Symbol, Unit};
 
-const C_PREFIX: &str = "_mlir_ciface_";
+pub const C_PREFIX: &str = "_mlir_ciface_";
 
 /// The argument and result types of a source function.
 struct Signature<'ir> {
@@ -53,14 +54,23 @@ pub fn machine_type<'ir>(unit: &Unit<'ir>, function: Op<'ir>) -> Result<Type<'ir
 
 pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>) -> Result {
     let (name, signature) = (attribute::<&str>(source, "sym_name")?, Signature::of(source)?);
-    let has_body = source.region(0).entry().is_some();
+    let has_body = source.region(0).entry().is_some() && !llvm::is_copy(unit, source);
     let has_c_interface = source.attr("llvm.emit_c_interface").is_some();
     let is_private =
         attribute::<Option<&str>>(source, "sym_visibility")?.is_some_and(|visibility| visibility != "public");
-    let linkage = if is_private && (has_body || has_c_interface) { Linkage::Internal } else { Linkage::External };
+    let is_defined = has_body || has_c_interface;
+    let usual = if is_private && is_defined { Linkage::Internal } else { Linkage::External };
+    let linkage = llvm::linkage(unit, source, is_defined)?.unwrap_or(usual);
     let function = ssa::func(builder, name, linkage, machine_type(unit, source)?, false);
     builder.set_attr(function.op, "skewer.signature", source.attr("function_type"));
-    copy_attributes(unit, builder, source, function.op, &signature.inputs, &signature.results)?;
+    let passing = Passing::of(unit, source, None, &signature.inputs, &signature.results)?;
+    if passing.spills() {
+        return Err(source.error("passes an array on the stack, which only an 'llvm.func' can"));
+    }
+    let mut abi = passing.abi;
+    llvm::carry_over(unit, builder, source, function, &mut abi)?;
+    abi.write(builder, function.op);
+    llvm::place(unit, builder, source, function.op, is_defined)?;
 
     let c_name = || format!("{C_PREFIX}{name}");
     if has_body {
@@ -79,52 +89,14 @@ pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>
         }
         let ty = signature.c_type(unit, source)?;
         unit.add_symbol(&c_name(), Symbol { function_type: Some(ty), defined: true, ..Symbol::default() });
-        let wrapper = ssa::func(builder, &c_name(), Linkage::External, ty, false);
+        let wrapper = ssa::func(
+            builder,
+            &c_name(),
+            if linkage == Linkage::Weak { linkage } else { Linkage::External },
+            ty,
+            false,
+        );
         write_body(unit, builder, wrapper, |translator, arguments| translator.serve_c(name, &signature, arguments))?;
-    }
-    Ok(())
-}
-
-/// Carries over what back ends and later passes read from a function, its arguments and its results.
-pub(super) fn copy_attributes<'ir>(
-    unit: &Unit<'ir>,
-    builder: &mut Builder<'ir>,
-    source: Op<'ir>,
-    function: Op<'ir>,
-    inputs: &[Type<'ir>],
-    results: &[Type<'ir>],
-) -> Result {
-    for (name, value) in
-        source.attrs().into_iter().filter(|(name, _)| *name == "no_inline" || name.starts_with("skewer."))
-    {
-        builder.set_attr(function, name, Some(value));
-    }
-    for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
-        let Some(given) = source.attr(name).and_then(Attr::as_array).filter(|_| !types.is_empty()) else { continue };
-        let mut kept = Vec::new();
-        for (dictionary, &ty) in given.into_iter().zip(types) {
-            let entries = dictionary.as_dictionary().unwrap_or_default();
-            for (index, part) in unit.flatten([ty], source.location())?.into_iter().enumerate() {
-                // Of a memref's two pointers, only the second is accessed.
-                let applies = |flag: &&str| match *flag {
-                    "noalias" => {
-                        part == unit.types.ptr
-                            && index == usize::from(is_memref(ty))
-                            && ty.kind() != TypeKind::UnrankedMemRef
-                    }
-                    "signext" | "zeroext" => ty.is_int(),
-                    _ => false,
-                };
-                let flags = entries.iter().filter_map(|(key, _)| key.strip_prefix("llvm.")).filter(applies);
-                kept.push(
-                    unit.context
-                        .dictionary_attr(&flags.map(|flag| (flag, unit.context.unit_attr())).collect::<Vec<_>>()),
-                );
-            }
-        }
-        if kept.iter().any(|&flags| flags != unit.context.dictionary_attr(&[])) {
-            builder.set_attr(function, name, Some(unit.context.array_attr(&kept)));
-        }
     }
     Ok(())
 }

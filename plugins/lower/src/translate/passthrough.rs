@@ -18,6 +18,8 @@ pub fn check_symbols<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result {
         check_call(op, call.callee.0, find(call.callee.0)?)
     } else if let Some(address) = op.cast::<ssa::AddressOf<'ir>>() {
         find(address.symbol.0).map(drop)
+    } else if let Some(alias) = op.cast::<ssa::Alias<'ir>>() {
+        find(alias.target.0).map(drop)
     } else if let Some(constructor) = op.cast::<ssa::Constructor<'ir>>() {
         check_call(op, constructor.function.0, find(constructor.function.0)?)
     } else if let Some(global) = op.cast::<ssa::Global<'ir>>() {

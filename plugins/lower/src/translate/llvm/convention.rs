@@ -1,188 +1,224 @@
-//! `byval` and variadic arguments, which `ssa` leaves to its producer.
-//!
-//! A `byval` argument is a copy among the stack arguments. `ssa` can say that: once padding has used up the integer
-//! registers, every further `i64` is the next word of the stack.
+//! How a source function or call passes its values, in the terms of `ssa`.
 
-use skewer_framework::{Attr, Op, Type, TypeKind, Value, Values};
-use skewer_ssa::{IntOp, IntPredicate};
-use smallvec::smallvec;
+use skewer_framework::{Attr, LlvmType, Op, Type, TypeKind, Value, Values};
+use skewer_ssa::{Abi, Convention, Marks, StackCopy};
 
+use super::attributes::{self, property};
 use crate::Result;
 use crate::translate::Translator;
-use crate::unit::{Architecture, Unit};
+use crate::unit::{Architecture, Unit, parts_of};
 
-const FLOAT_REGISTERS: usize = 8;
+/// How many registers of each kind hold arguments on aarch64.
+const AARCH64_REGISTERS: usize = 8;
+const STACK_ALIGNMENT: u64 = 16;
+/// Back ends count the bytes of the stack arguments in 32 bits.
+const LARGEST_COPY: u64 = 1 << 28;
 
-fn integer_registers(architecture: Architecture) -> usize {
-    match architecture {
-        Architecture::X86_64 => 6,
-        Architecture::Aarch64 => 8,
-    }
-}
-
-/// One argument of the `ssa` function. The numbers are places among the parts of the source arguments.
+/// How one source argument is passed.
 #[derive(Clone, Copy)]
-enum Slot {
-    Register(usize),
-    Padding,
-    Stacked(usize),
-    /// The word at `offset` of the `size` bytes that a part points to.
-    Copied {
-        part: usize,
-        offset: u64,
-        size: u64,
-        alignment: u64,
+enum Way {
+    Parts,
+    /// AAPCS64 never splits an array between registers and the stack. One that does not fit is copied to the stack,
+    /// after `padding` arguments that use up the registers of its kind.
+    Spilled {
+        padding: usize,
     },
 }
 
-/// How the arguments of a function with a `byval` one are passed.
-pub(super) struct Convention<'ir> {
-    parts: Vec<Type<'ir>>,
-    slots: Vec<Slot>,
+struct Argument<'ir> {
+    ty: Type<'ir>,
+    way: Way,
+    /// The place of its first `ssa` argument.
+    first: usize,
 }
 
-/// The attribute `name` among those of one argument.
-pub(super) fn entry<'ir>(dictionary: Option<&Attr<'ir>>, name: &str) -> Option<Attr<'ir>> {
-    dictionary?.as_dictionary()?.into_iter().find(|(key, _)| *key == name).map(|(_, value)| value)
+/// The arguments of the `ssa` function or call that stands for a source one.
+pub struct Passing<'ir> {
+    arguments: Vec<Argument<'ir>>,
+    pub inputs: Vec<Type<'ir>>,
+    pub abi: Abi,
 }
 
-impl<'ir> Convention<'ir> {
-    /// `None` if no argument is `byval`, so that the parts are passed as they are.
+/// The attributes of one argument or result.
+type Entries<'ir> = Vec<(&'ir str, Attr<'ir>)>;
+
+/// For each of `count` values, what `op` says of it in `list`, and then what `callee` does.
+fn entries<'ir>(op: Op<'ir>, callee: Option<Op<'ir>>, list: &str, count: usize) -> Vec<Entries<'ir>> {
+    let mut all = vec![Vec::new(); count];
+    for dictionaries in [op].into_iter().chain(callee).filter_map(|owner| owner.attr(list)?.as_array()) {
+        for (entries, dictionary) in all.iter_mut().zip(dictionaries) {
+            entries.extend(dictionary.as_dictionary().unwrap_or_default());
+        }
+    }
+    all
+}
+
+fn entry<'ir>(entries: &Entries<'ir>, name: &str) -> Option<Attr<'ir>> {
+    entries.iter().find(|(key, _)| key.strip_prefix("llvm.") == Some(name)).map(|&(_, value)| value)
+}
+
+/// The marks of each part of a value.
+fn marks<'ir>(unit: &Unit<'ir>, op: Op<'ir>, ty: Type<'ir>, entries: &Entries<'ir>) -> Result<Vec<Marks>> {
+    let count = parts_of(&*unit.layout(ty, op.location())?, op.location())?.len();
+    let mut all = vec![Marks::default(); count];
+    if entries.is_empty() || count == 0 {
+        return Ok(all);
+    }
+    attributes::check_value(op, entries)?;
+    let has = |name| entry(entries, name).is_some();
+    let is_pointer = ty.as_llvm() == Some(LlvmType::Pointer) || ty == unit.types.ptr;
+    if !is_pointer && (has("sret") || has("byval") || has("nest")) || count > 1 && has("inreg") {
+        return Err(op.error(format!("cannot pass a '{ty}' as its attributes say")));
+    }
+    match ty.kind() {
+        // Of a memref's two pointers, only the second is accessed.
+        TypeKind::MemRef => all[1].noalias = has("noalias"),
+        _ => all[0].noalias = is_pointer && has("noalias"),
+    }
+    let first = &mut all[0];
+    (first.signext, first.zeroext) = (ty.is_int() && has("signext"), ty.is_int() && has("zeroext"));
+    (first.sret, first.nest, first.inreg) = (has("sret"), has("nest"), has("inreg"));
+    if let Some(copied) = entry(entries, "byval").and_then(Attr::as_type) {
+        let layout = unit.layout(copied, op.location())?;
+        let stated = entry(entries, "alignstack").or_else(|| entry(entries, "align")).and_then(Attr::as_unsigned);
+        let alignment = stated.unwrap_or(layout.alignment);
+        if layout.size.max(alignment) > LARGEST_COPY {
+            return Err(op.error("has a byval argument whose size or alignment is above 256 MiB"));
+        }
+        first.byval = Some(StackCopy { size: layout.size, alignment: alignment.next_power_of_two() });
+    }
+    Ok(all)
+}
+
+fn convention<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<Option<Convention>> {
+    let Some(name) = property(op, "CConv").map(|name| unit.keyword(name)) else { return Ok(None) };
+    Ok(Some(match (&*name, unit.settings.architecture) {
+        // On both targets, LLVM's fast convention is C's.
+        ("ccc" | "fastcc", _) | ("x86_64_sysvcc", Architecture::X86_64) => return Ok(None),
+        ("coldcc", _) => Convention::Cold,
+        ("preserve_mostcc", _) => Convention::PreserveMost,
+        ("preserve_allcc", _) => Convention::PreserveAll,
+        ("win64cc", _) => Convention::Win64,
+        ("x86_regcallcc", Architecture::X86_64) => Convention::RegCall,
+        _ => return Err(op.error(format!("has the calling convention '{name}', which is not supported"))),
+    }))
+}
+
+/// The argument registers of aarch64 that are taken.
+#[derive(Default)]
+struct Taken {
+    integers: usize,
+    vectors: usize,
+}
+
+impl Taken {
+    fn place<'ir>(&mut self, unit: &Unit<'ir>, ty: Type<'ir>, parts: &[Type<'ir>]) -> Way {
+        let is_array = parts.len() > 1 && matches!(ty.as_llvm(), Some(LlvmType::Array { .. }));
+        let is_block = is_array && parts.iter().all(|&part| part == parts[0]);
+        for &part in parts {
+            let is_integer = part.is_int() || part == unit.types.ptr;
+            let taken = if is_integer { &mut self.integers } else { &mut self.vectors };
+            if is_block {
+                let free = AARCH64_REGISTERS.saturating_sub(*taken);
+                *taken += parts.len();
+                return if parts.len() > free { Way::Spilled { padding: free } } else { Way::Parts };
+            }
+            let is_pair = is_integer && part.bits() > Some(64);
+            *taken = if is_pair { taken.next_multiple_of(2) + 2 } else { *taken + 1 };
+        }
+        Way::Parts
+    }
+}
+
+impl<'ir> Passing<'ir> {
+    /// That of the function or call `op`. A call need not repeat what its `callee` says.
     pub fn of(
         unit: &Unit<'ir>,
         op: Op<'ir>,
+        callee: Option<Op<'ir>>,
         inputs: &[Type<'ir>],
-        attributes: Option<Attr<'ir>>,
-    ) -> Result<Option<Self>> {
-        let attributes = attributes.and_then(Attr::as_array).unwrap_or_default();
-        let has = |name| attributes.iter().any(|dictionary| entry(Some(dictionary), name).is_some());
-        if has("llvm.sret") && matches!(unit.settings.architecture, Architecture::Aarch64) {
-            return Err(op.error("has an sret argument, which is not supported on aarch64"));
-        }
-        if !has("llvm.byval") {
-            return Ok(None);
-        }
-        let (mut parts, mut slots, mut stack) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut integers, mut floats) = (integer_registers(unit.settings.architecture), FLOAT_REGISTERS);
-        for (index, &input) in inputs.iter().enumerate() {
-            if let Some(copied) = entry(attributes.get(index), "llvm.byval").and_then(Attr::as_type) {
-                let layout = unit.layout(copied, op.location())?;
-                let alignment = entry(attributes.get(index), "llvm.align")
-                    .and_then(Attr::as_unsigned)
-                    .unwrap_or(layout.alignment)
-                    .max(8);
-                if layout.size > 1 << 16 || alignment > 1 << 12 {
-                    return Err(op.error("has a byval argument of more than 64 KiB, or aligned to more than 4 KiB"));
-                }
-                stack.resize(stack.len().next_multiple_of(alignment as usize / 8), Slot::Padding);
-                stack.extend((0..layout.size).step_by(8).map(|offset| Slot::Copied {
-                    part: parts.len(),
-                    offset,
-                    size: layout.size,
-                    alignment,
-                }));
-                parts.push(unit.types.ptr);
+        results: &[Type<'ir>],
+    ) -> Result<Self> {
+        let mut passing = Self { arguments: Vec::new(), inputs: Vec::new(), abi: Abi::default() };
+        passing.abi.convention = convention(unit, op)?;
+        let mut taken = Taken::default();
+        for (&ty, entries) in inputs.iter().zip(entries(op, callee, "arg_attrs", inputs.len())) {
+            let (parts, marks) = (unit.flatten([ty], op.location())?, marks(unit, op, ty, &entries)?);
+            let takes_no_register = marks.iter().any(|marks| marks.sret || marks.nest || marks.byval.is_some());
+            let way = match unit.settings.architecture {
+                Architecture::Aarch64 if !takes_no_register => taken.place(unit, ty, &parts),
+                _ => Way::Parts,
+            };
+            passing.arguments.push(Argument { ty, way, first: passing.inputs.len() });
+            let Way::Spilled { padding } = way else {
+                passing.inputs.extend(parts);
+                passing.abi.arguments.extend(marks);
                 continue;
-            }
-            for ty in unit.flatten([input], op.location())? {
-                let size = unit.layout(ty, op.location())?.size;
-                let free = if ty.is_int() || ty == unit.types.ptr { &mut integers } else { &mut floats };
-                match (*free, size) {
-                    (1.., ..=8) => slots.push(Slot::Register(parts.len())),
-                    (1.., 16) if ty.kind() == TypeKind::Vector => slots.push(Slot::Register(parts.len())),
-                    (0, ..=8) => stack.push(Slot::Stacked(parts.len())),
-                    _ => return Err(op.error(format!("cannot pass a '{ty}' beside a byval argument"))),
-                }
-                *free = free.saturating_sub(1);
-                parts.push(ty);
-            }
+            };
+            let layout = unit.layout(ty, op.location())?;
+            let alignment = entry(&entries, "alignstack").and_then(Attr::as_unsigned).unwrap_or(layout.alignment);
+            let mut copy = Marks::default();
+            copy.byval = Some(StackCopy { size: layout.size, alignment: alignment.clamp(8, STACK_ALIGNMENT) });
+            passing.inputs.extend(std::iter::repeat_n(parts[0], padding).chain([unit.types.ptr]));
+            passing.abi.arguments.extend(std::iter::repeat_n(Marks::default(), padding).chain([copy]));
         }
-        slots.extend(std::iter::repeat_n(Slot::Padding, integers).chain(stack));
-        Ok(Some(Self { parts, slots }))
+        for (&ty, entries) in results.iter().zip(entries(op, callee, "res_attrs", results.len())) {
+            passing.abi.results.extend(marks(unit, op, ty, &entries)?);
+        }
+        let result_places = passing.abi.arguments.iter().filter(|marks| marks.sret).count();
+        if result_places > usize::from(passing.abi.results.is_empty()) {
+            return Err(op.error("has a result beside its sret argument"));
+        }
+        Ok(passing)
     }
 
-    pub fn machine_inputs(&self, unit: &Unit<'ir>) -> Vec<Type<'ir>> {
-        self.slots
-            .iter()
-            .map(|slot| if let Slot::Register(part) = *slot { self.parts[part] } else { unit.types.i64 })
-            .collect()
+    /// How many `ssa` arguments stand for the first `count` source ones.
+    pub fn machine_count(&self, count: usize) -> usize {
+        self.arguments.get(count).map_or(self.inputs.len(), |next| next.first)
+    }
+
+    /// Whether a caller keeps some argument in its own frame.
+    pub fn spills(&self) -> bool {
+        self.arguments.iter().any(|argument| matches!(argument.way, Way::Spilled { .. }))
     }
 }
 
 impl<'ir> Translator<'_, 'ir> {
-    /// What a caller passes for `parts`.
-    pub(super) fn arrange(&self, convention: &Convention<'ir>, parts: &[Value<'ir>]) -> Values<'ir> {
-        let widen = |bits| self.resize(bits, self.types.i64, false);
-        let argument = |slot: &Slot| match *slot {
-            Slot::Register(part) => parts[part],
-            Slot::Padding => self.index(0),
-            Slot::Stacked(part) => widen(self.as_integer(parts[part])),
-            Slot::Copied { part, offset, size, .. } => widen(self.load(
-                self.unit.context.int((size - offset).min(8) as u32 * 8),
-                self.offset(parts[part], offset as i64),
-            )),
-        };
-        convention.slots.iter().map(argument).collect()
+    /// What a caller passes for `given`.
+    pub fn arrange(&self, passing: &Passing<'ir>, given: &[Value<'ir>]) -> Result<Values<'ir>> {
+        let mut passed = Values::new();
+        for (argument, &value) in passing.arguments.iter().zip(given) {
+            let parts = self.parts(value);
+            let Way::Spilled { padding } = argument.way else {
+                passed.extend(parts);
+                continue;
+            };
+            let layout = self.layout(argument.ty)?;
+            let copy = self.slot(layout.size, STACK_ALIGNMENT);
+            self.store_parts(&layout, &parts, copy)?;
+            passed.extend(std::iter::repeat_n(parts[0], padding).chain([copy]));
+        }
+        Ok(passed)
     }
 
-    /// The parts that a callee makes of `arguments`.
-    pub(super) fn recover(&self, convention: &Convention<'ir>, arguments: &[Value<'ir>]) -> Values<'ir> {
-        let mut parts: Values<'ir> = convention.parts.iter().map(|&ty| self.undefined(ty)).collect();
-        for (&slot, &argument) in convention.slots.iter().zip(arguments) {
-            match slot {
-                Slot::Register(part) => parts[part] = argument,
-                Slot::Padding => {}
-                Slot::Stacked(part) => {
-                    let bits = self.unit.context.int(self.width(parts[part]) * self.lane_count(parts[part]) as u32);
-                    parts[part] = self.reinterpret(self.resize(argument, bits, false), parts[part].ty());
+    /// The parts that a callee makes of what it was `passed`.
+    pub fn recover(&self, passing: &Passing<'ir>, passed: &[Value<'ir>]) -> Result<Values<'ir>> {
+        let mut parts = Values::new();
+        for (index, argument) in passing.arguments.iter().enumerate() {
+            let own = &passed[argument.first..passing.machine_count(index + 1)];
+            match (argument.way, own, passing.abi.argument(argument.first).byval) {
+                (Way::Spilled { padding }, ..) => {
+                    parts.extend(self.load_parts(&*self.layout(argument.ty)?, own[padding])?)
                 }
-                Slot::Copied { part, offset, size, alignment } => {
-                    if offset == 0 {
-                        parts[part] = self.slot(size.next_multiple_of(8), alignment.next_power_of_two());
-                    }
-                    self.store(argument, self.offset(parts[part], offset as i64));
+                // A caller from Cranelift aligns the stack no further.
+                (_, &[address], Some(StackCopy { size, alignment })) if alignment > STACK_ALIGNMENT => {
+                    let aligned = self.slot(size, alignment);
+                    self.copy_bytes(aligned, address, self.index(size as i64));
+                    parts.push(aligned);
                 }
+                _ => parts.extend_from_slice(own),
             }
         }
-        parts
-    }
-
-    pub(super) fn va_list_size(&self) -> i64 {
-        match self.unit.settings.architecture {
-            Architecture::X86_64 => 24,
-            Architecture::Aarch64 => 32,
-        }
-    }
-
-    /// `llvm.va_arg`, by the System V and AAPCS64 definitions of `va_list`.
-    pub(super) fn next_argument(&self, op: Op<'ir>) -> Result {
-        let (list, ty, layout) =
-            (self.operand(op, 0), self.machine_type(op.result(0).ty())?, self.layout(op.result(0).ty())?);
-        if layout.part_count != 1 || layout.size > 8 {
-            return Err(op.error("can only fetch a scalar of up to 64 bits"));
-        }
-        // Where the list keeps its cursor, its register area and its stack pointer; the cursor's end, and its step.
-        let (cursor, area, stack, end, step) =
-            match (self.unit.settings.architecture, ty.is_int() || ty == self.types.ptr) {
-                (Architecture::X86_64, true) => (0, 16, 8, 48, 8),
-                (Architecture::X86_64, false) => (4, 16, 8, 176, 16),
-                (Architecture::Aarch64, true) => (24, 8, 0, 0, 8),
-                (Architecture::Aarch64, false) => (28, 16, 0, 0, 16),
-            };
-        let (cursor, stack, ptr) = (self.offset(list, cursor), self.offset(list, stack), self.types.ptr);
-        let position = self.load(self.types.i32, cursor);
-        let in_register = || {
-            self.store(self.int_op_by(IntOp::Add, position, step), cursor);
-            Ok(smallvec![
-                self.ptr_add(self.load(ptr, self.offset(list, area)), self.resize(position, self.types.i64, true))
-            ])
-        };
-        let on_stack = || {
-            let address = self.load(ptr, stack);
-            self.store(self.offset(address, 8), stack);
-            Ok(smallvec![address])
-        };
-        let has_register = self.icmp(IntPredicate::Slt, position, self.int(self.types.i32, end));
-        self.define(op, self.load(ty, self.either(has_register, &[ptr], in_register, on_stack)?[0]))
+        Ok(parts)
     }
 }

@@ -2,13 +2,13 @@
 
 use skewer_framework::dialect::Symbol;
 use skewer_framework::{Attr, Builder, LlvmType, Op, Type, Value, Values};
-use skewer_ssa as ssa;
-use smallvec::smallvec;
+use skewer_ssa::{self as ssa, Linkage};
+use skewer_upstream::llvm;
 
-use super::convention::{Convention, entry};
-use crate::Result;
-use crate::translate::{Translator, attribute, func, operand_groups, write_body};
-use crate::unit::Unit;
+use super::{Passing, attributes, symbol};
+use crate::translate::{Translator, attribute, operand_groups, write_body};
+use crate::unit::{self, Unit};
+use crate::{CALLS_RETURN_TWICE, Result};
 
 struct Signature<'ir> {
     inputs: Vec<Type<'ir>>,
@@ -41,42 +41,30 @@ pub fn is_variadic(function: Op<'_>) -> Result<bool> {
 
 pub fn machine_type<'ir>(unit: &Unit<'ir>, function: Op<'ir>) -> Result<Type<'ir>> {
     let Signature { inputs, results, .. } = Signature::of(function, "function_type")?;
-    let inputs = match Convention::of(unit, function, &inputs, function.attr("arg_attrs"))? {
-        Some(convention) => convention.machine_inputs(unit),
-        None => unit.flatten(inputs, function.location())?,
-    };
-    Ok(unit.context.function(&inputs, &unit.flatten(results, function.location())?))
+    let passing = Passing::of(unit, function, None, &inputs, &results)?;
+    Ok(unit.context.function(&passing.inputs, &unit.flatten(results, function.location())?))
 }
 
 pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>) -> Result {
     let Signature { inputs, results, variadic } = Signature::of(source, "function_type")?;
-    let convention = Convention::of(unit, source, &inputs, source.attr("arg_attrs"))?;
-    let has_body = source.region(0).entry().is_some();
-    let (name, linkage) = (attribute(source, "sym_name")?, super::linkage(unit, source, has_body));
+    let name = attribute(source, "sym_name")?;
+    let has_body = source.region(0).entry().is_some() && !symbol::is_copy(unit, source);
     if !has_body && is_intrinsic(name) {
         return Ok(());
     }
-    let function = ssa::func(builder, name, linkage, machine_type(unit, source)?, variadic);
-    if convention.is_none() {
-        builder.set_attr(function.op, "skewer.signature", Some(unit.context.function(&inputs, &results).to_attr()));
-    }
-    func::copy_attributes(
-        unit,
-        builder,
-        source,
-        function.op,
-        if convention.is_none() { &inputs } else { &[] },
-        &results,
-    )?;
+    let mut passing = Passing::of(unit, source, None, &inputs, &results)?;
+    let linkage = symbol::linkage(unit, source, has_body)?.unwrap_or(Linkage::External);
+    let ty = unit.context.function(&passing.inputs, &unit.flatten(results.iter().copied(), source.location())?);
+    let function = ssa::func(builder, name, linkage, ty, variadic);
+    builder.set_attr(function.op, "skewer.signature", Some(unit.context.function(&inputs, &results).to_attr()));
+    attributes::carry_over(unit, builder, source, function, &mut passing.abi)?;
+    passing.abi.write(builder, function.op);
+    symbol::place(unit, builder, source, function.op, has_body)?;
     if !has_body {
         return Ok(());
     }
-    if variadic && convention.is_some() {
-        return Err(source.error("cannot be defined with both a byval argument and variadic ones"));
-    }
     write_body(unit, builder, function, |translator, arguments| {
-        let parts = convention.map(|convention| translator.recover(&convention, arguments));
-        translator.region(source.region(0), parts.as_deref().unwrap_or(arguments), None)
+        translator.region(source.region(0), &translator.recover(&passing, arguments)?, None)
     })
 }
 
@@ -87,51 +75,48 @@ impl<'ir> Translator<'_, 'ir> {
         if let Some(intrinsic) = name.filter(|name| is_intrinsic(name)) {
             return self.named_intrinsic(op, intrinsic);
         }
-        let pointer = name.is_none().then(|| self.one(given.remove(0)));
-        let inputs: Vec<Type<'ir>> = given.iter().map(|argument| argument.ty()).collect();
-        // Either the call or its callee may say that an argument is `byval`.
-        let declared = name.and_then(|name| self.unit.symbol(name)).and_then(|symbol| symbol.argument_attributes);
-        let convention = match Convention::of(self.unit, op, &inputs, op.attr("arg_attrs"))? {
-            None => Convention::of(self.unit, op, &inputs, declared)?,
-            own => own,
-        };
-        let results = self.types_of(op.results())?;
-        let mut arguments = match name.is_some() && convention.is_none() {
-            true => self.all(given),
-            false => self.extend_signs(&given, op.attr("arg_attrs").or(declared)),
-        };
-        if let Some(convention) = &convention {
-            arguments = self.arrange(convention, &arguments);
+        if let Some(tag) = attribute::<Option<Vec<Attr<'ir>>>>(op, "op_bundle_tags")?.unwrap_or_default().first() {
+            return Err(op.error(format!("has the operand bundle {tag}, which is not supported")));
         }
+        let pointer = name.is_none().then(|| given.remove(0));
+        // A call whose type is not its callee's names that through its address.
+        let addressed = pointer.and_then(|pointer| pointer.producer::<llvm::AddressOf<'ir>>());
+        let symbol = name.or(addressed.map(|address| address.global_name.0)).and_then(|name| self.unit.symbol(name));
+        let callee = symbol.and_then(|symbol| symbol.source).filter(|source| source.is::<llvm::Func<'ir>>());
+
+        let types = |values: &[Value<'ir>]| values.iter().map(|value| value.ty()).collect::<Vec<_>>();
+        let (inputs, outputs) = (types(&given), types(&op.results().collect::<Values<'ir>>()));
+        let mut passing = Passing::of(self.unit, op, callee.filter(|_| name.is_some()), &inputs, &outputs)?;
+        passing.abi.must_tail = op.attr("TailCallKind").is_some_and(|kind| *self.unit.keyword(kind) == *"musttail");
+        if passing.abi.must_tail && passing.spills() {
+            return Err(op.error("must be a tail call, so it cannot pass an array on the stack"));
+        }
+        passing.abi.returns_twice = callee.is_some_and(|callee| attributes::has(callee, "returns_twice"))
+            || op
+                .ancestors()
+                .any(|caller| caller.is::<llvm::Func<'ir>>() && attributes::has(caller, CALLS_RETURN_TWICE));
+
+        let (arguments, results) = (self.arrange(&passing, &given)?, self.types_of(op.results())?);
         let fixed = match op.attr("var_callee_type") {
-            Some(_) => {
-                Some(self.flatten(Signature::of(op, "var_callee_type")?.inputs)?.len().min(arguments.len()) as u32)
-            }
+            Some(_) => Some(passing.machine_count(Signature::of(op, "var_callee_type")?.inputs.len()) as u32),
             None => None,
         };
-        let returned = match name {
-            Some(name) if convention.is_none() => self.call(name, &arguments, &results),
-            Some(name) if fixed.is_none() => self.call_library(name, &arguments, &results),
-            _ => self.call_indirect(
-                pointer.unwrap_or_else(|| self.address_of(name.unwrap_or_default())),
-                &arguments,
-                fixed,
-                &results,
-            ),
-        };
-        self.define_all(op, &returned)
-    }
-
-    /// The parts of `given`, with each that is `signext` as an `i32`. Back ends read that mark only from a callee.
-    fn extend_signs(&self, given: &[Value<'ir>], attributes: Option<Attr<'ir>>) -> Values<'ir> {
-        let attributes = attributes.and_then(Attr::as_array).unwrap_or_default();
-        let parts = |(index, &argument): (usize, &Value<'ir>)| {
-            let is_narrow = argument.ty().is_int() && argument.ty().bits() < Some(32);
-            match is_narrow && entry(attributes.get(index), "llvm.signext").is_some() {
-                true => smallvec![self.resize(self.one(argument), self.types.i32, true)],
-                false => self.parts(argument),
+        let call = match (name, pointer) {
+            (Some(name), _) if symbol.is_some_and(|symbol| fits(&symbol, &passing.inputs)) => {
+                self.build(|builder| ssa::call(builder, name, &arguments, &results)).op
+            }
+            _ => {
+                let address = pointer.map_or_else(|| self.address_of(name.unwrap_or_default()), |it| self.one(it));
+                self.build(|builder| ssa::call_indirect(builder, address, &arguments, fixed, &results)).op
             }
         };
-        given.iter().enumerate().flat_map(parts).collect()
+        self.build(|builder| passing.abi.write(builder, call));
+        self.define_all(op, &call.results().collect::<Values<'ir>>())
     }
+}
+
+/// Whether `symbol` is a function that can be called by name with `inputs`. An alias is not.
+fn fits<'ir>(symbol: &unit::Symbol<'ir>, inputs: &[Type<'ir>]) -> bool {
+    let named = symbol.function_type.and_then(Type::as_function);
+    named.is_some_and(|(named, _)| if symbol.variadic { inputs.starts_with(&named) } else { inputs == named })
 }

@@ -1,17 +1,15 @@
 //! `llvm.mlir.global`. An initialiser is worked out now if it can be, and else by a constructor.
 
 use rustc_hash::FxHashMap;
-use skewer_framework::dialect::Symbol;
 use skewer_framework::{Attr, AttrValue, Block, Builder, Op, Type, Value};
 use skewer_ssa::{self as ssa, Linkage};
 use skewer_upstream::arith::IntPredicate;
 
 use super::memory::displacement;
+use super::symbol;
 use crate::translate::{attribute, write_body};
 use crate::unit::Unit;
 use crate::{Result, data};
-
-const LONGEST_ALIAS_CHAIN: usize = 1000;
 
 /// The memory of a constant.
 #[derive(Clone, Default)]
@@ -53,25 +51,20 @@ impl<'ir> Image<'ir> {
     }
 }
 
-/// The symbol that `llvm.mlir.addressof` leads to through any aliases, and the offset from it.
-pub(super) fn target<'ir>(unit: &Unit<'ir>, address_of: Op<'ir>) -> Result<(&'ir str, i64)> {
-    let mut place = (attribute::<Symbol<'ir>>(address_of, "global_name")?.0, 0i64);
-    for _ in 0..LONGEST_ALIAS_CHAIN {
-        match unit.symbol(place.0).and_then(|symbol| symbol.alias_of) {
-            Some((next, offset)) => place = (next, place.1.wrapping_add(offset)),
-            None => return Ok(place),
-        }
+/// The symbol and the offset from it that `block` returns, if it returns an address.
+pub(super) fn address_given_by<'ir>(unit: &Unit<'ir>, block: Block<'ir>) -> Option<(&'ir str, i64)> {
+    let image = Evaluator { unit, images: FxHashMap::default() }.run(block)?;
+    match image.pointers[..] {
+        [(0, symbol)] => Some((symbol, image.word(0))),
+        _ => None,
     }
-    Err(address_of.error("names an alias that never leads to a definition"))
 }
 
-/// What the `llvm.mlir.alias` `op` stands for.
-pub fn declare_alias<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<(&'ir str, i64)> {
-    let image = Evaluator { unit, images: FxHashMap::default() }.run(op.region(0).block()).unwrap_or_default();
-    match image.pointers[..] {
-        [(0, symbol)] => Ok((symbol, image.word(0))),
-        _ => Err(op.error("must be a symbol plus a constant")),
-    }
+/// Whether this module holds the memory of the global `op`.
+pub fn is_defined<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<bool> {
+    let has_value = op.attr("value").is_some() || op.region(0).entry().is_some();
+    let is_declaration = matches!(&*unit.keyword(attribute(op, "linkage")?), "external" | "extern_weak");
+    Ok((has_value || !is_declaration) && !symbol::is_copy(unit, op))
 }
 
 struct Evaluator<'unit, 'ir> {
@@ -113,8 +106,7 @@ impl<'ir> Evaluator<'_, 'ir> {
             "mlir.undef" | "mlir.poison" | "mlir.zero" => Some(Image::default()),
             "mlir.constant" => data::encode(op.attr("value")?, &layout).map(Image::of_bytes),
             "mlir.addressof" => {
-                let (symbol, offset) = target(self.unit, op).ok()?;
-                Some(Image { bytes: offset.to_le_bytes().into(), pointers: vec![(0, symbol)] })
+                Some(Image { bytes: vec![0; 8], pointers: vec![(0, op.attr("global_name")?.as_symbol()?)] })
             }
             "bitcast" | "addrspacecast" | "freeze" => self.get(op, 0),
             "ptrtoint" | "inttoptr" if is_word(ty) && is_word(op.operand(0).ty()) => self.get(op, 0),
@@ -178,10 +170,15 @@ impl<'ir> Evaluator<'_, 'ir> {
 pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'ir>) -> Result {
     let (name, layout) =
         (attribute::<&str>(op, "sym_name")?, unit.layout(attribute(op, "global_type")?, op.location())?);
-    let initializer = op.region(0).entry();
-    let is_declaration = matches!(&*unit.keyword(attribute(op, "linkage")?), "external" | "extern_weak");
+    if let Some(list) =
+        attribute::<Option<Vec<Attr<'ir>>>>(op, "target_specific_attrs")?.filter(|list| !list.is_empty())
+    {
+        return Err(op.error(format!("'{name}' has the attribute {}, which is not supported", list[0])));
+    }
+    let (initializer, defined) = (op.region(0).entry(), is_defined(unit, op)?);
     let mut deferred = None;
     let image = match (op.attr("value"), initializer) {
+        _ if !defined => None,
         (Some(value), _) => {
             Some(Image::of_bytes(data::encode(value, &layout).ok_or_else(|| op.error(data::UNREADABLE))?))
         }
@@ -189,7 +186,7 @@ pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'
             deferred = Some(block);
             Some(Image::default())
         }),
-        (None, None) => (!is_declaration).then(Image::default),
+        (None, None) => Some(Image::default()),
     };
     let pointers = image.as_ref().filter(|image| !image.pointers.is_empty()).map(|image| {
         let entry = |&(offset, symbol): &(u64, &str)| {
@@ -203,15 +200,16 @@ pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'
         image.pointers.iter().map(entry).collect::<Vec<Attr<'ir>>>()
     });
     let alignment = attribute::<Option<u64>>(op, "alignment")?.unwrap_or(layout.alignment).next_power_of_two();
+    let is_set_later = deferred.is_some() || attribute(op, "externally_initialized")?;
     let (constant, thread_local) =
-        (attribute::<bool>(op, "constant")? && deferred.is_none(), attribute(op, "thread_local_")?);
+        (attribute::<bool>(op, "constant")? && !is_set_later, attribute(op, "thread_local_")?);
     let bytes = image
         .as_ref()
         .map(|image| &image.bytes[..image.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]);
-    ssa::global(
+    let global = ssa::global(
         builder,
         name,
-        super::linkage(unit, op, image.is_some()),
+        symbol::linkage(unit, op, defined)?.unwrap_or(Linkage::External),
         layout.size,
         alignment,
         bytes,
@@ -219,6 +217,7 @@ pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'
         constant,
         thread_local,
     );
+    symbol::place(unit, builder, op, global, defined)?;
 
     let Some(block) = deferred else { return Ok(()) };
     if thread_local {

@@ -151,7 +151,18 @@ impl<'ir> Translator<'_, 'ir> {
             Some(length) => self.index(length as i64),
             None => self.unsigned_operand(op, 2),
         };
+        let is_volatile = || self.immediate(op, "isVolatile", 3).map(|flag| flag != 0);
+        // No back end looks into a call by address.
+        let call_opaquely = |function: &str, second: Value<'ir>| {
+            let (ptr, arguments) = (self.types.ptr, [operand(0), second, length()]);
+            self.unit.need_function(function, self.unit.context.function(&arguments.map(Value::ty), &[ptr]));
+            self.call_indirect(self.address_of(function), &arguments, None, &[ptr]);
+        };
         match name {
+            "memcpy" | "memmove" | "memcpy.inline" if is_volatile()? => call_opaquely("memmove", operand(1)),
+            "memset" | "memset.inline" if is_volatile()? => {
+                call_opaquely("memset", self.resize(operand(1), self.types.i32, false));
+            }
             "memcpy" | "memmove" | "memcpy.inline" => self.copy_bytes(operand(0), operand(1), length()),
             "memset" | "memset.inline" => {
                 self.call_library(

@@ -1,14 +1,14 @@
 //! Memory in the `llvm` dialect.
 
-use skewer_framework::{Op, Type, Value};
+use skewer_framework::{Op, Type, Value, Values};
 use skewer_ssa::{self as ssa, FloatOp, IntOp, IntPredicate, Ordering, Update};
 
 use crate::Result;
 use crate::emit::{Combiner, Place};
-use crate::layout::Shape;
+use crate::layout::{Layout, Shape};
 use crate::polynomial::Polynomial;
 use crate::translate::{Translator, attribute, unsupported};
-use crate::unit::Unit;
+use crate::unit::{Unit, parts_of};
 
 /// Stands for "the next operand" among the indices of `llvm.getelementptr`.
 const DYNAMIC_INDEX: i64 = i32::MIN as i64;
@@ -123,6 +123,9 @@ impl<'ir> Translator<'_, 'ir> {
         let (address, ty) = (self.operand(op, 0), op.result(0).ty());
         let Some((order, bits)) = self.indivisible(op, ty)? else {
             let place = Place { address, scope: attribute(op, "skewer.scope")? };
+            if op.attr("volatile_").is_some() {
+                return self.bind(op.result(0), self.load_volatile(&*self.layout(ty)?, address)?);
+            }
             return self.bind(op.result(0), self.load_parts(&*self.layout(ty)?, place)?);
         };
         self.define(
@@ -138,10 +141,35 @@ impl<'ir> Translator<'_, 'ir> {
         let (value, address) = (op.operand(0), self.operand(op, 1));
         let Some((order, _)) = self.indivisible(op, value.ty())? else {
             let place = Place { address, scope: attribute(op, "skewer.scope")? };
+            if op.attr("volatile_").is_some() {
+                return self.store_volatile(&*self.layout(value.ty())?, &self.parts(value), address);
+            }
             return self.store_parts(&*self.layout(value.ty())?, &self.parts(value), place);
         };
         let bits = self.as_integer(self.one(value));
         self.build(|builder| ssa::atomic_store(builder, order, bits, address));
+        Ok(())
+    }
+
+    fn mark_volatile(&self, access: Op<'ir>) {
+        self.build(|builder| builder.set_attr(access, "volatile", Some(self.unit.context.unit_attr())));
+    }
+
+    fn load_volatile(&self, layout: &Layout<'ir>, address: Value<'ir>) -> Result<Values<'ir>> {
+        let mut values = Values::new();
+        for part in parts_of(layout, self.location())? {
+            let value = self.load(part.ty, self.offset(address, part.offset as i64));
+            self.mark_volatile(value.defining_op().expect("it is the result of a load"));
+            values.push(value);
+        }
+        Ok(values)
+    }
+
+    fn store_volatile(&self, layout: &Layout<'ir>, values: &[Value<'ir>], address: Value<'ir>) -> Result {
+        for (part, &value) in parts_of(layout, self.location())?.iter().zip(values) {
+            let address = self.offset(address, part.offset as i64);
+            self.mark_volatile(self.build(|builder| ssa::store(builder, value, address, None)));
+        }
         Ok(())
     }
 

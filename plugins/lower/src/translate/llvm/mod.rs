@@ -1,19 +1,26 @@
 //! The `llvm` dialect.
 
+mod attributes;
 mod convention;
 mod extensions;
 mod function;
 mod global;
 mod intrinsics;
 mod memory;
+mod symbol;
+mod variadic;
 mod vector_intrinsics;
 
+use skewer_framework::dialect::Symbol;
 use skewer_framework::{Attr, Builder, Op, Value};
-use skewer_ssa::{self as ssa, FloatOp, FloatUnaryOp, IntOp, Linkage};
+use skewer_ssa::{self as ssa, FloatOp, FloatUnaryOp, IntOp};
 use skewer_upstream::arith::{self, CastOp};
 
+pub use attributes::carry_over;
+pub use convention::Passing;
 pub use function::{is_variadic, machine_type};
-pub use global::declare_alias;
+pub use global::is_defined;
+pub use symbol::{declare_alias, declare_comdats, declare_kept, is_copy, linkage, place};
 
 use super::{Translator, attribute, unsupported};
 use crate::Result;
@@ -23,10 +30,14 @@ use crate::unit::Unit;
 pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'ir>) -> Result {
     match op.name() {
         "llvm.func" => function::define(unit, builder, op),
+        "llvm.mlir.global" if symbol::is_list(op) => Ok(()),
         "llvm.mlir.global" => global::define(unit, builder, op),
         "llvm.mlir.global_ctors" => define_constructors(builder, op, "ctors"),
         "llvm.mlir.global_dtors" => define_constructors(builder, op, "dtors"),
-        "llvm.mlir.alias" | "llvm.comdat" | "llvm.module_flags" | "llvm.linker_options" => Ok(()),
+        "llvm.mlir.alias" => symbol::define_alias(unit, builder, op),
+        "llvm.module_flags" => crate::target::carry_flags_over(unit, builder, op),
+        // A library that the options name is either linked anyway, or missed with an error.
+        "llvm.comdat" | "llvm.linker_options" => Ok(()),
         _ => Err(unsupported(op)),
     }
 }
@@ -37,15 +48,6 @@ fn define_constructors<'ir>(builder: &mut Builder<'ir>, op: Op<'ir>, list: &str)
         ssa::constructor(builder, function, priority as u32, list == "dtors");
     }
     Ok(())
-}
-
-/// The linkage of a function or a global, which is a declaration unless `defined`.
-fn linkage<'ir>(unit: &Unit<'ir>, op: Op<'ir>, defined: bool) -> Linkage {
-    match op.attr("linkage").map(|linkage| unit.keyword(linkage)).as_deref() {
-        Some("private" | "internal" | "available_externally" | "appending") if defined => Linkage::Internal,
-        Some("linkonce" | "linkonce_odr" | "weak" | "weak_odr" | "common" | "extern_weak") => Linkage::Weak,
-        _ => Linkage::External,
-    }
 }
 
 impl<'ir> Translator<'_, 'ir> {
@@ -60,10 +62,7 @@ impl<'ir> Translator<'_, 'ir> {
             "mlir.constant" => self.define_constant(op, attribute(op, "value")?),
             "mlir.undef" | "mlir.poison" => self.fill(op, |ty| self.undefined(ty)),
             "mlir.zero" => self.fill(op, |ty| self.zero(ty)),
-            "mlir.addressof" => {
-                let (symbol, offset) = global::target(self.unit, op)?;
-                self.define(op, self.offset(self.address_of(symbol), offset))
-            }
+            "mlir.addressof" => self.define(op, self.address_of(attribute::<Symbol<'ir>>(op, "global_name")?.0)),
             "blockaddress" => self.define(
                 op,
                 self.reinterpret(self.index(extensions::label(self.unit, op, "block_addr")?), self.types.ptr),
