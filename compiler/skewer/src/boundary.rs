@@ -90,17 +90,19 @@ struct Function {
     difference: Option<String>,
 }
 
-/// Refuses `module` if other code could meet one of its private functions, and fits its symbols to `destination`.
+/// Refuses `module` if other code could meet one of its private functions, and fits its symbols to `destination`. A
+/// module that defines `entry` is a program, whose private functions just stop being public.
 pub(crate) fn check<'ir>(
     module: Op<'ir>,
     builder: &mut Builder<'ir>,
     target: &Target,
     destination: Destination,
+    entry: &str,
     signatures: &mut Signatures,
 ) -> Result<(), Failed> {
     let is_x86 = crate::backend::triple(target).architecture == Architecture::X86_64;
     let rules = Rules { target, is_x86, is_cranelift: target.backend() == Backend::Cranelift };
-    let is_library = destination == Destination::Library && !signatures.0.contains_key("main");
+    let is_library = destination == Destination::Library && !signatures.0.contains_key(entry);
     let mut functions = FxHashMap::default();
     for function in top_level(module).filter_map(Op::cast::<ssa::Func<'ir>>) {
         let (name, abi) = (function.sym_name, Abi::of(function.op));

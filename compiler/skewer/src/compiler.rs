@@ -178,7 +178,7 @@ impl Compiler {
         if !self.settings.serial && !build::has_threads_for(&self.settings.target) {
             return self.clone().serial(true).emit(source, emit);
         }
-        let entry = self.entry_points.first().map_or("main", String::as_str);
+        let entry = self.entry();
         let destination = match emit {
             Emit::Object | Emit::SharedLibrary => Destination::Library,
             Emit::Executable | Emit::Assembly => Destination::Program,
@@ -197,6 +197,11 @@ impl Compiler {
         })
     }
 
+    /// The function that a program starts in.
+    fn entry(&self) -> &str {
+        self.entry_points.first().map_or("main", String::as_str)
+    }
+
     /// Parses and lowers `source`, and has `finish` take it from `ssa`.
     fn run<R>(
         &self,
@@ -207,7 +212,7 @@ impl Compiler {
         self.with_module(source, |ir, report| {
             let mut signatures = pipeline::lower(ir, &self.settings, report)?;
             ir.edit(|module, builder| {
-                boundary::check(module, builder, &self.settings.target, destination, &mut signatures)
+                boundary::check(module, builder, &self.settings.target, destination, self.entry(), &mut signatures)
             })?;
             ir.read(|module| finish(module, signatures, report))
         })

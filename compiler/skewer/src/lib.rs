@@ -22,6 +22,8 @@ mod resolve;
 mod signature;
 
 pub use backend::Emit;
+#[doc(hidden)]
+pub use call::frame::call_outermost;
 pub use call::{Argument, Element, Function, In, InOut, Owned, Parameter, Prototype, Returned, Value};
 pub use compiler::{Compiler, Source};
 pub use error::{Error, Result};

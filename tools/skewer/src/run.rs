@@ -139,20 +139,20 @@ unsafe fn call(function: *mut (), entry: &Entry, arguments: &Arguments) -> c_int
     unsafe extern "C" {
         static environ: *const *const c_char;
     }
-    type Main = extern "C" fn(c_int, *const *const c_char, *const *const c_char) -> c_int;
-    macro_rules! result {
-        ($ty:ty) => {
-            std::mem::transmute::<*mut (), extern "C" fn() -> $ty>(function)()
-        };
-    }
     // SAFETY: the caller's promise; and each format has an argument of its type.
     unsafe {
         match entry {
-            Entry::Plain(ResultType::Void) => result!(()),
-            Entry::Plain(ResultType::I32) => _ = libc::printf(c"%d\n".as_ptr(), result!(i32)),
-            Entry::Plain(ResultType::I64) => _ = libc::printf(c"%ld\n".as_ptr(), result!(i64)),
-            Entry::Plain(ResultType::F32) => _ = libc::printf(c"%e\n".as_ptr(), f64::from(result!(f32))),
-            Entry::Plain(ResultType::F64) => _ = libc::printf(c"%e\n".as_ptr(), result!(f64)),
+            Entry::Plain(result) => {
+                let [integer, float] = skewer::call_outermost(function as usize, &[]);
+                match result {
+                    ResultType::Void => 0,
+                    ResultType::I32 => libc::printf(c"%d\n".as_ptr(), integer as i32),
+                    ResultType::I64 => libc::printf(c"%ld\n".as_ptr(), integer as i64),
+                    ResultType::F32 => libc::printf(c"%e\n".as_ptr(), f64::from(f32::from_bits(float as u32))),
+                    ResultType::F64 => libc::printf(c"%e\n".as_ptr(), f64::from_bits(float)),
+                };
+                0
+            }
             Entry::Main => {
                 let words = [arguments.compile.file.as_os_str()]
                     .into_iter()
@@ -161,11 +161,11 @@ unsafe fn call(function: *mut (), entry: &Entry, arguments: &Arguments) -> c_int
                 let word =
                     |word: &std::ffi::OsStr| CString::new(word.as_bytes()).unwrap_or_default().into_raw().cast_const();
                 let list = words.map(word).chain([std::ptr::null()]).collect::<Vec<_>>().leak();
-                return std::mem::transmute::<*mut (), Main>(function)(list.len() as c_int - 1, list.as_ptr(), environ);
+                let words = [list.len() - 1, list.as_ptr() as usize, environ as usize];
+                skewer::call_outermost(function as usize, &words)[0] as c_int
             }
         }
     }
-    0
 }
 
 fn flush_program_output() -> Result<(), Failure> {

@@ -22,7 +22,7 @@ impl Frame {
         Self { descriptors: descriptors_by_address.then(Vec::new), ..Self::default() }
     }
 
-    pub(crate) fn push_integer(&mut self, bits: u64) {
+    pub(super) fn push_integer(&mut self, bits: u64) {
         if self.integers.len() < INTEGER_REGISTERS { self.integers.push(bits) } else { self.stack.push(bits) }
     }
 
@@ -43,7 +43,7 @@ impl Frame {
     ///
     /// # Safety
     /// `function` is a C function that is sound to call with these arguments.
-    pub(crate) unsafe fn call(mut self, function: usize) -> [u64; 2] {
+    pub(super) unsafe fn call(mut self, function: usize) -> [u64; 2] {
         self.integers.resize(8, 0);
         self.floats.resize(8, 0);
         // The stack stays aligned to two words.
@@ -95,4 +95,19 @@ impl Frame {
         }
         [integer, float]
     }
+}
+
+/// Calls `function` with integers and pointers, as the start of a program does: nothing unwinds past this call. Gives
+/// the first integer and the first float result register.
+///
+/// # Safety
+/// `function` is a C function that is sound to call with these arguments.
+#[doc(hidden)]
+pub unsafe fn call_outermost(function: usize, words: &[usize]) -> [u64; 2] {
+    let mut frame = Frame::default();
+    for &word in words {
+        frame.push_integer(word as u64);
+    }
+    // SAFETY: the caller's promise.
+    unsafe { frame.call(function) }
 }

@@ -25,7 +25,6 @@ use self::layout::{FRAMES, Layout, is_loaded};
 use self::mapping::Mapping;
 use self::relocate::{Entry, Operands};
 use self::thread_local::Template;
-use crate::call::frame::Frame;
 
 type Elf = elf::FileHeader64<LE>;
 type Section = elf::SectionHeader64<LE>;
@@ -149,14 +148,8 @@ unsafe fn run(function: usize) {
     }
     /// The null pointer that ends a list of no arguments.
     static NO_ARGUMENTS: usize = 0;
-    let mut frame = Frame::default();
     // SAFETY: the caller's promise.
-    unsafe {
-        for argument in [0, &raw const NO_ARGUMENTS as usize, environ] {
-            frame.push_integer(argument as u64);
-        }
-        frame.call(function);
-    }
+    unsafe { crate::call_outermost(function, &[0, &raw const NO_ARGUMENTS as usize, environ]) };
 }
 
 impl Linker<'_> {
