@@ -42,6 +42,8 @@ pub struct Options {
     pub has_fma: bool,
     /// Whether a host compiler optimises the loops that are not raised.
     pub is_in_host: bool,
+    /// Whether DataFlowSanitizer will instrument the function. Its labels would not follow data through a nest.
+    pub tracks_data_flow: bool,
 }
 
 /// Why a loop was not raised.
@@ -111,6 +113,9 @@ impl Raised {
         let Some(place) = flow.loops.first().map(|first| first.place) else { return raised };
         if let Some(reason) = prepare::objection(original) {
             return raised.refused(place, &reason);
+        }
+        if options.tracks_data_flow {
+            return raised.refused(place, "is compiled for DataFlowSanitizer");
         }
         let Some(draft) = prepare::draft(original) else {
             return raised.refused(place, "takes the address of a label, or has data before its code");

@@ -1,6 +1,7 @@
 // The workers are one team for the whole process, are done without where there is no memory, survive a fork, and
 // keep no process alive.
 // RUN: %with-plugin -lgomp && env OMP_NUM_THREADS=12 %t
+// RUN: %with-plugin %libomp && env OMP_NUM_THREADS=12 %t
 // RUN: %with-plugin -static && env OMP_NUM_THREADS=12 OMP_WAIT_POLICY=passive %t
 // RUN: %with-jit -DJIT='"builtin"' && OMP_NUM_THREADS=12 %run-jit
 

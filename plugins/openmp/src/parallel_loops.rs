@@ -65,6 +65,11 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     })
 }
 
+/// Whether a reduction's partial results are small enough to do without the heap, which could refuse them.
+fn fits_stack(ty: Type<'_>) -> bool {
+    ty.kind() != TypeKind::Vector
+}
+
 /// Whether the op would mean something else if it were called from a new team.
 fn binds_to_team(op: Op<'_>) -> bool {
     !op.is::<omp::Parallel>() && !crate::scan::is_declaration(op)
@@ -232,7 +237,8 @@ impl<'ir> ParallelLoop<'ir> {
         let (types, counts): (_, Values) = (types_of(&self.initial), levels.iter().map(|level| level.count).collect());
         let (zero, one, parts) = (e.index(0), e.index(1), e.min(whole.end, e.index(PARTS)));
         let table = |ty: &Type<'ir>| {
-            e.build(|b| memref::allocate(b, AllocOp::Alloc, &[], &[], None, ty.memref(&[Some(PARTS)])))
+            let allocate = |kind| e.build(|b| memref::allocate(b, kind, &[], &[], None, ty.memref(&[Some(PARTS)])));
+            if fits_stack(*ty) { e.in_frame(|| allocate(AllocOp::Alloca)) } else { allocate(AllocOp::Alloc) }
         };
         let tables: Values = types.iter().map(table).collect();
 
@@ -258,7 +264,7 @@ impl<'ir> ParallelLoop<'ir> {
                 &tables.iter().map(|&table| e.build(|b| memref::load(b, table, &[part]))).collect::<Values>(),
             )
         })?;
-        for table in tables {
+        for (table, _) in tables.into_iter().zip(types).filter(|&(_, ty)| !fits_stack(ty)) {
             e.build(|b| memref::dealloc(b, table));
         }
         Ok(results)

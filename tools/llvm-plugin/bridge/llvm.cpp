@@ -6,7 +6,7 @@
 
 using namespace llvm;
 
-extern "C" bool skewerRaiseNests(LLVMModuleRef);
+extern "C" bool skewerRaiseNests(LLVMModuleRef, bool tracksDataFlow);
 extern "C" bool skewerLinkNests(LLVMModuleRef, unsigned phase);
 
 namespace {
@@ -16,13 +16,19 @@ constexpr const char *passName = "skewer";
 PreservedAnalyses after(bool hasChanged) { return hasChanged ? PreservedAnalyses::none() : PreservedAnalyses::all(); }
 
 struct Raise : PassInfoMixin<Raise> {
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) { return after(skewerRaiseNests(wrap(&module))); }
+  explicit Raise(bool isTracked) : isTracked(isTracked) {}
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    return after(skewerRaiseNests(wrap(&module), isTracked));
+  }
   static StringRef name() { return "skewer-raise"; }
+  bool isTracked;
 };
 
 struct Link : PassInfoMixin<Link> {
   explicit Link(ThinOrFullLTOPhase phase) : phase(unsigned(phase)) {}
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) { return after(skewerLinkNests(wrap(&module), phase)); }
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    return after(skewerLinkNests(wrap(&module), phase));
+  }
   static StringRef name() { return "skewer-link"; }
   // Calls of a raised nest need its code, whatever -opt-bisect-limit says.
   static bool isRequired() { return true; }
@@ -46,15 +52,15 @@ extern "C" {
 void skewerRegisterPasses(PassBuilder &builder) {
   builder.registerPipelineEarlySimplificationEPCallback(
       [&builder](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
-        if (level != OptimizationLevel::O0 && !tracksDataFlow(builder, level, phase))
-          passes.addPass(Raise());
+        if (level != OptimizationLevel::O0)
+          passes.addPass(Raise(tracksDataFlow(builder, level, phase)));
       });
   builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &passes, auto, ThinOrFullLTOPhase phase) { passes.addPass(Link(phase)); });
   builder.registerPipelineParsingCallback([](StringRef name, ModulePassManager &passes, auto) {
     if (name != passName)
       return false;
-    passes.addPass(Raise());
+    passes.addPass(Raise(false));
     passes.addPass(Link(ThinOrFullLTOPhase::None));
     return true;
   });

@@ -107,9 +107,9 @@ unsafe fn run(module: LLVMModuleRef, pass: impl FnOnce(&Module<'_>) -> bool) -> 
 }
 
 #[unsafe(export_name = "skewerRaiseNests")]
-unsafe extern "C" fn raise_nests(module: LLVMModuleRef) -> bool {
+unsafe extern "C" fn raise_nests(module: LLVMModuleRef, tracks_data_flow: bool) -> bool {
     // SAFETY: the pass manager hands over a valid module.
-    unsafe { run(module, raise::raise) }
+    unsafe { run(module, |module| raise::raise(module, tracks_data_flow)) }
 }
 
 #[unsafe(export_name = "skewerLinkNests")]

@@ -20,7 +20,7 @@ fn name(function: FunctionValue<'_>) -> String {
 }
 
 /// Says whether the module may have changed.
-pub fn raise(module: &Module<'_>) -> bool {
+pub fn raise(module: &Module<'_>, tracks_data_flow: bool) -> bool {
     let options = match Options::from_environment() {
         Ok(options) => options,
         Err(message) => {
@@ -28,7 +28,7 @@ pub fn raise(module: &Module<'_>) -> bool {
             return false;
         }
     };
-    let mut candidates = find(module, &options);
+    let mut candidates = find(module, &options, tracks_data_flow);
     let has_any = !candidates.is_empty();
     while let Some(target) = candidates.first().map(|candidate| candidate.target) {
         optimise(module, candidates.extract_if(.., |candidate| candidate.target == target).collect(), &options);
@@ -36,7 +36,7 @@ pub fn raise(module: &Module<'_>) -> bool {
     has_any
 }
 
-fn find<'ctx>(module: &Module<'ctx>, options: &Options) -> Vec<Candidate<'ctx>> {
+fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) -> Vec<Candidate<'ctx>> {
     let functions: Vec<FunctionValue> = module.get_functions().collect();
     let mut number = skewer_raise::first_free_number(module);
     let mut candidates = Vec::new();
@@ -49,8 +49,12 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options) -> Vec<Candidate<'ctx>> 
             report::warn(module, "loops are optimised only for 64-bit Linux on x86 and ARM");
             break;
         };
-        let wishes =
-            skewer_raise::Options { ignore_cost: options.ignore_cost, has_fma: target.has_fma, is_in_host: true };
+        let wishes = skewer_raise::Options {
+            ignore_cost: options.ignore_cost,
+            has_fma: target.has_fma,
+            is_in_host: true,
+            tracks_data_flow,
+        };
         // SAFETY: the function is valid, its target is known, and the candidates are gone before the pass ends.
         let search = || unsafe { Raised::find(function, number, wishes) };
         let Some(raised) = report::contained(module, &format!("'{}'", name(function)), search) else { continue };

@@ -55,7 +55,12 @@ fn parse<'ctx>(context: &'ctx Context, source: Source<'_>) -> Result<Module<'ctx
 
 /// Has `module` call its nests, and returns their names and their MLIR.
 fn raise(module: &Module<'_>, settings: &Settings, remarks: &mut Vec<Diagnostic>) -> (Vec<String>, String) {
-    let options = Options { ignore_cost: settings.ignore_cost, has_fma: settings.target.has_fma(), is_in_host: false };
+    let options = Options {
+        ignore_cost: settings.ignore_cost,
+        has_fma: settings.target.has_fma(),
+        is_in_host: false,
+        tracks_data_flow: false,
+    };
     let file = module.get_source_file_name().to_string_lossy().into_owned();
     let functions: Vec<_> = module.get_functions().collect();
     // clang marks every function so at -O0, but here the level is ours to choose.

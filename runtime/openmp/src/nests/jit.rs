@@ -24,6 +24,8 @@ pub struct OtherRuntime {
     max_threads: Query,
     team_size: Query,
     number: Query,
+    /// Only LLVM's runtime has it. That one starts at the first query, but not at this.
+    known_threads: Option<Query>,
 }
 
 /// The first other runtime that was seen, and the first that was to run nests.
@@ -45,6 +47,7 @@ impl OtherRuntime {
                 max_threads: query("omp_get_max_threads")?,
                 team_size: query("omp_get_num_threads")?,
                 number: query("omp_get_thread_num")?,
+                known_threads: query("__kmpc_global_num_threads"),
             })
         }
     }
@@ -81,7 +84,9 @@ pub fn symbol(name: &str) -> Option<*const ()> {
 
 pub(super) fn is_in_region() -> bool {
     existing().is_some_and(|member| member.team.region().level > 0)
-        || NEIGHBOUR.get().is_some_and(|other| (other.level)() > 0)
+        || NEIGHBOUR
+            .get()
+            .is_some_and(|other| other.known_threads.is_none_or(|known| known() > 0) && (other.level)() > 0)
 }
 
 pub(super) fn team_size() -> u32 {

@@ -30,6 +30,8 @@ struct Runtime {
     places: Option<Routine>,
     cpus_in_place: Option<Routine>,
     list_place: Option<Routine>,
+    /// Only LLVM's runtime has it. That one starts at the first query, which takes time and memory, but not at this.
+    known_threads: Option<Routine>,
 }
 
 // Stable Rust has no weak references. `.weakref`, unlike `.weak`, leaves the program's own references strong.
@@ -38,7 +40,7 @@ core::arch::global_asm!(
     ".balign 8",
     "skewer_programs_runtime:",
     ".irp name, GOMP_parallel, omp_get_level, omp_get_max_threads, omp_get_proc_bind, omp_get_num_places, \
-     omp_get_place_num_procs, omp_get_place_proc_ids",
+     omp_get_place_num_procs, omp_get_place_proc_ids, __kmpc_global_num_threads",
     ".weakref skewer_weak_\\name, \\name",
     ".quad skewer_weak_\\name",
     ".endr",
@@ -91,15 +93,16 @@ pub extern "C" fn read_environment() {
     TEAM_SIZE.store(count(variable(&[c"OMP_NUM_THREADS", c"OMP_NUM_THREADS_ALL"])).unwrap_or(cpus), Release);
 }
 
-/// `None` if the program has no runtime.
+/// `None` if the program has no runtime, or one that has not started.
 #[inline]
 fn ask(routine: Option<Routine>, place: i32, list: *mut i32) -> Option<i32> {
     // Another constructor may run a nest before ours has run.
     if TEAM_SIZE.load(Acquire) == 0 {
         read_environment();
     }
-    // SAFETY: it is one of OpenMP's queries, and `list` has room for what `place_of` asks for.
-    routine.filter(|_| HAS_RUNTIME.load(Relaxed)).map(|routine| unsafe { routine(place, list) })
+    // SAFETY: each is one of OpenMP's queries, and `list` has room for what `place_of` asks for.
+    let call = |routine: Routine| unsafe { routine(place, list) };
+    routine.filter(|_| HAS_RUNTIME.load(Relaxed) && RUNTIME.known_threads.map(call) != Some(0)).map(call)
 }
 
 #[inline]

@@ -74,13 +74,16 @@ fn no_sleeper_misses_one_of_two_notifiers() {
     );
 }
 
+fn barrier_of(members: usize) -> Barrier<Vec<Padded<platform::AtomicU64>>, 2> {
+    Barrier::new(members, |count| (0..count).map(|_| Padded::default()).collect())
+}
+
 /// In each round every member writes a cell before the barrier, and reads everyone's after it.
 fn barrier_orders_rounds<const MEMBERS: usize, const ROUNDS: usize>(preemptions: usize) {
-    let barrier = || Barrier::<Vec<_>, 2>::new(MEMBERS, |count| (0..count).map(|_| Padded::default()).collect());
     model(
         MEMBERS,
         preemptions,
-        move || (barrier(), Event::default(), [[false; MEMBERS]; ROUNDS].map(|round| round.map(Cell::new))),
+        || (barrier_of(MEMBERS), Event::default(), [[false; MEMBERS]; ROUNDS].map(|round| round.map(Cell::new))),
         |(barrier, event, cells), number| {
             let mut opened = 0;
             for (round, cells) in (1..).zip(cells) {
