@@ -43,6 +43,8 @@ CASES: list[tuple[str, str, tuple[complex, ...], complex]] = [
     ("sign", "f32", (complex(-INF, 5),), -1 + 0j),
     ("sign", "f32", (0j,), 0j),
     ("pow", "f64", (0j, 0j), 1 + 0j),
+    ("pow", "f32", (0j, 1 - 1j), 0j),
+    ("pow", "f32", (0j, -1 + 0j), complex(math.nan, math.nan)),
     ("pow", "f64", (2 + 0j, 10 + 0j), 1024 + 0j),
     ("pow", "f32", (1 + 2j, 0.5 - 1j), (1 + 2j) ** (0.5 - 1j)),
     ("atan2", "f64", (1e-20 + 2e-20j, 1 + 0j), 1e-20 + 2e-20j),

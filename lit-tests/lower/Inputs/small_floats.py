@@ -103,7 +103,9 @@ def checks(small: Format) -> dict[str, str]:
     codes = sorted({*range(min(256, small.top)), *range(0, small.top, 997), *range(small.top)[-1030:]})
     patterns = codes + [code + small.top for code in codes if small.kind != "unsigned"]
     widen = f"\n    %y = arith.extf %small : {name} to f64"
-    steps = f"%bits = arith.trunci %x : i32 to i{small.bits}\n    %small = arith.bitcast %bits : i{small.bits} to {name}"
+    steps = (
+        f"%bits = arith.trunci %x : i32 to i{small.bits}\n    %small = arith.bitcast %bits : i{small.bits} to {name}"
+    )
     packed = struct.pack(f"<{len(patterns)}i", *patterns)
     found["widen"] = check(f"widen_{name}", "i32", packed, steps + widen, [small.value(it) for it in patterns])
     middles = [(small.magnitude(code) + small.magnitude(code + 1)) / 2 for code in codes if code < small.finite_count]

@@ -81,6 +81,9 @@ impl<'ir> Complex<'_, '_, 'ir> {
         let is_real = e.and(self.re.is_above(0.0), e.and(self.im.equals(0.0), exponent.im.equals(0.0)));
         let real = || Ok(Self { re: self.re.call("pow", &[exponent.re])?, im: self.re.constant(0.0) });
         let power = self.either(is_real, real, || self.call("cpow", &[exponent]))?;
+        // As MLIR's own tests have it, zero to a power is zero or else undefined.
+        let of_zero = self.re.constant(f64::NAN).unless(exponent.re.is_above(0.0), self.re.constant(0.0));
+        let power = power.unless(self.is_real(0.0), Self { re: of_zero, im: of_zero });
         Ok(power.unless(e.or(exponent.is_real(0.0), self.is_real(1.0)), self.one()))
     }
 
