@@ -7,13 +7,14 @@
 #![deny(unsafe_code)]
 
 mod emit;
+mod high_products;
 mod machine;
 mod translate;
 
 use inkwell::context::Context;
 use inkwell::targets::FileType;
 use skewer_framework::{Failed, Op};
-use target_lexicon::Triple;
+use target_lexicon::{Architecture, Triple};
 
 use crate::machine::Machine;
 use crate::translate::{Translation, translate};
@@ -54,6 +55,9 @@ pub fn compile(module: Op<'_>, options: &Options<'_>, output: Output) -> Result<
     target.verify().map_err(|problem| failure(problem.to_string()))?;
     if options.optimize {
         machine.optimize(&target).map_err(failure)?;
+    }
+    if options.triple.architecture == Architecture::X86_64 {
+        high_products::fence_all(&context, &target);
     }
     match output {
         Output::Ir => Ok(target.print_to_string().to_bytes().to_vec()),
