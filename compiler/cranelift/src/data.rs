@@ -40,6 +40,7 @@ pub fn define_global(symbols: &mut Symbols, symbol: Symbol, global: &ssa::Global
         () if global.thread_local && is_zero => Contents::ThreadLocalZeros,
         () if global.thread_local => Contents::ThreadLocals,
         () if is_zero && is_large => Contents::LargeZeros,
+        () if is_large => Contents::LargeVariables,
         () if is_zero && !(global.constant && placement.section.is_some()) => Contents::Zeros,
         () if !global.constant => Contents::Variables,
         () if references.is_empty() => Contents::Constants,

@@ -45,6 +45,8 @@ const FORWARDED: &str = "alignstack branch-protection-pauth-lr branch-target-enf
     sign-return-address-key speculative_load_hardening ssp sspreq sspstrong stack-protector-buffer-size stackrealign \
     zero-call-used-regs";
 
+const ZEROED_REGISTERS: &str = "skip used used-arg used-gpr used-gpr-arg all all-arg all-gpr all-gpr-arg";
+
 const VALUE_PROMISES: &str = "align allocalign allocptr byref captures dead_on_return dead_on_unwind dereferenceable \
     dereferenceable_or_null elementtype immarg initializes nocapture noext nofpclass nofree nonnull noundef range \
     readnone readonly returned writable writeonly";
@@ -94,6 +96,7 @@ impl Fate {
         match (name, value) {
             (_, "false") | ("probe-stack", "inline-asm") | ("target-abi", "aapcs") => Self::Harmless,
             ("returns_twice" | crate::CALLS_RETURN_TWICE, _) => Self::Translated,
+            ("zero-call-used-regs", _) if !lists(ZEROED_REGISTERS, value) => Self::Refused,
             ("target-features", _) if !value.split(',').any(is_restriction) => Self::Harmless,
             // These name the vector variants of `omp declare simd`, which LLVM does not make either.
             _ if is_listed || name.starts_with("_ZGV") => Self::Harmless,

@@ -110,7 +110,10 @@ fn callees_first(functions: &[Function<'_>]) -> Vec<usize> {
 impl Body {
     fn of(function: Definition<'_>) -> Self {
         let ends_in_return = function.entry.last().is_some_and(|last| last.is::<func::Return>());
-        let must_stay = function.op.attr("no_inline").is_some() || function.entry.next().is_some() || !ends_in_return;
+        let must_stay = function.op.attr("no_inline").is_some()
+            || copies_an_argument(function.op)
+            || function.entry.next().is_some()
+            || !ends_in_return;
         let mut body = Self { must_stay, ..Self::default() };
         body.add_regions(function.op, function.name, 0);
         body
@@ -126,6 +129,12 @@ impl Body {
             self.add_regions(op, own_name, depth + 1);
         }
     }
+}
+
+/// Only a call makes the copy that `byval` asks for.
+fn copies_an_argument(function: Op<'_>) -> bool {
+    let arguments = function.attr("arg_attrs").and_then(|list| list.as_array()).unwrap_or_default();
+    arguments.into_iter().filter_map(|marks| marks.as_dictionary()).flatten().any(|(name, _)| name == "llvm.byval")
 }
 
 /// Stack memory lasts until its function returns, OpenMP constructs bind by where they are written, and of an op of

@@ -14,8 +14,9 @@ pub enum Contents {
     Addresses,
     Variables,
     Zeros,
-    /// Linkers put these last, where they keep no small variable out of the reach of its code.
+    /// Linkers put this and the next last, where they keep no small variable out of the reach of its code.
     LargeZeros,
+    LargeVariables,
     ThreadLocals,
     ThreadLocalZeros,
 }
@@ -29,6 +30,7 @@ impl Contents {
             Self::Variables => ".data",
             Self::Zeros => ".bss",
             Self::LargeZeros => ".lbss",
+            Self::LargeVariables => ".ldata",
             Self::ThreadLocals => ".tdata",
             Self::ThreadLocalZeros => ".tbss",
         }
@@ -39,8 +41,10 @@ impl Contents {
             | match self {
                 Self::Code => elf::SHF_EXECINSTR,
                 Self::Constants => 0,
-                Self::LargeZeros if is_x86 => elf::SHF_WRITE | X86_64_LARGE,
-                Self::Addresses | Self::Variables | Self::Zeros | Self::LargeZeros => elf::SHF_WRITE,
+                Self::LargeZeros | Self::LargeVariables if is_x86 => elf::SHF_WRITE | X86_64_LARGE,
+                Self::Addresses | Self::Variables | Self::Zeros | Self::LargeZeros | Self::LargeVariables => {
+                    elf::SHF_WRITE
+                }
                 Self::ThreadLocals | Self::ThreadLocalZeros => elf::SHF_WRITE | elf::SHF_TLS,
             }
     }

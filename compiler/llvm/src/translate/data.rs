@@ -7,17 +7,18 @@ use skewer_ssa as ssa;
 
 use crate::emit::{Emitter, Val};
 
-/// In a module with much data, zeros of this size or more are placed after all other data.
+/// In a module with much data, a global of this size or more is placed after all other data.
 const LARGE_BYTES: u64 = 1 << 16;
 /// LLVM takes a section of this name to be all zeros, and linkers put it after `.bss`.
 const LARGE_ZEROS: &str = ".sbss.large";
+const LARGE_VARIABLES: &str = ".ldata";
 
 /// Keeps a large global from standing between the code and the small variables of other objects.
 pub fn move_out_of_the_way(target: GlobalValue<'_>, global: &ssa::Global<'_>) {
     let is_zero = global.pointers.is_none() && global.data.is_some_and(|data| data.iter().all(|&byte| byte == 0));
-    if is_zero && global.size >= LARGE_BYTES && target.get_section().is_none() {
+    if global.data.is_some() && global.size >= LARGE_BYTES && target.get_section().is_none() {
         target.set_constant(false);
-        target.set_section(Some(LARGE_ZEROS));
+        target.set_section(Some(if is_zero { LARGE_ZEROS } else { LARGE_VARIABLES }));
         if target.get_linkage() == Linkage::Common {
             target.set_linkage(Linkage::WeakAny);
         }

@@ -1,6 +1,7 @@
 //! Sections, groups, visibility, and the lists of what must be kept or run.
 
 use inkwell::GlobalVisibility;
+use inkwell::attributes::AttributeLoc;
 use inkwell::module::{FlagBehavior, Linkage};
 use inkwell::values::{GlobalValue, PointerValue};
 use skewer_framework::{Failed, Op};
@@ -75,6 +76,12 @@ impl<'llvm> Emitter<'_, 'llvm> {
         for (name, value) in ssa::llvm_attributes(module) {
             let number = value.as_unsigned().ok_or_else(|| module.error(format!("needs a number for '{name}'")))?;
             let number = self.context.i32_type().const_int(number, false);
+            // The flag promises a landing pad in every function, also in those that Skewer has added.
+            if name == "branch-target-enforcement" {
+                for function in self.module.get_functions() {
+                    function.add_attribute(AttributeLoc::Function, self.context.create_string_attribute(name, ""));
+                }
+            }
             self.module.add_basic_value_flag(name, FlagBehavior::Override, number);
         }
         Ok(())

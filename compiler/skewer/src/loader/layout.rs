@@ -23,6 +23,8 @@ enum Segment {
     Variables,
     ThreadLocal,
     Zeroes,
+    /// Code reads the addresses of these from memory.
+    Large,
 }
 
 pub(super) fn is_loaded(section: &Section) -> bool {
@@ -42,6 +44,7 @@ impl Run<'_> {
             () if has(elf::SHF_TLS) => Segment::ThreadLocal,
             () if has(elf::SHF_EXECINSTR) => Segment::Code,
             () if self.name == FRAMES => Segment::Frames,
+            () if self.name == b".ldata" => Segment::Large,
             () if self.members.iter().all(|(_, section)| section.sh_type(LE) == elf::SHT_NOBITS) => Segment::Zeroes,
             () if has(elf::SHF_WRITE) => Segment::Variables,
             () => Segment::Constants,
@@ -98,6 +101,7 @@ impl<'object> Layout<'object> {
             layout.commons.insert(index, offset);
         }
         layout.place(&runs, Segment::Zeroes);
+        layout.place(&runs, Segment::Large);
         Ok(layout)
     }
 

@@ -61,7 +61,7 @@ pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>
     let is_defined = has_body || has_c_interface;
     let usual = if is_private && is_defined { Linkage::Internal } else { Linkage::External };
     let linkage = llvm::linkage(unit, source, is_defined)?.unwrap_or(usual);
-    let function = ssa::func(builder, name, linkage, machine_type(unit, source)?, false);
+    let function = ssa::func(builder, name, linkage, machine_type(unit, source)?, attribute(source, "func.varargs")?);
     builder.set_attr(function.op, "skewer.signature", source.attr("function_type"));
     let passing = Passing::of(unit, source, None, &signature.inputs, &signature.results)?;
     if passing.spills() {
@@ -107,10 +107,10 @@ impl<'ir> Translator<'_, 'ir> {
             "call" => self.call_named(op),
             "call_indirect" => {
                 let func::CallIndirect { callee, arguments, results, .. } = view(op)?;
-                self.receive(
-                    op,
-                    &self.call_indirect(self.one(callee), &self.all(arguments), None, &self.types_of(results)?),
-                )
+                let (callee, passed, types) = (self.one(callee), self.all(arguments.clone()), self.types_of(results)?);
+                let call = self.build(|builder| ssa::call_indirect(builder, callee, &passed, None, &types));
+                self.mark_call(op, &arguments, call.op)?;
+                self.receive(op, &call.results)
             }
             "constant" => self.define(op, self.address_of(view::<func::Constant<'ir>>(op)?.value.0)),
             "return" => self.give_back(op),
@@ -120,7 +120,30 @@ impl<'ir> Translator<'_, 'ir> {
 
     pub(super) fn call_named(&self, op: Op<'ir>) -> Result {
         let callee = attribute::<skewer_framework::dialect::Symbol<'ir>>(op, "callee")?.0;
-        self.receive(op, &self.call(callee, &self.all(op.operands()), &self.types_of(op.results())?))
+        let (passed, types) = (self.all(op.operands()), self.types_of(op.results())?);
+        let call = self.build(|builder| ssa::call(builder, callee, &passed, &types));
+        self.mark_call(op, &op.operands().collect::<Values<'ir>>(), call.op)?;
+        self.receive(op, &call.results)
+    }
+
+    /// Gives `call` what the attributes of `source` say of how its `arguments` are passed.
+    fn mark_call(&self, source: Op<'ir>, arguments: &[Value<'ir>], call: Op<'ir>) -> Result {
+        let callee = source.attr("callee").and_then(|name| self.unit.symbol(name.as_symbol()?)?.source);
+        let inputs: Vec<Type<'ir>> = arguments.iter().map(|argument| argument.ty()).collect();
+        let results: Vec<Type<'ir>> = source.results().map(Value::ty).collect();
+        let mut passing = Passing::of(self.unit, source, callee, &inputs, &results)?;
+        if passing.spills() {
+            return Err(source.error("passes an array on the stack, which only an 'llvm.call' can"));
+        }
+        // A call with no marks of its own follows its callee's.
+        if source.attr("arg_attrs").is_none() {
+            passing.abi.arguments.clear();
+        }
+        if source.attr("res_attrs").is_none() {
+            passing.abi.results.clear();
+        }
+        self.build(|builder| passing.abi.write(builder, call));
+        Ok(())
     }
 
     /// The descriptor of an unranked memref is on the stack, so it is returned in a copy on the heap.

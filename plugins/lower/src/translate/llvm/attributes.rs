@@ -20,11 +20,11 @@ const REFUSED: &str = "arm_in_za arm_inout_za arm_locally_streaming arm_new_za a
     arm_streaming_compatible garbageCollector instrument_function_entry instrument_function_exit \
     intel_reqd_sub_group_size reqd_work_group_size";
 
-/// A field of an `llvm` op. A `func.func` holds it under `llvm.`, for the `llvm.func` that it becomes.
+/// A field of an `llvm` op. A `func.func` holds it for the `llvm.func` that it becomes, with or without `llvm.`.
 pub(super) fn property<'ir>(op: Op<'ir>, name: &str) -> Option<Attr<'ir>> {
     match op.dialect() {
-        "llvm" => op.attr(name),
-        _ => op.attr(&format!("llvm.{name}")),
+        "func" => op.attr(&format!("llvm.{name}")).or_else(|| op.attr(name)),
+        _ => op.attr(name),
     }
 }
 
@@ -43,7 +43,7 @@ pub(super) fn check_value<'ir>(op: Op<'ir>, entries: &[(&str, Attr<'ir>)]) -> Re
 
 /// The names and values in the `passthrough` list of `function`.
 fn passed_through<'ir>(function: Op<'ir>) -> Result<Vec<(&'ir str, Option<&'ir str>)>> {
-    let list = function.attr("passthrough").or_else(|| function.attr("llvm.passthrough"));
+    let list = property(function, "passthrough");
     let read = |entry: Attr<'ir>| match entry.as_array().as_deref() {
         None => Some((entry.as_str()?, None)),
         Some([name, value]) => Some((name.as_str()?, Some(value.as_str()?))),
@@ -63,7 +63,7 @@ fn check_fields(function: Op<'_>) -> Result {
     for (name, _) in function.attrs() {
         let is_refused = match name.strip_prefix("llvm.") {
             Some(field) => !lists(TRANSLATED, field) && !lists(HARMLESS, field),
-            None => function.dialect() == "llvm" && lists(REFUSED, name),
+            None => lists(REFUSED, name),
         };
         if is_refused {
             return refuse(function, "attribute", name);
