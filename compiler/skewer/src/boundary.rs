@@ -46,8 +46,8 @@ impl Rules<'_> {
             let registers = self.target.clone().with_backend(Backend::Llvm).vector_bits().min(widest);
             if bits > registers {
                 return Some(format!(
-                    "passes a {ty}, which C would pass in memory, as its vector registers have {registers} bits; pass a \
-                     pointer, or use --backend=llvm for a processor with wider ones"
+                    "passes a {ty}, which C would pass in memory, as its vector registers have {registers} bits; \
+                     pass a pointer, or use --backend=llvm for a processor with wider ones"
                 ));
             }
             let is_odd = !self.is_x86
@@ -163,7 +163,9 @@ fn check_uses(op: Op<'_>, rules: &Rules<'_>, functions: &FxHashMap<&str, Functio
             }
             None => Ok(()),
         },
-        ssa::CallIndirect as call => refuse("this call".into(), rules.difference_at(&Abi::of(op), &call.arguments, &call.results)),
+        ssa::CallIndirect as call => {
+            refuse("this call".into(), rules.difference_at(&Abi::of(op), &call.arguments, &call.results))
+        },
         ssa::AddressOf as address => take_address(address.symbol.0),
         ssa::Alias as alias => take_address(alias.target.0),
         ssa::Global as global => {

@@ -53,9 +53,9 @@ pub(crate) mod ssa {
 
     /// A function; with an empty body, one that is defined elsewhere. It follows the C calling convention.
     ///
-    /// `arg_attrs` and `res_attrs` may mark a value `signext`, `zeroext` or `noalias`. A pointer argument may be `sret`,
-    /// the place of a returned struct, or `byval = SIZE` with `align = BYTES`, which passes a copy on the stack. `inreg`
-    /// and `nest` choose registers as in LLVM.
+    /// `arg_attrs` and `res_attrs` may mark a value `signext`, `zeroext` or `noalias`. A pointer argument may be
+    /// `sret`, the place of a returned struct, or `byval = SIZE` with `align = BYTES`, which passes a copy on the
+    /// stack. `inreg` and `nest` choose registers as in LLVM.
     ///
     /// | Attribute | Meaning |
     /// | --- | --- |

@@ -14,17 +14,17 @@ pub enum Fate {
 }
 
 /// Promises about what a function does.
-const PROMISES: &str = "allockind allocsize alloc-family alloc-variant-zeroed argmemonly convergent inaccessiblememonly \
-    inaccessiblemem_or_argmemonly memory modular-format mustprogress nocallback nocreateundeforpoison \
-    nodivergencesource nofree norecurse noreturn nosync nounwind readnone readonly speculatable \
+const PROMISES: &str = "allockind allocsize alloc-family alloc-variant-zeroed argmemonly convergent \
+    inaccessiblememonly inaccessiblemem_or_argmemonly memory modular-format mustprogress nocallback \
+    nocreateundeforpoison nodivergencesource nofree norecurse noreturn nosync nounwind readnone readonly speculatable \
     uniform-work-group-size vector-function-abi-variant vscale_range willreturn writeonly";
 
 /// Advice to optimisers, and what only tools and diagnostics read.
-const HINTS: &str = "alwaysinline builtin cold dontcall-error dontcall-warn hot inlinehint inline-remark jumptable memprof \
-    min-legal-vector-width minsize no-inline-line-tables no-stack-arg-probe noduplicate noinline \
-    nomerge nonlazybind nooutline noprofile optdebug optforfuzzing optnone optsize prefer-vector-width \
-    profile-sample-accurate sample-profile-suffix-elision-policy skewer-raised skipprofile stack-probe-size target-cpu \
-    fmv-features thunk tune-cpu use-sample-profile warn-stack-size";
+const HINTS: &str = "alwaysinline builtin cold dontcall-error dontcall-warn hot inlinehint inline-remark jumptable \
+    memprof min-legal-vector-width minsize no-inline-line-tables no-stack-arg-probe noduplicate noinline nomerge \
+    nonlazybind nooutline noprofile optdebug optforfuzzing optnone optsize prefer-vector-width profile-sample-accurate \
+    sample-profile-suffix-elision-policy skewer-raised skipprofile stack-probe-size target-cpu fmv-features thunk \
+    tune-cpu use-sample-profile warn-stack-size";
 
 /// Freedoms with floats, which go unused. Under `strictfp` each operation is an intrinsic, and is judged as one.
 const FLOAT_RULES: &str = "approx-func-fp-math correctly-rounded-divide-sqrt-fp-math denormal-fp-math \
@@ -40,10 +40,9 @@ const SANITIZERS: &str = "disable_sanitizer_instrumentation no_sanitize_thread n
     sanitize_realtime_blocking sanitize_thread sanitize_type";
 
 const FORWARDED: &str = "alignstack branch-protection-pauth-lr branch-target-enforcement frame-pointer \
-    guarded-control-stack no-jump-tables nobuiltin no-builtins no_caller_saved_registers nocf_check \
-    noimplicitfloat noredzone patchable-function-entry patchable-function-prefix sign-return-address \
-    sign-return-address-key speculative_load_hardening ssp sspreq sspstrong stack-protector-buffer-size stackrealign \
-    zero-call-used-regs";
+    guarded-control-stack no-jump-tables nobuiltin no-builtins no_caller_saved_registers nocf_check noimplicitfloat \
+    noredzone patchable-function-entry patchable-function-prefix sign-return-address sign-return-address-key \
+    speculative_load_hardening ssp sspreq sspstrong stack-protector-buffer-size stackrealign zero-call-used-regs";
 
 const ZEROED_REGISTERS: &str = "skip used used-arg used-gpr used-gpr-arg all all-arg all-gpr all-gpr-arg";
 
@@ -77,7 +76,8 @@ const MODULE_NOTES: [&str; 22] = [
 ];
 
 const MODULE_PROTECTIONS: &str = "branch-protection-pauth-lr branch-target-enforcement cf-protection-branch \
-    cf-protection-return guarded-control-stack sign-return-address sign-return-address-all sign-return-address-with-bkey";
+    cf-protection-return guarded-control-stack sign-return-address sign-return-address-all \
+    sign-return-address-with-bkey";
 
 /// How the features start that take registers or instructions away, or that harden code. Any other only adds
 /// instructions, which `--cpu` decides.

@@ -92,7 +92,8 @@ impl<'ir> Translator<'_, 'ir> {
         match_op!(op {
             ssa::Call as it => {
                 let callee = self.symbol(op, it.callee.0)?;
-                let declared = self.emit.symbols.convention(callee).ok_or_else(|| op.error("calls what is not a function"))?;
+                let declared = self.emit.symbols.convention(callee);
+                let declared = declared.ok_or_else(|| op.error("calls what is not a function"))?;
                 let convention = Convention { fixed: declared.fixed, abi: declared.abi.at_call(op) };
                 self.call(op, Callee::Symbol(callee), &convention, &it.arguments)?;
             },

@@ -191,7 +191,8 @@ impl<'ir> Translator<'_, 'ir> {
                     self.emit.align_up(start, it.alignment)
                 } else {
                     let (size, site) = (self.word(it.size), self.site(op));
-                    self.frame.moving.expect("the frame was planned to move").allocate(&mut self.emit, size, it.alignment, site)
+                    let moving = self.frame.moving.expect("the frame was planned to move");
+                    moving.allocate(&mut self.emit, size, it.alignment, site)
                 };
                 self.set_pointer(it.address, address);
             },

@@ -96,7 +96,7 @@ pub(crate) fn import<'host>(
     let context = Context::create();
     let module = parse(&context, source).map_err(|error| diagnostics.push(error)).ok()?;
     let lines = Lines::of(contents(source));
-    if let Err(Refusal { message, owner, position }) = audit::check(&module, &settings.target.triple().to_string()) {
+    if let Err(Refusal { message, owner, position }) = audit::check(&module, settings.target.triple()) {
         let line = owner.map_or(1, |owner| lines.find(owner.as_bytes()));
         let error = diagnostic(Severity::Error, source.name, [line, 1], &message);
         diagnostics.push(Diagnostic { position: position.or(error.position), ..error });

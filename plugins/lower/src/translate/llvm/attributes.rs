@@ -8,16 +8,16 @@ use crate::unit::{Architecture, Unit};
 use crate::{Fate, Result};
 
 /// The fields of `llvm.func` that are read where they matter.
-const TRANSLATED: &str = "CConv alignment arg_attrs comdat emit_c_interface frame_pointer function_type linkage no_inline \
-    passthrough res_attrs section sym_name sym_visibility target_features visibility_";
+const TRANSLATED: &str = "CConv alignment arg_attrs comdat emit_c_interface frame_pointer function_type linkage \
+    no_inline passthrough res_attrs section sym_name sym_visibility target_features visibility_";
 /// Those that are promises or hints. A personality is only run by the ops for exceptions, which are refused.
 const HARMLESS: &str = "always_inline convergent denormal_fp_math denormal_fp_math_f32 dso_local fp_contract \
     function_entry_count inline_hint memory_effects no_infs_fp_math no_nans_fp_math no_signed_zeros_fp_math no_unwind \
     optimize_none personality prefer_vector_width readnone reciprocal_estimates target_cpu tune_cpu unnamed_addr \
     uwtable_kind vec_type_hint vscale_range will_return work_group_size_hint";
 /// The rest of its fields. An attribute of any other name is its author's note, unless the name starts with `llvm.`.
-const REFUSED: &str = "arm_in_za arm_inout_za arm_locally_streaming arm_new_za arm_out_za arm_preserves_za arm_streaming \
-    arm_streaming_compatible garbageCollector instrument_function_entry instrument_function_exit \
+const REFUSED: &str = "arm_in_za arm_inout_za arm_locally_streaming arm_new_za arm_out_za arm_preserves_za \
+    arm_streaming arm_streaming_compatible garbageCollector instrument_function_entry instrument_function_exit \
     intel_reqd_sub_group_size reqd_work_group_size";
 
 /// A field of an `llvm` op. A `func.func` holds it for the `llvm.func` that it becomes, with or without `llvm.`.
