@@ -4,45 +4,24 @@
 //! right if the body is made of ops whose treatment of zeros it knows, and only adds to what the output held. A body
 //! with other ops that still gives zero for zeros, as `max(x, 0)` does, is wrapped in an op that says so.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_framework::{Attr, Builder, Folded, NewOp, Op, Region, Type, Value, Values};
-use skewer_upstream::arith::{self, FloatPredicate, IntPredicate};
+use skewer_framework::{AffineExpr, AffineTerm, Attr, Builder, Folded, NewOp, Op, Type, Value, Values};
+use skewer_upstream::arith;
 use skewer_upstream::linalg::{self, Structured};
 
-use super::{all_zero, is_sparse, kernels, ops};
+use super::term::Term;
+use super::{all_zero, is_sparse, kernels};
 use crate::support::{is_tensor, terminator};
 
 /// Zero for zero.
+#[rustfmt::skip]
 const PRESERVING: &[&str] = &[
-    "arith.negf",
-    "arith.truncf",
-    "arith.extf",
-    "arith.fptosi",
-    "arith.fptoui",
-    "arith.sitofp",
-    "arith.uitofp",
-    "arith.extsi",
-    "arith.extui",
-    "arith.trunci",
-    "arith.index_cast",
-    "arith.bitcast",
-    "math.absf",
-    "math.absi",
-    "math.ceil",
-    "math.floor",
-    "math.sqrt",
-    "math.expm1",
-    "math.log1p",
-    "math.sin",
-    "math.tanh",
-    "complex.abs",
-    "complex.neg",
-    "complex.sqrt",
-    "complex.expm1",
-    "complex.log1p",
-    "complex.sin",
-    "complex.tanh",
-    "complex.re",
+    "arith.negf", "arith.truncf", "arith.extf", "arith.fptosi", "arith.fptoui", "arith.sitofp", "arith.uitofp",
+    "arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.bitcast", "math.absf", "math.absi",
+    "math.ceil", "math.floor", "math.sqrt", "math.expm1", "math.log1p", "math.sin", "math.tanh", "complex.abs",
+    "complex.neg", "complex.sqrt", "complex.expm1", "complex.log1p", "complex.sin", "complex.tanh", "complex.re",
     "complex.im",
 ];
 const PRODUCTS: &[&str] = &["arith.mulf", "arith.muli", "arith.andi", "complex.mul"];
@@ -52,16 +31,10 @@ const DIFFERENCES: &[&str] = &["arith.subf", "arith.subi", "complex.sub"];
 const SCALINGS: &[&str] =
     &["arith.divf", "arith.divsi", "arith.divui", "complex.div", "arith.shli", "arith.shrsi", "arith.shrui"];
 /// Upstream takes the zeros into account where one of these folds a whole tensor into one number.
+#[rustfmt::skip]
 const FOLDS: &[&str] = &[
-    "arith.mulf",
-    "arith.muli",
-    "arith.andi",
-    "arith.minimumf",
-    "arith.minsi",
-    "arith.minui",
-    "arith.maximumf",
-    "arith.maxsi",
-    "arith.maxui",
+    "arith.mulf", "arith.muli", "arith.andi", "arith.minimumf", "arith.minsi", "arith.minui", "arith.maximumf",
+    "arith.maxsi", "arith.maxui",
 ];
 
 /// Whether `op` treats stored elements and absent ones as its regions say.
@@ -78,11 +51,11 @@ pub fn is_safely_folded(op: Op<'_>) -> bool {
             && op.results().chain(op.operands()).all(is_scalar)
 }
 
-fn constant(value: Value<'_>) -> Option<Attr<'_>> {
+pub fn constant(value: Value<'_>) -> Option<Attr<'_>> {
     value.defining_op().filter(|op| op.is::<arith::Constant>() || op.name() == "complex.constant")?.attr("value")
 }
 
-fn is_zero(value: Attr<'_>) -> bool {
+pub fn is_zero(value: Attr<'_>) -> bool {
     value.words().is_some_and(|words| words.iter().all(|&word| word == 0))
 }
 
@@ -110,7 +83,7 @@ fn is_parallel(nest: &Structured<'_>) -> bool {
     loops.len() == map.dimension_count() && loops.len() == map.results().len()
 }
 
-/// Gives the `linalg.generic` that replaces `nest`, or says why the sparsifier must not have it.
+/// Builds, just before `nest`, the `linalg.generic` that can replace it, or says why the sparsifier must not have it.
 pub fn admit<'ir>(b: &mut Builder<'ir>, nest: &Structured<'ir>) -> Result<Op<'ir>, &'static str> {
     let &[output] = &nest.outputs[..] else { return Err("it has several results") };
     if !is_tensor(output) || nest.body.argument_count() != nest.op.operand_count() {
@@ -122,37 +95,45 @@ pub fn admit<'ir>(b: &mut Builder<'ir>, nest: &Structured<'ir>) -> Result<Op<'ir
             return Err("it walks a diagonal");
         }
     }
+    fold_body(b, nest);
     let old = nest.body.argument(nest.inputs.len());
-    let (is_read, is_semiring) = (old.is_used(), nest.body.ops().any(is_semiring));
-    let mut wrapped = None;
-    if !is_semiring {
-        let mut sparse: Values<'ir> =
-            nest.body.arguments().zip(&nest.inputs).filter(|it| is_sparse(*it.1)).map(|it| it.0).collect();
-        let is_additive = if is_read { only_adds_to(old) } else { is_parallel(nest) };
-        let is_scaled_in_place =
-            is_sparse(output) && sparse.is_empty() && is_parallel(nest) && !kernels::is_new(output);
-        if is_scaled_in_place && is_read {
-            sparse.push(old);
-        } else if !is_additive && !folds_all(nest, old) {
-            return Err("the elements that are not stored change its result");
-        }
-        if !folds_all(nest, old) && !is_understood(nest, &sparse) {
-            wrapped = Some(zero_for_zeros(nest, &sparse, old).ok_or("its body may not give zero for zeros")?);
-        }
-    }
-    let output = if is_sparse(output) && !is_read { all_zero(b, output) } else { output };
+    let term = if nest.body.ops().any(is_semiring) || folds_all(nest, old) { None } else { judge_body(nest, old)? };
+    b.before(nest.op);
+    let output = if is_sparse(output) && !old.is_used() { all_zero(b, output) } else { output };
     let inputs: Vec<_> = nest.inputs.iter().copied().zip(nest.maps.iter().copied()).collect();
     let results = linalg::nest(b, &inputs, &[(output, nest.maps[inputs.len()])], |b, elements| {
         let mut copies: FxHashMap<_, _> = nest.body.arguments().zip(elements.iter().copied()).collect();
         let end = terminator(nest.body);
-        match &wrapped {
+        match &term {
             Some(term) => term.wrap(b, nest, &mut copies),
             None => nest.body.ops().filter(|&op| op != end).for_each(|op| _ = b.clone_op(op, &mut copies)),
         }
         Values::from_slice(&[copies.get(&end.operand(0)).copied().unwrap_or(end.operand(0))])
     });
-    b.replace(nest.op, &results);
     Ok(results[0].defining_op().expect("a nest gives its results"))
+}
+
+/// Gives the term to wrap, if the body needs that. `old` is the element of the output.
+fn judge_body<'ir>(nest: &Structured<'ir>, old: Value<'ir>) -> Result<Option<Term<'ir>>, &'static str> {
+    let mut sparse: Values<'ir> =
+        nest.body.arguments().zip(&nest.inputs).filter(|it| is_sparse(*it.1)).map(|it| it.0).collect();
+    let output = nest.outputs[0];
+    if sparse.is_empty() && old.is_used() && is_parallel(nest) && !kernels::is_new(output) {
+        sparse.push(old);
+    } else if !only_adds_to(old) && (old.is_used() || !is_parallel(nest)) {
+        return Err("the elements that are not stored change its result");
+    }
+    let mut supports = Supports::default();
+    for &element in &sparse {
+        let loops = supports.entry(element).or_default();
+        nest.maps[element.index()].results().for_each(|subscript| add_loops(subscript, loops));
+    }
+    if is_understood(nest, supports.clone(), old) {
+        return Ok(None);
+    }
+    let are_aligned = sparse.iter().all(|element| supports[element] == supports[&sparse[0]]);
+    let term = Term::find(nest, &sparse, old).filter(|_| are_aligned);
+    term.map(Some).ok_or("its body may not give zero for zeros")
 }
 
 /// Whether the body's result is `old`, plus or minus terms that do not depend on it.
@@ -180,24 +161,70 @@ fn folds_all<'ir>(nest: &Structured<'ir>, old: Value<'ir>) -> bool {
         && operands.contains(&nest.body.argument(0))
 }
 
-/// Whether the sparsifier knows what each op of the body makes of the zeros in `sparse`.
-fn is_understood<'ir>(nest: &Structured<'ir>, sparse: &[Value<'ir>]) -> bool {
-    let mut affected: FxHashSet<Value<'ir>> = sparse.iter().copied().collect();
+/// For each value that is zero wherever some sparse element is absent, the loops that index such elements.
+type Supports<'ir> = FxHashMap<Value<'ir>, BTreeSet<usize>>;
+
+/// Whether the sparsifier knows what each op of the body makes of zeros, and need visit only stored elements. It
+/// crashes on many a sum that would have it run through all of a dimension.
+fn is_understood<'ir>(nest: &Structured<'ir>, mut supports: Supports<'ir>, old: Value<'ir>) -> bool {
+    let has_sparse_elements = !supports.is_empty();
     nest.body.ops().all(|op| {
-        let name = op.name();
-        let is_known = [PRESERVING, PRODUCTS, SUMS, DIFFERENCES].iter().any(|names| names.contains(&name));
+        let (name, given): (_, Vec<_>) = (op.name(), op.operands().filter_map(|it| supports.get(&it)).collect());
+        let is_sum = SUMS.contains(&name) || DIFFERENCES.contains(&name);
+        let keeps_zeros = PRESERVING.contains(&name) || PRODUCTS.contains(&name);
+        if op.is_terminator() {
+            return !has_sparse_elements || !given.is_empty();
+        }
         if op.dialect() == "complex" && has_identity(op) {
             return false;
         }
-        if op.is_terminator() || !op.operands().any(|operand| affected.contains(&operand)) {
-            return is_known || is_safely_folded(op) || name == "complex.constant";
-        }
-        let has_dense_operand = op.operands().any(|operand| !affected.contains(&operand));
-        affected.extend(op.results());
+        let adds_to_old = is_sum && op.operands().any(|operand| operand == old);
+        let is_known = match given[..] {
+            [] if adds_to_old => return !has_sparse_elements,
+            [] => return is_sum || keeps_zeros || is_safely_folded(op) || name == "complex.constant",
+            [_] if is_sum => adds_to_old && !supports.contains_key(&old),
+            [first, second] if is_sum => first == second,
+            _ => keeps_zeros || SCALINGS.contains(&name) && constant(op.operand(1)).is_some_and(is_divisor),
+        };
+        let loops = given.into_iter().flatten().copied().collect();
+        supports.extend(op.results().next().map(|result| (result, loops)));
         is_known
-            || SCALINGS.contains(&name) && constant(op.operand(1)).is_some_and(is_divisor)
-            || compares(op).is_some_and(|holds_for_equals| has_dense_operand || !holds_for_equals)
     })
+}
+
+fn add_loops(expression: AffineExpr<'_>, loops: &mut BTreeSet<usize>) {
+    use AffineTerm::{Add, CeilDiv, Constant, Dimension, FloorDiv, Mod, Mul, Symbol};
+    match expression.term() {
+        Dimension(place) => _ = loops.insert(place),
+        Symbol(_) | Constant(_) => {}
+        Add(lhs, rhs) | Mul(lhs, rhs) | Mod(lhs, rhs) | FloorDiv(lhs, rhs) | CeilDiv(lhs, rhs) => {
+            add_loops(lhs, loops);
+            add_loops(rhs, loops);
+        }
+    }
+}
+
+/// Folds the body as upstream would, so that what is judged is what the sparsifier gets.
+fn fold_body<'ir>(b: &mut Builder<'ir>, nest: &Structured<'ir>) {
+    for op in nest.body.ops().filter(|&op| is_safely_folded(op) && op.result_count() == 1 && op.operand_count() > 0) {
+        // Folders look for a constant on the right.
+        if op.is_commutative() && constant(op.operand(0)).is_some() {
+            let (lhs, rhs) = (op.operand(0), op.operand(1));
+            b.set_operand(op, 0, rhs);
+            b.set_operand(op, 1, lhs);
+        }
+        let value = match op.fold(&op.operands().map(constant).collect::<Vec<_>>()).map(|folded| folded[0]) {
+            Some(Folded::Value(value)) => value,
+            Some(Folded::Constant(value)) if value.words().is_some() => arith::constant(b.before(op), value),
+            _ => continue,
+        };
+        b.replace_uses(op.result(0), value);
+    }
+    for op in nest.body.ops().collect::<Vec<_>>().into_iter().rev() {
+        if !op.is_terminator() && is_safely_folded(op) && !op.results().any(Value::is_used) {
+            b.erase(op);
+        }
+    }
 }
 
 /// Whether a folder could take this op on complex numbers for one of the values that it is computed from.
@@ -213,86 +240,4 @@ fn is_divisor(value: Attr<'_>) -> bool {
     let parts = value.as_array().unwrap_or_else(|| vec![value]);
     parts.iter().all(|part| part.as_float().is_none_or(|number| !number.is_nan()))
         && parts.iter().any(|&part| part.as_float().map_or(!is_zero(part), |number| number != 0.0))
-}
-
-/// For a comparison, whether it holds of two equal numbers.
-fn compares(op: Op<'_>) -> Option<bool> {
-    use {FloatPredicate as F, IntPredicate as I};
-    let of_ints = op.cast::<arith::Cmpi>().map(|it| !matches!(it.predicate, I::Ne | I::Slt | I::Sgt | I::Ult | I::Ugt));
-    let is_strict = |predicate| matches!(predicate, F::One | F::Une | F::Olt | F::Ogt | F::Ult | F::Ugt);
-    of_ints.or_else(|| op.cast::<arith::Cmpf>().map(|it| !is_strict(it.predicate)))
-}
-
-/// A part of a body that depends on one or two sparse elements, and is zero if they are.
-struct Term<'ir> {
-    value: Value<'ir>,
-    elements: Values<'ir>,
-    /// The op that adds it to the output.
-    sum: Option<Op<'ir>>,
-}
-
-fn zero_for_zeros<'ir>(nest: &Structured<'ir>, sparse: &[Value<'ir>], old: Value<'ir>) -> Option<Term<'ir>> {
-    let end = terminator(nest.body);
-    let elements: Values<'ir> = sparse.iter().copied().filter(|it| it.is_used()).collect();
-    let is_alone = nest.body.arguments().all(|it| it == old || elements.contains(&it) || !it.is_used());
-    if !is_alone
-        || !matches!(elements.len(), 1 | 2)
-        || elements.contains(&old)
-        || elements.iter().any(|it| it.ty().bits().is_none())
-    {
-        return None;
-    }
-    let sum = old.uses().first().map(|used| used.op);
-    let value = match sum {
-        Some(sum) if sum.results().next() == Some(end.operand(0)) => sum.operands().find(|&it| it != old)?,
-        Some(_) => return None,
-        None => end.operand(0),
-    };
-    let mut at_zero: FxHashMap<_, _> = elements.iter().map(|&it| (it, it.ty().bits_attr(&[0]))).collect();
-    for op in nest.body.ops().filter(|&op| op != end && Some(op) != sum) {
-        if !is_safely_folded(op) || op.result_count() != 1 {
-            return None;
-        }
-        let known = |value: Value<'ir>| at_zero.get(&value).copied().or_else(|| constant(value));
-        let operands: Vec<_> = op.operands().map(|operand| known(operand).map(Some)).collect::<Option<_>>()?;
-        let result = match op.fold(&operands)?[0] {
-            Folded::Constant(result) => result,
-            Folded::Value(result) => known(result)?,
-        };
-        at_zero.insert(op.result(0), result);
-    }
-    at_zero.get(&value).is_some_and(|&it| is_zero(it)).then_some(Term { value, elements, sum })
-}
-
-impl<'ir> Term<'ir> {
-    /// Builds the body of `nest` with this term as an op that computes it for stored elements only.
-    fn wrap(&self, b: &mut Builder<'ir>, nest: &Structured<'ir>, copies: &mut FxHashMap<Value<'ir>, Value<'ir>>) {
-        let elements: Values<'ir> = self.elements.iter().map(|element| copies[element]).collect();
-        let value = if let [x, y] = elements[..] {
-            let binary = ops::binary(b, x, y, self.value.ty());
-            self.build(b, nest, binary.overlap, &self.elements);
-            self.build(b, nest, binary.left, &self.elements[..1]);
-            self.build(b, nest, binary.right, &self.elements[1..]);
-            binary.out
-        } else {
-            let unary = ops::unary(b, elements[0], self.value.ty());
-            self.build(b, nest, unary.present, &self.elements);
-            unary.out
-        };
-        copies.insert(self.value, value);
-        self.sum.into_iter().for_each(|sum| _ = b.clone_op(sum, copies));
-    }
-
-    fn build(&self, b: &mut Builder<'ir>, nest: &Structured<'ir>, region: Region<'ir>, stored: &[Value<'ir>]) {
-        b.build_block(region, &crate::support::types_of(stored), |b, arguments| {
-            let mut copies: FxHashMap<_, _> = stored.iter().copied().zip(arguments.iter().copied()).collect();
-            for &absent in self.elements.iter().filter(|element| !stored.contains(element)) {
-                copies.insert(absent, zero(b, absent.ty()));
-            }
-            for op in nest.body.ops().filter(|&op| !op.is_terminator() && Some(op) != self.sum) {
-                b.clone_op(op, &mut copies);
-            }
-            ops::yield_(b, &[copies[&self.value]]);
-        });
-    }
 }

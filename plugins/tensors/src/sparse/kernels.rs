@@ -215,7 +215,7 @@ impl<'ir> Kernels<'ir> {
         Self::call(b, op, &kernel);
     }
 
-    /// Gives a structured op a kernel, and leaves it in its place until that has been tried.
+    /// Gives a kernel to `op`, which is to replace the op after it if upstream understands that kernel.
     pub fn try_out(&mut self, b: &mut Builder<'ir>, op: Op<'ir>) {
         let kernel = self.define(b, op);
         b.set_attr(op, TRIAL, Some(b.context().string_attr(kernel.sym_name)));
@@ -226,10 +226,13 @@ impl<'ir> Kernels<'ir> {
         let (declared, kernels, mut refused) = (functions_in(self.outer()), functions_in(self.inner()), Vec::new());
         for op in super::sparse_ops(self.root) {
             let Some(name) = op.attr(TRIAL).and_then(Attr::as_str) else { continue };
+            let original = op.next().expect("a trial stands before its op");
             if kernels[name].op.find_all::<linalg::Structured>().iter().any(|nest| nest.op.operands().any(is_sparse)) {
                 [declared[name].op, kernels[name].op].into_iter().for_each(|function| b.erase(function));
-                refused.push(op);
+                b.erase(op);
+                refused.push(original);
             } else {
+                b.replace(original, &op.results().collect::<Values<'ir>>());
                 Self::call(b, op, &declared[name]);
             }
         }

@@ -8,6 +8,7 @@
 mod admission;
 mod kernels;
 mod ops;
+mod term;
 
 use rustc_hash::FxHashSet;
 use skewer_framework::{Builder, Ir, Op, Pass, Type, Value, Values, match_op};
