@@ -20,7 +20,20 @@ FORMATS = {
     ],
 }
 # The loops that index each input, and then the output.
-NESTS = ["i i", "i i i", "i .", "i i .", "ij ij", "ij ij ij", "ij ji ij", "ij i", "ij j i", "ij .", "i j ij", "ik kj ij"]
+NESTS = [
+    "i i",
+    "i i i",
+    "i .",
+    "i i .",
+    "ij ij",
+    "ij ij ij",
+    "ij ji ij",
+    "ij i",
+    "ij j i",
+    "ij .",
+    "i j ij",
+    "ik kj ij",
+]
 OPS = {
     "i32": ["addi", "subi", "muli", "addi", "subi", "muli", "maxsi", "minsi", "andi", "ori", "xori"],
     "f64": ["addf", "subf", "mulf", "addf", "subf", "mulf", "maximumf", "minimumf"],
@@ -95,7 +108,9 @@ def kernel(seed: int) -> str:
         )
     rank = len(indices[last])
     differs = "arith.cmpi ne" if element == "i32" else "arith.cmpf une"
-    return "\n".join(lines) + f"""
+    return (
+        "\n".join(lines)
+        + f"""
 %result = sparse_tensor.convert %sparse : {sparse[last]} to {dense[last]}
 %wrong = {differs}, %result, %dense : {dense[last]}
 %none = arith.constant dense<false> : tensor<i1>
@@ -104,6 +119,7 @@ def kernel(seed: int) -> str:
 scf.if %differs {{ vector.print str "kernel {seed} differs\\n" }} else {{ vector.print str "same\\n" }}
 return
 }}"""
+    )
 
 
 def main() -> None:

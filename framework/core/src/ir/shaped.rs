@@ -31,6 +31,12 @@ impl<'ir> Type<'ir> {
         self.encoding().is_some_and(|encoding| mlir!(mlirAttributeIsASparseTensorEncodingAttr(encoding.raw)))
     }
 
+    /// How many levels a sparse tensor is stored in: more than its rank if it is stored in blocks.
+    pub fn level_count(self) -> Option<usize> {
+        let encoding = self.encoding().filter(|_| self.is_sparse())?;
+        Some(mlir!(mlirSparseTensorEncodingGetLvlRank(encoding.raw)) as usize)
+    }
+
     /// Whether a memref can have elements of this type.
     pub fn is_memref_element(self) -> bool {
         use super::TypeKind::{Complex, MemRef, UnrankedMemRef, Vector};

@@ -76,12 +76,18 @@ fn rewrite<'ir>(op: Op<'ir>, b: &mut Builder<'ir>) -> Result {
         else => match op.cast::<arith::Select>().filter(|it| is_tensor(it.out) && !is_tensor(it.condition)) {
             Some(it) => choose(b, it.condition, &[it.out.ty()], |_, holds| one(if holds { it.if_true } else { it.if_false })),
             None if is_elementwise(op) => elementwise(b, op)?,
+            None if is_poison(op) => one(tensor::empty(b, &[], op.result(0).ty())),
             None if outlives_itself(op) => return privatize(b, op),
             None => return Ok(()),
         },
     });
     b.replace(op, &results);
     Ok(())
+}
+
+fn is_poison(op: Op<'_>) -> bool {
+    let has_known_shape = |result: Value<'_>| result.ty().shape().is_some_and(|shape| !shape.contains(&None));
+    op.name() == "ub.poison" && op.results().all(|it| is_tensor(it) && has_known_shape(it) && !it.ty().is_sparse())
 }
 
 /// Gives a task its own copy of each tensor that it uses, which it then frees.

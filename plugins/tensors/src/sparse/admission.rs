@@ -13,6 +13,7 @@ use skewer_upstream::linalg::{self, Structured};
 
 use super::term::Term;
 use super::{all_zero, is_sparse, kernels};
+use crate::size;
 use crate::support::{is_tensor, terminator};
 
 /// Zero for zero.
@@ -128,10 +129,11 @@ fn judge_body<'ir>(nest: &Structured<'ir>, old: Value<'ir>) -> Result<Option<Ter
         let loops = supports.entry(element).or_default();
         nest.maps[element.index()].results().for_each(|subscript| add_loops(subscript, loops));
     }
-    if is_understood(nest, supports.clone(), old) {
+    if is_understood(nest, supports, old) {
         return Ok(None);
     }
-    let are_aligned = sparse.iter().all(|element| supports[element] == supports[&sparse[0]]);
+    let walk = |element: Value<'ir>| (nest.maps[element.index()], nest.op.operand(element.index()).ty().encoding());
+    let are_aligned = sparse.iter().all(|&element| walk(element) == walk(sparse[0]));
     let term = Term::find(nest, &sparse, old).filter(|_| are_aligned);
     term.map(Some).ok_or("its body may not give zero for zeros")
 }
@@ -165,9 +167,9 @@ fn folds_all<'ir>(nest: &Structured<'ir>, old: Value<'ir>) -> bool {
 type Supports<'ir> = FxHashMap<Value<'ir>, BTreeSet<usize>>;
 
 /// Whether the sparsifier knows what each op of the body makes of zeros, and need visit only stored elements. It
-/// crashes on many a sum that would have it run through all of a dimension.
+/// crashes on many a sum that would have it run through all of a dimension, but not in a plain map.
 fn is_understood<'ir>(nest: &Structured<'ir>, mut supports: Supports<'ir>, old: Value<'ir>) -> bool {
-    let has_sparse_elements = !supports.is_empty();
+    let (has_sparse_elements, may_run_through) = (!supports.is_empty(), is_plain_map(nest, &supports));
     nest.body.ops().all(|op| {
         let (name, given): (_, Vec<_>) = (op.name(), op.operands().filter_map(|it| supports.get(&it)).collect());
         let is_sum = SUMS.contains(&name) || DIFFERENCES.contains(&name);
@@ -182,7 +184,8 @@ fn is_understood<'ir>(nest: &Structured<'ir>, mut supports: Supports<'ir>, old: 
         let is_known = match given[..] {
             [] if adds_to_old => return !has_sparse_elements,
             [] => return is_sum || keeps_zeros || is_safely_folded(op) || name == "complex.constant",
-            [_] if is_sum => adds_to_old && !supports.contains_key(&old),
+            [_] if is_sum && adds_to_old => may_run_through || !supports.contains_key(&old),
+            [_] if is_sum || op.is::<arith::Cmpi>() || op.is::<arith::Cmpf>() => may_run_through,
             [first, second] if is_sum => first == second,
             _ => keeps_zeros || SCALINGS.contains(&name) && constant(op.operand(1)).is_some_and(is_divisor),
         };
@@ -190,6 +193,23 @@ fn is_understood<'ir>(nest: &Structured<'ir>, mut supports: Supports<'ir>, old: 
         supports.extend(op.results().next().map(|result| (result, loops)));
         is_known
     })
+}
+
+/// Whether the op goes through one sparse tensor in the order of its output. If it reads a dense one too, the sparse
+/// one has no blocks, and one op combines the two.
+fn is_plain_map<'ir>(nest: &Structured<'ir>, supports: &Supports<'ir>) -> bool {
+    let elements = nest
+        .body
+        .arguments()
+        .zip(nest.op.operands())
+        .filter(|(element, operand)| element.is_used() && is_tensor(*operand));
+    let maps: Vec<_> = elements.map(|(element, _)| nest.maps[element.index()]).collect();
+    let has_blocks =
+        nest.op.operands().any(|it| it.ty().level_count().is_some_and(|levels| levels > size::shape(it.ty()).len()));
+    supports.len() == 1
+        && is_parallel(nest)
+        && maps.iter().all(|&map| map == nest.maps[nest.inputs.len()])
+        && (maps.len() == 1 || !has_blocks && nest.body.ops().filter(|op| op.operand_count() > 1).count() == 1)
 }
 
 fn add_loops(expression: AffineExpr<'_>, loops: &mut BTreeSet<usize>) {

@@ -1,12 +1,12 @@
-//! Moves ops to functions in a nested module, and brings those functions back.
+//! Moves ops to functions in a nested module.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Attr, Block, Builder, NewOp, Op, Position, Type, Value, Values, match_op};
-use skewer_upstream::{arith, bufferization, func, linalg, memref, tensor};
+use skewer_upstream::{arith, bufferization, func, linalg, tensor};
 
 use super::{admission, is_sparse, ops};
-use crate::bufferize::{Layouts, TAKES, VIEWS};
-use crate::support::{Names, blocks_of, captures, is_memref, is_tensor, rebuild, terminator, types_of};
+use crate::bufferize::{TAKES, VIEWS};
+use crate::support::{Names, blocks_of, captures, is_tensor, rebuild, terminator, types_of};
 use crate::{Result, prepare};
 
 /// On the module around the kernels' own. No module of the program's is nested twice, so passes can name that one.
@@ -14,11 +14,11 @@ const NEST: &str = "skewer.kernels";
 /// On a structured op: its kernel, which may turn out not to be understood.
 const TRIAL: &str = "skewer.trial";
 /// On a declaration whose only purpose is to learn what its parameter becomes.
-const PROBE: &str = "skewer.probe";
+pub const PROBE: &str = "skewer.probe";
 
 pub struct Kernels<'ir> {
     root: Op<'ir>,
-    nest: Op<'ir>,
+    pub nest: Op<'ir>,
     names: Names,
 }
 
@@ -86,7 +86,7 @@ fn function<'ir>(b: &mut Builder<'ir>, module: Block<'ir>, name: &str, ty: Type<
     b.at(Position::End(module), |b| func::func(b, name, ty, Some("private")))
 }
 
-fn functions_in(module: Block<'_>) -> FxHashMap<&str, func::Func<'_>> {
+pub fn functions_in(module: Block<'_>) -> FxHashMap<&str, func::Func<'_>> {
     module.ops().filter_map(Op::cast::<func::Func>).map(|function| (function.sym_name, function)).collect()
 }
 
@@ -112,11 +112,11 @@ impl<'ir> Kernels<'ir> {
         Some(Self { root, nest, names: Names::of(root) })
     }
 
-    fn outer(&self) -> Block<'ir> {
+    pub fn outer(&self) -> Block<'ir> {
         self.root.region(0).block()
     }
 
-    fn inner(&self) -> Block<'ir> {
+    pub fn inner(&self) -> Block<'ir> {
         terminator(self.nest.region(0).block()).region(0).block()
     }
 
@@ -258,62 +258,6 @@ impl<'ir> Kernels<'ir> {
             function(b, self.inner(), &name, ty);
             let probe = function(b, self.outer(), &name, ty);
             b.set_attr(probe.op, PROBE, Some(b.context().unit_attr()));
-        }
-    }
-}
-
-fn parameters<'ir>(function: &func::Func<'ir>) -> Vec<Type<'ir>> {
-    function.function_type.as_function().unwrap_or_default().0
-}
-
-/// Moves the lowered kernels to the program's module. Calls of them are valid again once it is bufferised.
-pub fn adopt<'ir>(root: Op<'ir>, b: &mut Builder<'ir>) -> Result<Layouts<'ir>> {
-    let Some(kernels) = Kernels::find(root) else { return Ok(Layouts::default()) };
-    let (outer, inner, mut layouts) =
-        (functions_in(kernels.outer()), functions_in(kernels.inner()), Layouts::default());
-    for probe in outer.values().filter(|function| function.op.attr(PROBE).is_some()) {
-        layouts.0.insert(parameters(probe)[0], parameters(&inner[probe.sym_name]));
-        b.erase(probe.op);
-    }
-    for op in kernels.inner().ops() {
-        let lowered = op.cast::<func::Func>();
-        if let Some((lowered, declared)) = lowered.and_then(|it| Some((it, outer.get(it.sym_name)?))) {
-            let Some(entry) = lowered.body.entry() else { continue };
-            if declared.op.attr(TAKES).is_none() {
-                return Err(declared.op.error("has the name of a function that sparse tensors need"));
-            }
-            let taken = taken_parts(declared, &layouts);
-            b.set_attr(op, TAKES, Some(b.context().i64_array_attr(&taken)));
-            b.set_attr(op, VIEWS, declared.op.attr(VIEWS));
-            keep_contract(b, op, entry, &taken);
-            b.erase(declared.op);
-        }
-        b.before(kernels.nest).move_here(op);
-    }
-    b.erase(kernels.nest);
-    Ok(layouts)
-}
-
-/// The places, among the parts of all parameters, of those that the declared kernel takes.
-fn taken_parts<'ir>(declared: &func::Func<'ir>, layouts: &Layouts<'ir>) -> Vec<i64> {
-    let taken = declared.op.attr(TAKES).and_then(Attr::as_ints).unwrap_or_default();
-    let owners = parameters(declared).into_iter().zip(0..).flat_map(|(ty, owner)| vec![owner; layouts.parts(ty).len()]);
-    owners.zip(0..).filter(|(owner, _)| taken.contains(owner)).map(|(_, place)| place).collect()
-}
-
-/// Keeps a kernel from freeing what it was lent, and from giving that back as its own.
-fn keep_contract<'ir>(b: &mut Builder<'ir>, kernel: Op<'ir>, entry: Block<'ir>, taken: &[i64]) {
-    let is_lent = |mut buffer: Value<'ir>| {
-        while let Some(cast) = buffer.producer::<memref::Cast>() {
-            buffer = cast.source;
-        }
-        is_memref(buffer) && buffer.argument_of() == Some(entry) && !taken.contains(&(buffer.index() as i64))
-    };
-    kernel.find_all::<memref::Dealloc>().into_iter().filter(|it| is_lent(it.memref)).for_each(|it| b.erase(it.op));
-    for end in kernel.find_all::<func::Return>().into_iter().filter(|_| kernel.attr(VIEWS).is_none()) {
-        for (index, &buffer) in end.values.iter().enumerate().filter(|(_, buffer)| is_lent(**buffer)) {
-            let copy = bufferization::clone_buffer(b.before(end.op), buffer, buffer.ty());
-            b.set_operand(end.op, index, copy);
         }
     }
 }

@@ -6,6 +6,7 @@
 //! as it does any other.
 
 mod admission;
+mod adopt;
 mod kernels;
 mod ops;
 mod term;
@@ -14,8 +15,8 @@ use rustc_hash::FxHashSet;
 use skewer_framework::{Builder, Ir, Op, Pass, Type, Value, Values, match_op};
 use skewer_upstream::{arith, bufferization, linalg, tensor};
 
+pub use self::adopt::adopt;
 use self::kernels::Kernels;
-pub use self::kernels::adopt;
 use crate::size::{self, Size};
 use crate::support::{blocks_of, boolean, rebuild};
 use crate::{Result, expand, prepare};
