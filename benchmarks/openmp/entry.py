@@ -28,6 +28,8 @@ ROWS = [
     Row("forced", "relax 8"),
     *(Row("nest", f"scale {side}") for side in (16, 64, 128, 192, 256)),
     Row("nest", "relax 128"),
+    Row("nest", "woken 256"),
+    Row("nest", "woken 1024"),
 ]
 
 

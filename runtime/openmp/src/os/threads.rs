@@ -15,6 +15,7 @@ unsafe extern "C" {
     safe fn pthread_self() -> Handle;
     safe fn pthread_attr_init(attributes: &mut Attributes) -> i32;
     safe fn pthread_setcancelstate(state: i32, old: &mut i32) -> i32;
+    safe fn sched_getcpu() -> i32;
     safe fn __errno_location() -> *mut i32;
     fn pthread_attr_setstacksize(attributes: &mut Attributes, bytes: usize) -> i32;
     fn pthread_attr_destroy(attributes: &mut Attributes) -> i32;
@@ -24,6 +25,16 @@ unsafe extern "C" {
 
 pub fn this_thread() -> Handle {
     pthread_self()
+}
+
+/// A number that no other live thread has, and that is not zero.
+pub fn identity() -> usize {
+    __errno_location().addr()
+}
+
+/// `usize::MAX` if the kernel will not say.
+pub fn current_cpu() -> usize {
+    sched_getcpu() as usize
 }
 
 /// Starts a joinable thread, if the system allows one more. It leaves `errno` as it was.

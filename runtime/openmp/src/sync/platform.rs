@@ -6,6 +6,7 @@ pub use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence
 use super::padded::Padded;
 pub use crate::os::kernel::wake;
 use crate::os::kernel::{self, now};
+use crate::os::threads;
 
 /// The workers of all teams, less those asleep between regions. It changes only beside a system call.
 pub static AWAKE_WORKERS: Padded<AtomicU32> = Padded(AtomicU32::new(0));
@@ -17,6 +18,17 @@ pub static SPIN_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 /// Whether there are more threads than CPUs, in a team of `team_size` or in the whole process.
 fn is_crowded(team_size: u32) -> bool {
     team_size.max(AWAKE_WORKERS.load(Relaxed) + 1) > USABLE_CPUS.load(Relaxed)
+}
+
+/// Whether another of our threads has waited long on this CPU since the caller last did.
+///
+/// Linux may put two threads of a team on one CPU, and where others are busy it leaves them there. Spinning would then
+/// only delay the thread that we wait for.
+#[cold]
+fn shares_cpu() -> bool {
+    static LAST_WAITERS: [AtomicUsize; 512] = [const { AtomicUsize::new(0) }; 512];
+    let (last_waiter, own) = (&LAST_WAITERS[threads::current_cpu() % LAST_WAITERS.len()], threads::identity());
+    last_waiter.load(Relaxed) != own && last_waiter.swap(own, Relaxed) != 0
 }
 
 /// The state of one wait.
@@ -70,6 +82,10 @@ impl Patience {
         self.yielding = is_crowded(self.team_size);
         if self.pauses == 0 {
             return limit > 0;
+        }
+        if shares_cpu() {
+            (self.yielding, self.pauses) = (true, 0);
+            return true;
         }
         let now = now();
         if self.deadline == 0 {
