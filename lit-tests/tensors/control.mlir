@@ -1,5 +1,6 @@
 // Tensors are values, however control flows, and no buffer is left at the end.
 // RUN: %check-on-heap
+// RUN: skewer-opt %t.mlir --skewer-prepare -o /dev/null
 
 !t = tensor<4xi32>
 

@@ -36,3 +36,6 @@ func.func @reduces_tensors(%t: tensor<2xf32>, %n: index) -> tensor<2xf32> {
   }
   return %sum : tensor<2xf32>
 }
+
+// RUN: echo 'func.func private @f(tensor<f32>)' | not skewer-opt --pass-pipeline='builtin.module(func.func(skewer-prepare))' 2>&1 | FileCheck %s
+// CHECK: 'func.func' op is not a module, which skewer-prepare must run on

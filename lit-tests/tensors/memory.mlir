@@ -1,5 +1,6 @@
 // Tensors beside globals and the program's own memrefs.
 // RUN: %check-on-heap
+// RUN: skewer-opt %t.mlir --skewer-prepare -o /dev/null
 
 !t = tensor<4xi32>
 !m = memref<4xi32>

@@ -1,5 +1,6 @@
 // The ops that are written in terms of others, and views of views.
 // RUN: %check-on-heap
+// RUN: skewer-opt %t.mlir --skewer-prepare -o /dev/null
 
 !t = tensor<4xi32>
 
@@ -29,6 +30,13 @@ func.func private @views() {
   %ranked = tensor.reshape %copy(%shape) : (tensor<*xi32>, tensor<1xi32>) -> !t
   // CHECK-NEXT: ( 0, 3, 12, 15 )
   call @show(%ranked) : (!t) -> ()
+  // Of two dimensions of size 1 whose strides are both unknown, the second is dropped.
+  %step = arith.constant 1 : index
+  %cube = tensor.expand_shape %grid [[0], [1, 2]] output_shape [4, 4, 1] : tensor<4x4xi32> into tensor<4x4x1xi32>
+  %row = tensor.extract_slice %cube[2, 0, 0] [1, 4, 1] [%step, 1, %step] : tensor<4x4x1xi32> to tensor<1x4xi32>
+  %line = tensor.collapse_shape %row [[0, 1]] : tensor<1x4xi32> into !t
+  // CHECK-NEXT: ( 8, 9, 10, 11 )
+  call @show(%line) : (!t) -> ()
   // The source overlaps where it goes.
   %t = call @counting() : () -> !t
   %front = tensor.extract_slice %t[0] [2] [1] : !t to tensor<2xi32>

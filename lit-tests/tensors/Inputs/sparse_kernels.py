@@ -87,9 +87,11 @@ def kernel(seed: int) -> str:
     element, indices = rng.choice(list(OPS)), [word.strip(".") for word in rng.choice(NESTS).split()]
     loops, last = sorted(set("".join(indices))), len(indices) - 1
     is_sparse = [place == 0 or rng.random() < 0.4 for place in range(last + 1)]
-    formats = [rng.choice(FORMATS[len(it)]) if it and sparse else None for it, sparse in zip(indices, is_sparse)]
+    formats = [
+        rng.choice(FORMATS[len(it)]) if it and sparse else None for it, sparse in zip(indices, is_sparse, strict=True)
+    ]
     dense = [tensor_type(len(it), element) for it in indices]
-    sparse = [tensor_type(len(it), element, format) for it, format in zip(indices, formats)]
+    sparse = [tensor_type(len(it), element, format) for it, format in zip(indices, formats, strict=True)]
     lines = [f"func.func private @kernel{seed}() {{"]
     for place, index in enumerate(indices):
         is_blank = place == last and rng.random() < 0.4
@@ -104,7 +106,8 @@ def kernel(seed: int) -> str:
         inputs = ", ".join(f"%{name}{place}" for place in range(last))
         lines.append(
             f"%{name} = linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} "
-            f"ins({inputs} : {', '.join(types[:last])}) outs(%{name}{last} : {types[last]}) {{\n{region}\n}} -> {types[last]}"
+            f"ins({inputs} : {', '.join(types[:last])}) outs(%{name}{last} : {types[last]}) "
+            f"{{\n{region}\n}} -> {types[last]}"
         )
     rank = len(indices[last])
     differs = "arith.cmpi ne" if element == "i32" else "arith.cmpf une"
@@ -114,7 +117,8 @@ def kernel(seed: int) -> str:
 %result = sparse_tensor.convert %sparse : {sparse[last]} to {dense[last]}
 %wrong = {differs}, %result, %dense : {dense[last]}
 %none = arith.constant dense<false> : tensor<i1>
-%any = linalg.reduce {{ arith.ori }} ins(%wrong : {tensor_type(rank, "i1")}) outs(%none : tensor<i1>) dimensions = {list(range(rank))}
+%any = linalg.reduce {{ arith.ori }} ins(%wrong : {tensor_type(rank, "i1")}) outs(%none : tensor<i1>)
+  dimensions = {list(range(rank))}
 %differs = tensor.extract %any[] : tensor<i1>
 scf.if %differs {{ vector.print str "kernel {seed} differs\\n" }} else {{ vector.print str "same\\n" }}
 return

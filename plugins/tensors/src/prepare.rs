@@ -33,6 +33,10 @@ pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
     if !contents.has_work {
         return Ok(());
     }
+    ir.read(|root| match root.name() {
+        "builtin.module" => Ok(()),
+        _ => Err(root.error("is not a module, which skewer-prepare must run on")),
+    })?;
     ir.run_pipeline(LOAD_DIALECTS)?;
     if contents.has_tosa || contents.has_quantized {
         tosa::lower(ir, contents.has_quantized)?;
@@ -106,9 +110,6 @@ pub fn bodies(root: Op<'_>) -> Vec<Op<'_>> {
             .for_each(|op| collect(op, found));
     }
     let mut found = Vec::new();
-    match root.name() {
-        "builtin.module" => root.region(0).block().ops().for_each(|op| collect(op, &mut found)),
-        _ => collect(root, &mut found),
-    }
+    root.region(0).block().ops().for_each(|op| collect(op, &mut found));
     found
 }

@@ -142,11 +142,20 @@ impl<'ir> Slice<'ir> {
             (_, i64::MIN) => None,
             _ => Some(stride?.wrapping_mul(by)),
         };
+        let (kept, rank) = (self.kept(part), self.sizes.0.len());
+        let stride = |place: usize| times(whole.strides[place], self.strides.0[place]);
+        // Of two dimensions of size 1 with equal strides, the verifier takes the first to be the one that is dropped.
+        let is_mistaken = |&place: &usize| {
+            self.sizes.0[place] == 1 && (place..rank).any(|it| !kept.contains(&it) && stride(it) == stride(place))
+        };
+        if kept.iter().any(is_mistaken) {
+            return self.view_in_two_steps(b, buffer, part);
+        }
         let mut steps = whole.strides.iter().zip(&self.offsets.0).map(|(&stride, &offset)| times(stride, offset));
         let ty = MemRefType {
             element: whole.element,
             sizes: size::shape(part),
-            strides: self.kept(part).into_iter().map(|it| times(whole.strides[it], self.strides.0[it])).collect(),
+            strides: kept.into_iter().map(stride).collect(),
             offset: whole.offset.and_then(|start| steps.try_fold(start, |sum, step| Some(sum.wrapping_add(step?)))),
         };
         let Self { offsets, sizes, strides } = self;
@@ -162,6 +171,15 @@ impl<'ir> Slice<'ir> {
             static_strides,
             ty.to_type(),
         )
+    }
+
+    /// Takes the slice with all its dimensions, and then drops those that `part` lacks.
+    fn view_in_two_steps(&self, b: &mut Builder<'ir>, buffer: Value<'ir>, part: Type<'ir>) -> Value<'ir> {
+        let extents: Vec<_> = self.sizes.0.iter().map(|&size| (size != i64::MIN).then_some(size)).collect();
+        let full = self.view(b, buffer, part.element().tensor(&extents));
+        let (offset, strides) = layout(b, full);
+        let strides: Sizes<'ir> = self.kept(part).into_iter().map(|place| strides[place]).collect();
+        restride(b, full, part, offset, &self.sizes(part), &strides)
     }
 }
 
@@ -188,6 +206,24 @@ pub fn reinterpret<'ir>(
     let (static_sizes, sizes) = size::split(&size::as_stated(b, &stated.sizes, sizes));
     let (static_strides, strides) = size::split(&size::as_stated(b, &stated.strides, strides));
     memref::reinterpret_cast(b, buffer, &offsets, &sizes, &strides, static_offsets, static_sizes, static_strides, ty)
+}
+
+/// Like [`reinterpret`], as a memref with the shape of the tensor type `like`, and what is known of the layout.
+pub fn restride<'ir>(
+    b: &mut Builder<'ir>,
+    buffer: Value<'ir>,
+    like: Type<'ir>,
+    offset: Size<'ir>,
+    sizes: &[Size<'ir>],
+    strides: &[Size<'ir>],
+) -> Value<'ir> {
+    let ty = MemRefType {
+        element: like.element(),
+        sizes: size::shape(like),
+        strides: strides.iter().map(|stride| stride.known()).collect(),
+        offset: offset.known(),
+    };
+    reinterpret(b, buffer, ty.to_type(), offset, sizes, strides)
 }
 
 /// The offset and the strides of a ranked buffer.

@@ -5,7 +5,6 @@ use skewer_framework::{Attr, Block, Builder, NewOp, Op, Position, Value};
 use skewer_upstream::{arith, memref};
 
 use super::{Walk, buffers};
-use crate::Result;
 use crate::support::{Names, blocks_of};
 
 /// A splat with more elements is filled in when the program runs, unless it is all zeros, which take no room in a file.
@@ -48,27 +47,23 @@ fn repeated<'ir>(b: &mut Builder<'ir>, value: Attr<'ir>) -> Option<Value<'ir>> {
 }
 
 impl<'ir> Walk<'_, 'ir> {
-    pub(super) fn constant(&mut self, constant: arith::Constant<'ir>) -> Result {
+    pub(super) fn constant(&mut self, constant: arith::Constant<'ir>) {
         let (value, result) = (constant.value, constant.out);
         let count = crate::size::shape(result.ty()).into_iter().flatten().fold(1, i64::saturating_mul);
         if !result.is_used() {
             self.uniform(result, &[], None);
-            return Ok(());
+            return;
         }
         let is_zero =
             || value.as_splat().and_then(Attr::words).is_some_and(|words| words.iter().all(|&word| word == 0));
         let is_stored = self.module.intent.needs_memory(result) && (count <= LARGEST_STORED_SPLAT || is_zero());
         if !is_stored && let Some(element) = repeated(self.b, value) {
             self.uniform(result, &[], Some(element));
-            return Ok(());
-        }
-        if self.constants.root.name() != "builtin.module" {
-            return Err(constant.op.error("needs a global, so skewer-prepare must run on a module"));
+            return;
         }
         let buffer = self.constants.buffer(self.b, value);
         let tensor = self.lasting(result.ty(), buffer);
         self.define(result, tensor);
-        Ok(())
     }
 }
 

@@ -186,7 +186,7 @@ impl<'ir> Walk<'_, 'ir> {
         match_op!(op {
             linalg::Structured as it => self.structured(&it)?,
             linalg::Counter as _ => return Ok(()),
-            arith::Constant as it => self.constant(it)?,
+            arith::Constant as it => self.constant(it),
             ops::Empty as it => self.uniform(it.out, &it.sizes, None),
             ops::Splat as it => self.uniform(it.out, &it.sizes, Some(it.value)),
             ops::FromElements as it => self.list_elements(&it),

@@ -99,7 +99,8 @@ impl<'ir> Walk<'_, 'ir> {
             strides.extend(buffers::nested_strides(self.b, stride, &sizes[strides.len()..][..group.len()]));
         }
         strides.resize(sizes.len(), Size::Known(1));
-        self.restride(&source, expand.out, offset, sizes, &strides);
+        let view = buffers::restride(self.b, source.memref(), expand.out.ty(), offset, &sizes, &strides);
+        self.define_view(expand.out, &source, sizes, view);
         Ok(())
     }
 
@@ -116,7 +117,8 @@ impl<'ir> Walk<'_, 'ir> {
             Some(innermost) => {
                 let (offset, strides) = buffers::layout(self.b, source.memref());
                 let strides: Sizes<'ir> = innermost.into_iter().map(|place| strides[place]).collect();
-                self.restride(&source, collapse.out, offset, sizes, &strides);
+                let view = buffers::restride(self.b, source.memref(), collapse.out.ty(), offset, &sizes, &strides);
+                self.define_view(collapse.out, &source, sizes, view);
             }
             None => self.reshape_whole(source, collapse.out, sizes),
         }
@@ -165,24 +167,6 @@ impl<'ir> Walk<'_, 'ir> {
             false => buffers::reinterpret(self.b, buffer, ty, Size::Known(0), &sizes, &strides),
         };
         self.define_view(result, &source, sizes, view);
-    }
-
-    fn restride(
-        &mut self,
-        source: &Tensor<'ir>,
-        result: Value<'ir>,
-        offset: Size<'ir>,
-        sizes: Sizes<'ir>,
-        strides: &[Size<'ir>],
-    ) {
-        let ty = MemRefType {
-            element: result.ty().element(),
-            sizes: size::shape(result.ty()),
-            strides: strides.iter().map(|stride| stride.known()).collect(),
-            offset: offset.known(),
-        };
-        let view = buffers::reinterpret(self.b, source.memref(), ty.to_type(), offset, &sizes, strides);
-        self.define_view(result, source, sizes, view);
     }
 
     fn define_view(&mut self, result: Value<'ir>, source: &Tensor<'ir>, sizes: Sizes<'ir>, view: Value<'ir>) {

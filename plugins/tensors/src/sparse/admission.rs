@@ -145,7 +145,8 @@ fn only_adds_to(mut old: Value<'_>) -> bool {
         if used.op.is::<linalg::Yield>() {
             return true;
         }
-        if !SUMS.contains(&used.op.name()) && !(DIFFERENCES.contains(&used.op.name()) && used.index == 0) {
+        let adds = SUMS.contains(&used.op.name()) || DIFFERENCES.contains(&used.op.name()) && used.index == 0;
+        if !adds {
             return false;
         }
         old = used.op.result(0);

@@ -6,8 +6,8 @@ use skewer_upstream::{arith, bufferization, func, linalg, tensor};
 
 use super::{admission, is_sparse, ops};
 use crate::bufferize::{TAKES, VIEWS};
+use crate::prepare;
 use crate::support::{Names, blocks_of, captures, is_tensor, rebuild, terminator, types_of};
-use crate::{Result, prepare};
 
 /// On the module around the kernels' own. No module of the program's is nested twice, so passes can name that one.
 const NEST: &str = "skewer.kernels";
@@ -91,10 +91,7 @@ pub fn functions_in(module: Block<'_>) -> FxHashMap<&str, func::Func<'_>> {
 }
 
 impl<'ir> Kernels<'ir> {
-    pub fn create(root: Op<'ir>, b: &mut Builder<'ir>) -> Result<Self> {
-        if root.name() != "builtin.module" {
-            return Err(root.error("has sparse tensors, so skewer-prepare must run on its module"));
-        }
+    pub fn create(root: Op<'ir>, b: &mut Builder<'ir>) -> Self {
         let module = |b: &mut Builder<'ir>, around: Op<'ir>| {
             let new = NewOp { name: "builtin.module", regions: 1, ..NewOp::default() };
             let module = b.at(Position::End(around.region(0).block()), |b| b.create(new));
@@ -104,7 +101,7 @@ impl<'ir> Kernels<'ir> {
         let nest = module(b, root);
         module(b, nest);
         b.set_attr(nest, NEST, Some(b.context().unit_attr()));
-        Ok(Self { root, nest, names: Names::of(root) })
+        Self { root, nest, names: Names::of(root) }
     }
 
     pub fn find(root: Op<'ir>) -> Option<Self> {

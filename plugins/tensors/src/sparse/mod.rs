@@ -42,7 +42,7 @@ pub fn loader() -> Pass {
 pub fn lower(ir: &mut Ir<'_>) -> Result {
     ir.run_pipeline(LOAD_DIALECTS)?;
     ir.edit(|root, b| {
-        let mut kernels = Kernels::create(root, b)?;
+        let mut kernels = Kernels::create(root, b);
         for op in sparse_ops(root) {
             simplify(b.before(op), op)?;
         }

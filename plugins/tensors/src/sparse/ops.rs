@@ -2,10 +2,10 @@
 
 #![allow(dead_code, reason = "some ops are only built")]
 
-pub use ops::*;
+pub use views::*;
 
 #[skewer_framework::views(name = "sparse_tensor")]
-mod ops {
+mod views {
     /// The same elements in another format, sparse or dense.
     #[op]
     pub struct Convert<'ir> {
