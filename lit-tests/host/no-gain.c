@@ -1,5 +1,4 @@
 // A nest that is raised, but that the optimiser leaves as it is, is a miss, and the object is what clang makes alone.
-// The plugin knows such a nest by the first word of its remarks.
 // RUN: clang -O2 -c %s -o %t.expected
 // RUN: clang -O2 -c -fpass-plugin=%plugin %s -o %t.o && cmp %t.o %t.expected
 // RUN: clang -O2 -c -fpass-plugin=%plugin %remarks %s -o /dev/null 2>&1 | FileCheck %s

@@ -7,7 +7,7 @@
 // CHECK-NEXT: S0[i0, i1] -> S0[i0 + 1, i1 - 1]
 // CHECK: mark: "serial tiles: 4 of { S0[i0, i1] -> [(i0)] } x 8 of { S0[i0, i1] -> [(i0 + i1)] }"
 // CHECK: loops:
-// CHECK: S0(c1, c0 - c1);
+// CHECK: S0(c1, c0 - c1)
 func.func @skewed(%a: memref<20x20xindex>) attributes {no_inline} {
   affine.for %i = 1 to 20 {
     affine.for %j = 0 to 19 {
@@ -20,8 +20,8 @@ func.func @skewed(%a: memref<20x20xindex>) attributes {no_inline} {
 }
 
 // CHECK: loops:
-// CHECK: // parallel tiles
-// CHECK: // vectors of 4
+// CHECK: on threads
+// CHECK: S0(c0, -c1) x 4
 func.func @inner_parallel(%a: memref<20x20xindex>) attributes {no_inline} {
   affine.for %i = 1 to 20 {
     affine.for %j = 0 to 19 {
@@ -63,13 +63,13 @@ func.func @tile_unrolled(%a: memref<20x20xindex>) attributes {no_inline} {
 
 // CHECK: loops:
 // CHECK-NEXT: for
-// CHECK-NEXT: S0(c0);
-// CHECK-NEXT: S1(c0);
+// CHECK-NEXT: S0(c0)
+// CHECK-NEXT: S1(c0)
 // CHECK: loops:
 // CHECK-NEXT: for
-// CHECK-NEXT: S0(c0);
+// CHECK-NEXT: S0(c0)
 // CHECK-NEXT: for
-// CHECK-NEXT: S1(c0);
+// CHECK-NEXT: S1(c0)
 func.func @fused_and_distributed(%a: memref<20x20xindex>) attributes {no_inline} {
   affine.for %i = 0 to 20 { affine.store %i, %a[0, %i] : memref<20x20xindex> } {skewer.schedule = "fuse"}
   affine.for %i = 0 to 20 { affine.store %i, %a[1, %i] : memref<20x20xindex> }

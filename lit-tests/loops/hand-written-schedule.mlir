@@ -9,7 +9,7 @@
 // RUN: skewer explain --svg --ignore-cost %s | FileCheck %s --check-prefix=SVG
 
 // CHECK: loops:
-// CHECK: S0(c0, -c1);
+// CHECK: S0(c0, -c1)
 // ILLEGAL: error: illegal schedule:
 // EXTENSION: error: {{.*}}would run instances that the nest does not have
 // SVG: <svg

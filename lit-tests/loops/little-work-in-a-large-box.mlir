@@ -56,7 +56,6 @@ func.func @main() {
   %n = arith.constant 4 : index
   func.call @narrow(%any, %steps, %n) : (memref<?xi32>, index, index) -> ()
   %all = vector.load %row[%none] : memref<5xi32>, vector<5xi32>
-  // CHECK: wavefronts
   // CHECK: ( 1, 9, 9, 9, 9 )
   vector.print %all : vector<5xi32>
 

@@ -1,6 +1,6 @@
 // When a nest cannot be scheduled whole, its loops are optimised one by one.
-// RUN: skewer-opt %s --poly-extract --poly-schedule='remarks=true budget=3000' --poly-generate -o %t.mlir 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=REMARK
+// RUN: skewer-opt %s --poly-extract --poly-schedule='remarks=true budget=3000' --poly-generate=remarks=true \
+// RUN:   -o %t.mlir 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: skewer run %t.mlir -O0 | FileCheck %s
 
 func.func @steps(%a: memref<32x32xf64>, %b: memref<32x32xf64>) attributes {no_inline} {

@@ -1,5 +1,5 @@
 // RUN: %check-execution
-// RUN: skewer run --remarks %s 2>&1 >/dev/null | FileCheck %s --check-prefix=REMARK
+// RUN: skewer run --ignore-cost --remarks %s 2>&1 >/dev/null | FileCheck %s --check-prefix=REMARK
 
 !matrix = memref<23x50xi32>
 

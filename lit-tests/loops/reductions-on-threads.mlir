@@ -4,7 +4,7 @@
 
 func.func @sum(%a: memref<?xi64>, %n: index) -> i64 attributes {no_inline} {
   %start = arith.constant 7 : i64
-  // REMARK: [[@LINE+1]]:{{.*}} parallel by partial results along loop 1
+  // REMARK-DAG: [[@LINE+1]]:{{.*}} parallel by partial results along loop 1
   %sum = affine.for %i = 0 to %n iter_args(%known = %start) -> i64 {
     %x = affine.load %a[%i] : memref<?xi64>
     %next = arith.addi %known, %x overflow<nsw> : i64
@@ -15,7 +15,7 @@ func.func @sum(%a: memref<?xi64>, %n: index) -> i64 attributes {no_inline} {
 
 // The first row is empty, and a maximum has no value that it could start from but the element's own.
 func.func @greatest_product(%a: memref<?xi64>, %n: index, %into: memref<?xi64>) attributes {no_inline} {
-  // REMARK: [[@LINE+1]]:{{.*}} parallel by partial results along loop 1
+  // REMARK-DAG: [[@LINE+1]]:{{.*}} parallel by partial results along loop 1
   affine.for %i = 0 to %n {
     affine.for %j = 0 to affine_map<(i) -> (i)>(%i) {
       %x = affine.load %a[%i] : memref<?xi64>
@@ -34,7 +34,7 @@ func.func @survey(%a: memref<?xi64>, %n: index) -> (i64, i64, i64) attributes {n
   %zero = arith.constant 0 : i64
   %one = arith.constant 1 : i64
   %limit = arith.constant 1000 : i64
-  // REMARK: [[@LINE+1]]:{{.*}} reduction vectorised along loop 1, parallel by partial results along loop 1
+  // REMARK-DAG: [[@LINE+1]]:{{.*}} reduction vectorised along loop 1, parallel by partial results along loop 1
   %all:3 = affine.for %i = 0 to %n iter_args(%sum = %one, %most = %zero, %count = %zero) -> (i64, i64, i64) {
     %x = affine.load %a[%i] : memref<?xi64>
     %next_sum = arith.addi %x, %sum : i64
@@ -51,7 +51,7 @@ func.func @survey(%a: memref<?xi64>, %n: index) -> (i64, i64, i64) attributes {n
 // Without flags a float sum keeps its order: 2^53 swallows each 1.
 func.func @in_order(%n: index, %one: f64) -> f64 attributes {no_inline} {
   %start = arith.constant 9007199254740992.0 : f64
-  // REMARK: [[@LINE+1]]:{{.*}} left serial
+  // REMARK-DAG: [[@LINE+1]]:{{.*}} left serial
   %sum = affine.for %i = 0 to %n iter_args(%known = %start) -> f64 {
     %next = arith.addf %known, %one : f64
     affine.yield %next : f64

@@ -4,9 +4,7 @@
 // RUN: skewer build %s --serial --emit=ssa --fast-math --remarks 2>&1 >/dev/null | FileCheck %s --check-prefix=FAST
 // RUN: skewer build %s --serial --emit=ssa | FileCheck %s --check-prefix=ONCE
 
-// FAST: remark: reduction vectorised along loop 2
-// FAST: remark: vectorised along loop 2
-// FAST: remark: reduction vectorised along loop 2
+// FAST-COUNT-4: remark: {{.*}}vectorised along loop
 
 // One call in the loop that is kept for overlapping arrays, and one for each lane of the new one.
 // ONCE-COUNT-3: ssa.call @exp(

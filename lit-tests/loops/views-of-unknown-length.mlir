@@ -51,7 +51,7 @@ func.func @shift_first_row(%count: index, %stride: index) attributes {no_inline}
 func.func @shift_vast() {
   %all = func.call @fresh() : () -> memref<1003xindex>
   %to = memref.reinterpret_cast %all to offset: [3], sizes: [4611686018427387904], strides: [1] : memref<1003xindex> to !vast
-  // REMARK: [[@LINE+1]]:3: remark: left as it is after all: its arrays or temporaries overlap or are too large
+  // REMARK: [[@LINE+1]]:3: remark: left as it is: its arrays or temporaries overlap or are too large
   affine.for %i = 0 to 1000 {
     %x = affine.load %all[%i] : memref<1003xindex>
     affine.store %x, %to[%i] : !vast

@@ -73,7 +73,8 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
 
     let mut arguments: Vec<Value> = (0..nest.arrays.arrays.len()).flat_map(|index| guard.descriptor(index)).collect();
     let slots: Vec<Value> = nest.liveness.outputs.iter().map(|&output| guard.b.stack_slot(slot(output))).collect();
-    arguments.extend(slots.iter().flat_map(|&slot| [slot, slot, guard.b.integer(0)]));
+    let handed_back = signature.can_hand_back.then(|| guard.b.stack_slot(Scalar::Int(8)));
+    arguments.extend(slots.iter().chain(&handed_back).flat_map(|&slot| [slot, slot, guard.b.integer(0)]));
     for &input in &nest.liveness.inputs {
         let value = guard.frozen(input);
         arguments.push(if matches!(input.scalar(), Some(Scalar::Int(_))) { guard.b.convert(value, 64) } else { value });
@@ -84,8 +85,17 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
     guard.require_apart(guard.span(errno, Scalar::Int(32)), guard.written.clone());
     guard.branch();
     let saved = guard.b.load(Scalar::Int(32), errno, 4);
+    let no = guard.b.convert(guard.b.integer(0), 8);
+    if let Some(flag) = handed_back {
+        guard.b.store(no, flag);
+    }
     guard.b.call(name, &arguments, None);
     guard.b.store(saved, errno);
+    if let Some(flag) = handed_back {
+        let flag = guard.b.load(Scalar::Int(8), flag, 1);
+        guard.require(guard.b.compare(IntPredicate::LLVMIntEQ, flag, no));
+        guard.branch();
+    }
     guard.rejoin(&slots);
 }
 

@@ -71,7 +71,7 @@ impl Search<'_> {
 
     fn attempt(&self, loops: &[usize], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
         let mut nest = Nest::of(self.function, self.flow, loops, raised)?;
-        let (mlir, signature) = write::write(&nest, &name, self.options.has_fma);
+        let (mlir, signature) = write::write(&nest, &name, self.options);
         let hoisted = hoisting::check(&nest, signature.parameters.iter().map(|&index| Atom::Parameter(index)))?;
         let is_risk = |value: &Value| hoisted.contains(value) && nest.witnesses.contains_key(value);
         let risks: Vec<Value> = nest.instructions().into_iter().filter(is_risk).collect();

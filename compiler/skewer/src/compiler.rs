@@ -193,7 +193,7 @@ impl Compiler {
     pub fn explain<'source>(&self, source: impl Into<Source<'source>>) -> Result<(crate::Explanation, Report)> {
         self.with_module(source.into(), |ir, report| {
             pipeline::schedule(ir, &self.settings, report)?;
-            ir.read(skewer_loops::explain)
+            ir.read(|root| skewer_loops::explain(root, self.settings.target.vector_bits(), self.settings.fast_math))
         })
     }
 

@@ -49,7 +49,7 @@ impl Report {
 
 /// Runs the pipeline up to where each loop nest has its schedule.
 pub(crate) fn schedule(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -> Result<(), Failed> {
-    let stages = skewer_pipelines::optimize(&Settings { remarks: true, ..settings.clone() });
+    let stages = skewer_pipelines::optimize(&Settings { remarks: true, estimates: true, ..settings.clone() });
     let mut early = stages.iter().take_while(|stage| stage.name != "poly-generate");
     early.try_for_each(|stage| report.time(stage.name, || ir.run_pipeline(&stage.to_string())))
 }

@@ -120,6 +120,10 @@ pub mod poly {
         pub parallel: Option<u32>,
         /// For threads, the work below which one thread runs the child whole. An instance counts its statement's ops.
         pub threshold: Option<u64>,
+        /// For each member, a number that the extent of every box but the last is a multiple of, and none is below.
+        pub grains: Option<Vec<i64>>,
+        /// For `registers`, 1 for each member whose operands are read where they are, and not from a packed copy.
+        pub in_place: Option<Vec<i64>>,
         pub child: Region<'ir>,
     }
 
@@ -127,6 +131,44 @@ pub mod poly {
     #[op(no_terminator, syntax = "$lanes $child")]
     pub struct Vectorize<'ir> {
         pub lanes: u32,
+        pub child: Region<'ir>,
+    }
+
+    /// Runs one of its `filter`s, which each hold all instances. A number past the last one stands for the last.
+    #[op(no_terminator, syntax = "$number $filters")]
+    pub struct Versions<'ir> {
+        pub number: Operand<'ir, Index>,
+        pub filters: Region<'ir>,
+    }
+
+    /// The root of a schedule that is used only if `condition` holds. Otherwise the nest's `original` runs.
+    #[op(no_terminator, syntax = "$condition `:` type($condition) $child")]
+    pub struct When<'ir> {
+        pub condition: Operand<'ir>,
+        pub child: Region<'ir>,
+    }
+
+    /// What the planner found out about threads.
+    #[keywords]
+    pub enum Parallelism {
+        /// They were not allowed, or an outer loop has them.
+        Unwanted,
+        /// No dependence is in the way.
+        Possible,
+        /// Every loop carries a dependence.
+        Blocked,
+    }
+
+    /// Marks the loops that were planned together. Each gets one remark, on what was written for it.
+    #[op(no_terminator, syntax = "$statement $parallelism $child")]
+    pub struct Group<'ir> {
+        /// The statement with the most work.
+        pub statement: &'ir str,
+        pub parallelism: Parallelism,
+        /// If blocked, the names of the source and the sink of a dependence that is in the way.
+        pub obstacle: Option<Vec<Attr<'ir>>>,
+        /// The number, from 0, of an access of the statement that is to read from a transposed copy of its matrix.
+        pub transposed: Option<u32>,
         pub child: Region<'ir>,
     }
 

@@ -3,7 +3,8 @@
 use skewer_framework::{AffineMap, Attr, Op, Region, Value, Verify};
 
 use crate::{
-    Apply, Band, Branches, Load, Nest, Node, NodeKind, Statement, Store, Temporary, Tile, Tiling, Vectorize, Yield,
+    Apply, Band, Branches, Group, Load, Nest, Node, NodeKind, Statement, Store, Temporary, Tile, Tiling, Vectorize,
+    Versions, When, Yield,
 };
 
 fn require(holds: bool, message: &str) -> Result<(), String> {
@@ -20,7 +21,14 @@ fn ops_of<'ir>(region: Region<'ir>) -> Result<Vec<Op<'ir>>, String> {
 
 fn verify_child(region: Region<'_>) -> Result<(), String> {
     let is_node = |op: &Op<'_>| {
-        op.is::<Band>() || op.is::<Tile>() || op.is::<Vectorize>() || op.is::<Branches>() || op.is::<Node>()
+        op.is::<Band>()
+            || op.is::<Tile>()
+            || op.is::<Vectorize>()
+            || op.is::<Branches>()
+            || op.is::<Node>()
+            || op.is::<Versions>()
+            || op.is::<When>()
+            || op.is::<Group>()
     };
     let ops = ops_of(region)?;
     require(ops.len() <= 1 && ops.iter().all(is_node), "takes at most one schedule node as its child")
@@ -145,6 +153,13 @@ impl Verify for Tile<'_> {
             sizes.len() == count && sizes.iter().all(|size| (0..=1 << 30).contains(size)),
             "needs one size from 0 to 2^30 for each member",
         )?;
+        let fits = |list: &Option<Vec<i64>>, least: i64, most: i64| {
+            list.as_ref().is_none_or(|list| list.len() == count && list.iter().all(|it| (least..=most).contains(it)))
+        };
+        require(fits(&self.grains, 1, 1 << 20), "needs one grain from 1 to 2^20 for each member")?;
+        let mut pairs = sizes.iter().zip(self.grains.iter().flatten());
+        require(pairs.all(|(size, grain)| size % grain == 0), "needs sizes that are multiples of their grains")?;
+        require(fits(&self.in_place, 0, 1), "needs a 0 or a 1 for each member in 'in_place'")?;
         match self.tiling {
             Tiling::Serial => Ok(()),
             Tiling::Parallel => require(
@@ -178,10 +193,38 @@ impl Verify for Vectorize<'_> {
     }
 }
 
+fn verify_filters(filters: Region<'_>) -> Result<(), String> {
+    let is_filter = |op: &Op<'_>| op.cast::<Node>().is_some_and(|node| node.kind == NodeKind::Filter);
+    require(ops_of(filters)?.iter().all(is_filter), "holds only filters")
+}
+
 impl Verify for Branches<'_> {
     fn verify(&self) -> Result<(), String> {
-        let is_filter = |op: &Op<'_>| op.cast::<Node>().is_some_and(|node| node.kind == NodeKind::Filter);
-        require(ops_of(self.filters)?.iter().all(is_filter), "holds only filters")
+        verify_filters(self.filters)
+    }
+}
+
+impl Verify for Versions<'_> {
+    fn verify(&self) -> Result<(), String> {
+        require(!self.op.ancestors().any(Op::is::<Versions>), "must not be inside another")?;
+        require(!ops_of(self.filters)?.is_empty(), "needs a filter")?;
+        verify_filters(self.filters)
+    }
+}
+
+impl Verify for When<'_> {
+    fn verify(&self) -> Result<(), String> {
+        require(self.condition.ty().bits() == Some(1), "needs an i1 as its condition")?;
+        require(self.op.parent().is_some_and(Op::is::<Nest>), "must be the root of a schedule")?;
+        verify_child(self.child)
+    }
+}
+
+impl Verify for Group<'_> {
+    fn verify(&self) -> Result<(), String> {
+        let names_two = |names: &Vec<Attr<'_>>| names.len() == 2 && names.iter().all(|name| name.as_str().is_some());
+        require(self.obstacle.as_ref().is_none_or(names_two), "needs two names as its obstacle")?;
+        verify_child(self.child)
     }
 }
 

@@ -1,7 +1,5 @@
 //! Between MLIR's affine maps and [`Linear`].
 
-use std::fmt::Write;
-
 use skewer_framework::{AffineExpr, AffineMap, AffineTerm, Context};
 
 use crate::linear::{Atom, Linear, Var};
@@ -11,7 +9,7 @@ pub const PARAMETER_LIMIT: i64 = 1 << 31;
 /// How large any bound or subscript may get. It leaves room to skew and tile without overflow.
 pub const VALUE_LIMIT: f64 = (1u64 << 46) as f64;
 
-/// The most terms in a map that [`write`] can take: it spends up to three of the parser's 1,024 operators on each.
+/// The most terms in a map. Printed, each takes up to three of the 1,024 operators that the parser allows.
 pub const MOST_TERMS: usize = 320;
 
 /// Whether `value` is short, and all that it is made of is small enough to compute with.
@@ -71,26 +69,22 @@ pub fn read_all(map: AffineMap<'_>) -> Option<Vec<Linear>> {
 
 /// A map of the `poly` dialect.
 pub fn write<'ir>(context: Context<'ir>, dimensions: usize, parameters: usize, results: &[Linear]) -> AffineMap<'ir> {
-    let names = |letter: char, count: usize| {
-        (0..count).map(|index| format!("{letter}{index}")).collect::<Vec<String>>().join(",")
-    };
-    let results: Vec<String> = results.iter().map(text).collect();
-    let map =
-        format!("affine_map<({})[{}] -> ({})>", names('d', dimensions), names('s', parameters), results.join(","));
-    context.parse_attr(&map).and_then(|attr| attr.as_affine_map()).expect("a quasi-affine function is an affine map")
+    let results: Vec<AffineExpr> = results.iter().map(|result| expression(context, result)).collect();
+    context.affine_map(dimensions, parameters, &results)
 }
 
-fn text(value: &Linear) -> String {
-    let mut text = String::new();
-    for (atom, factor) in value.terms() {
-        let _ = match atom {
-            Atom::Var(Var::Dim(index)) => write!(text, "d{index} * {factor} + "),
-            Atom::Var(Var::Parameter(index)) => write!(text, "s{index} * {factor} + "),
+fn expression<'ir>(context: Context<'ir>, value: &Linear) -> AffineExpr<'ir> {
+    let leaf = |term: AffineTerm<'ir>| context.affine_expr(term);
+    let term = |(atom, factor): &(Atom, i64)| {
+        let atom = match atom {
+            Atom::Var(Var::Dim(index)) => leaf(AffineTerm::Dimension(*index as usize)),
+            Atom::Var(Var::Parameter(index)) => leaf(AffineTerm::Symbol(*index as usize)),
             Atom::Floor(dividend, divisor) => {
-                write!(text, "(({}) floordiv {divisor}) * {factor} + ", self::text(dividend))
+                expression(context, dividend).floor_div(leaf(AffineTerm::Constant(*divisor)))
             }
             _ => unreachable!("domains and subscripts are quasi-affine"),
         };
-    }
-    text + &value.constant.to_string()
+        atom * *factor
+    };
+    value.terms().iter().map(term).fold(leaf(AffineTerm::Constant(0)), |sum, term| sum + term) + value.constant
 }

@@ -9,15 +9,18 @@
 
 mod affine_map;
 mod constraints;
+mod emit;
 mod explain;
 mod extract;
-mod generate;
+mod host;
 mod linear;
+mod loop_ir;
 mod machine;
 mod memory;
 mod model;
 mod passes;
 mod plan;
+mod transform;
 
 pub use explain::{Explanation, explain};
 pub use passes::register;

@@ -125,7 +125,7 @@ impl Linear {
 
     /// The greatest common divisor of the coefficients; 0 for a constant.
     pub fn content(&self) -> i64 {
-        self.terms.iter().fold(0, |common, (_, factor)| gcd(common, *factor))
+        self.terms.iter().fold(0, |common, (_, factor)| num_integer::gcd(common, *factor))
     }
 
     pub fn floor_div(&self, divisor: i64) -> Linear {
@@ -264,10 +264,6 @@ impl Linear {
         };
         self.terms.iter().map(term).sum::<f64>() + (self.constant as f64).abs()
     }
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 impl Atom {

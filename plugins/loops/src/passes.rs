@@ -2,20 +2,26 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashSet;
 use skewer_framework::{Builder, Failed, Ir, Op, Options, Pass, Registry};
 use skewer_poly::Nest;
-use skewer_polyhedral::{Budget, Error};
-use skewer_upstream::{func, scf};
+use skewer_polyhedral::check::Violation;
+use skewer_polyhedral::{Budget, Error, ScheduleTree};
+use skewer_upstream::scf;
 
 use crate::extract::{Extractor, nests_in, remark_ignored_directives};
-use crate::generate;
+use crate::host::{self, HandBack};
+use crate::loop_ir::{Outcome, serial_reason};
 use crate::machine::Machine;
-use crate::model::{Model, Schedule};
-use crate::plan::{self, Report, Settings};
+use crate::model::{Annotation, Model, Schedule};
+use crate::plan::{self, Decision, Settings};
+use crate::{emit, transform};
 
 const DEFAULT_BUDGET: &str = "20000000";
 /// On a nest that `poly-schedule` has handled, the work that this took: one budget covers both passes.
 const SPENT: &str = "poly.spent";
+/// On such a nest, if they were asked for, the estimates of its best candidates, as lines of text.
+pub const ESTIMATES: &str = "poly.estimates";
 
 /// Adds the passes to `registry`.
 pub fn register(registry: &mut Registry) {
@@ -28,9 +34,12 @@ pub fn register(registry: &mut Registry) {
     let extract = Pass::new("poly-extract", "Describe loop nests in the poly dialect", extract);
     let extract = extract.option("disable", "false", "Leave every loop as it is");
     registry.pass(ignore_cost(remarks(extract)).uses(&["poly", "arith", "memref"]));
-    let schedule = Pass::new("poly-schedule", "Choose the order, tiles and vectors of each poly.nest", schedule);
-    let schedule = schedule.option("threads", "true", "Whether loops may run on threads");
-    registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(&["poly", "arith", "memref"]));
+    let schedule = Pass::new("poly-schedule", "Choose the order, tiles and vectors of each poly.nest", schedule)
+        .option("threads", "true", "Whether loops may run on threads")
+        .option("estimates", "false", "List on each nest the estimates of its best candidates")
+        .option("rank", "0", "Take this candidate, counting from 1 for the best, even if the original is better");
+    let uses = &["poly", "arith", "memref", "scf"];
+    registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(uses));
     let generate = Pass::new("poly-generate", "Check the schedule of each poly.nest, and write its loops", generate);
     let generate = generate.option(
         "fall-back",
@@ -78,14 +87,15 @@ fn give_up<'ir>(nest: &Nest<'ir>, error: &Error, remarks: bool, b: &mut Builder<
             other => format!("left as it is: {other}"),
         });
     }
-    generate::keep_original(nest, b);
+    emit::keep_original(nest, b);
 }
 
-fn is_automatic(model: &Model<'_>, schedule: &Schedule) -> bool {
-    let original = model.original();
-    model.nest.automatic
-        && original.to_string()
-            == skewer_polyhedral::ScheduleTree { root: schedule.root.clone(), ..original }.to_string()
+/// Whether the nest still has its original order, and asks for a better one.
+pub fn is_automatic(model: &Model<'_>, schedule: &Schedule<'_>) -> bool {
+    model.nest.automatic && {
+        let original = model.original();
+        original.to_string() == ScheduleTree { root: schedule.root.clone(), ..original }.to_string()
+    }
 }
 
 fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
@@ -95,39 +105,25 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         threads: options.flag("threads", ir)?,
         ignore_cost: options.flag("ignore-cost", ir)?,
         fast_math: options.flag("fast-math", ir)?,
+        has_host: false,
+        lists_estimates: options.flag("estimates", ir)?,
+        rank: options.get::<usize>("rank", ir)?.checked_sub(1),
     };
     ir.edit(|root, b| {
         let mut pending: VecDeque<Op> = nests_in(root).into();
         while let Some(op) = pending.pop_front() {
             let nest = view(op);
-            let mut model = Model::read(nest.clone())?;
+            let model = Model::read(nest.clone())?;
             if !is_automatic(&model, &Schedule::read(nest.schedule)?) {
                 // Whoever chose this schedule, it may have been edited since.
                 b.set_attr(nest.op, SPENT, None);
                 continue;
             }
-            let budget = Budget::new(limit);
-            let settings = Settings { threads: settings.threads && !is_in_parallel_region(nest.op), ..settings };
-            let plan = |model: &Model<'_>| plan::plan(model, &model.dependences(&budget)?.all(), settings, &budget);
-            let mut planned = plan(&model);
-            let wants_mirror =
-                planned.as_ref().ok().and_then(|(_, reports)| reports.iter().find_map(Report::wants_mirror));
-            if wants_mirror.is_some_and(|statement| plan::mirror(&model, statement, &budget, b.before(nest.op))) {
-                model = Model::read(nest.clone())?;
-                planned = plan(&model);
-            }
-            match planned {
-                Ok((schedule, reports)) => {
-                    reports.iter().filter(|_| remarks).for_each(|report| report.remark(&model));
-                    if !settings.ignore_cost && !reports.iter().any(Report::did_something) {
-                        // A nest that stays automatic gets its original back from `poly-generate`.
-                        Schedule::plain(model.original().root).write(nest.schedule, b.before(nest.op));
-                        continue;
-                    }
-                    schedule.write(nest.schedule, b.before(nest.op));
-                    b.set_attr(nest.op, "automatic", None);
-                    b.set_attr(nest.op, SPENT, Some(b.context().int(64).int_attr(budget.spent() as i64)));
-                }
+            let (budget, threads) = (Budget::new(limit), settings.threads && !is_in_parallel_region(nest.op));
+            let settings = Settings { threads, has_host: HandBack::of(&nest).is_some(), ..settings };
+            let dependences = model.dependences(&budget);
+            match dependences.and_then(|it| plan::plan(&model, &it.all(), settings, &budget, b.before(nest.op))) {
+                Ok(decision) => record(&model, &decision, &budget, remarks, b),
                 Err(error) => {
                     let ops: Vec<Op> = nest.original.block().ops().filter(|op| !op.is_terminator()).collect();
                     give_up(&nest, &error, remarks, b);
@@ -141,52 +137,112 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     })
 }
 
+/// A nest that stays automatic gets its original back from `poly-generate`.
+fn record<'ir>(model: &Model<'ir>, decision: &Decision<'ir>, budget: &Budget, remarks: bool, b: &mut Builder<'ir>) {
+    let (nest, context) = (&model.nest, b.context());
+    if !decision.estimates.is_empty() {
+        b.set_attr(nest.op, ESTIMATES, Some(context.string_attr(decision.estimates.join("\n"))));
+    }
+    if decision.gains {
+        decision.schedule.write(nest.schedule, b.before(nest.op));
+        b.set_attr(nest.op, "automatic", None);
+        b.set_attr(nest.op, SPENT, Some(context.int(64).int_attr(budget.spent() as i64)));
+    } else if remarks {
+        let groups = decision.schedule.annotations.iter().filter_map(|it| match it {
+            Annotation::Group(group) => Some(group),
+            _ => None,
+        });
+        let mut reasons: Vec<_> = groups.filter_map(|group| serial_reason(group, model)).collect();
+        if reasons.is_empty() {
+            reasons.push((nest.op.location(), "left as it is: no other order is estimated to be faster".into()));
+        }
+        reasons.dedup();
+        for (location, reason) in reasons {
+            location.remark(reason);
+        }
+    }
+}
+
+/// What became of a nest that has a schedule.
+enum Generated {
+    Written,
+    Illegal(Violation),
+    /// The types show that the assumptions of the model fail.
+    Impossible,
+}
+
+struct Generator {
+    settings: transform::Settings,
+    remarks: bool,
+}
+
+impl Generator {
+    /// Checks `schedule`, and replaces the nest with its loops.
+    fn nest<'ir>(
+        &self,
+        model: &Model<'ir>,
+        schedule: &Schedule<'ir>,
+        budget: &Budget,
+        b: &mut Builder<'ir>,
+    ) -> Result<Generated, Error> {
+        if let Some(violation) = schedule.violation(model, &model.dependences(budget)?.all(), budget)? {
+            return Ok(Generated::Illegal(violation));
+        }
+        if let Some(with_copy) = transform::transpose::apply(model, schedule, budget, b)? {
+            let model = Model::read(model.nest.clone()).map_err(|_| Error::invalid("its copy cannot be described"))?;
+            return self.nest(&model, &with_copy, budget, b);
+        }
+        let program = transform::transform(model, schedule, self.settings, budget)?;
+        let outcomes = if self.remarks { Outcome::all(&program, model) } else { Vec::new() };
+        let remarks: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.remark(model)).collect();
+        let Ok(results) = emit::emit(model, program, schedule.condition, b)? else { return Ok(Generated::Impossible) };
+        for (location, remark) in remarks {
+            location.remark(remark);
+        }
+        b.replace(model.nest.op, &results);
+        Ok(Generated::Written)
+    }
+}
+
 fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     let (remarks, limit) = (options.flag("remarks", ir)?, options.get::<u64>("budget", ir)?);
-    let falls_back = options.flag("fall-back", ir)?;
-    let settings = generate::Settings {
-        vector_bytes: Machine::vector_bytes(options, ir)?,
-        fast_math: options.flag("fast-math", ir)?,
-        remarks,
-    };
+    let (falls_back, fast_math) = (options.flag("fall-back", ir)?, options.flag("fast-math", ir)?);
+    let settings = transform::Settings { vector_bytes: Machine::vector_bytes(options, ir)?, fast_math };
+    let generator = Generator { settings, remarks };
     ir.edit(|root, b| {
-        let nests = nests_in(root);
-        for &op in &nests {
-            let nest = &view(op);
+        let mut changed: FxHashSet<Op> = FxHashSet::default();
+        for op in nests_in(root) {
+            let (nest, location, around) = (&view(op), op.location(), op.ancestors().collect::<Vec<Op>>());
             let (model, schedule) = (Model::read(nest.clone())?, Schedule::read(nest.schedule)?);
             if is_automatic(&model, &schedule) {
-                generate::keep_original(nest, b);
+                emit::keep_original(nest, b);
                 continue;
             }
-            let spent = nest.op.attr(SPENT).and_then(|spent| spent.as_unsigned()).unwrap_or(0);
-            let budget = Budget::new(limit.saturating_sub(spent));
-            let violation = model
-                .dependences(&budget)
-                .and_then(|dependences| schedule.violation(&model, &dependences.all(), &budget));
-            match violation.and_then(|violation| {
-                violation.map_or_else(
-                    || generate::generate(&model, &schedule, settings, &budget, b).map(|()| None),
-                    |broken| Ok(Some(broken)),
-                )
-            }) {
-                Ok(None) => {}
-                Ok(Some(violation)) if falls_back && spent > 0 => {
-                    nest.op.location().warning(format!("left as it is, as the check refused its plan: {violation}"));
-                    generate::keep_original(nest, b);
+            let spent = op.attr(SPENT).and_then(|spent| spent.as_unsigned()).unwrap_or(0);
+            match generator.nest(&model, &schedule, &Budget::new(limit.saturating_sub(spent)), b) {
+                Ok(Generated::Written) => changed.extend(around),
+                Ok(Generated::Impossible) => {
+                    if remarks {
+                        location.remark("left as it is: its arrays or temporaries overlap or are too large");
+                    }
+                    emit::keep_original(nest, b);
                 }
-                Ok(Some(violation)) => return Err(nest.op.location().error(format!("illegal schedule: {violation}"))),
+                Ok(Generated::Illegal(violation)) if falls_back && spent > 0 => {
+                    location.warning(format!("left as it is, as the check refused its plan: {violation}"));
+                    emit::keep_original(nest, b);
+                }
+                Ok(Generated::Illegal(violation)) => {
+                    return Err(location.error(format!("illegal schedule: {violation}")));
+                }
                 Err(error) if spent == 0 && !matches!(error, Error::OutOfBudget) => {
-                    return Err(nest.op.location().error(format!("bad schedule: {error}")));
+                    return Err(location.error(format!("bad schedule: {error}")));
                 }
                 Err(error) => give_up(nest, &error, remarks, b),
             }
         }
-        if !nests.is_empty() {
-            let calls = root.find_all::<func::Call>().into_iter().filter(|call| call.callee.0 == generate::MAX_THREADS);
-            let mut modules: Vec<Op> =
-                calls.filter_map(|call| call.op.ancestors().find(|op| op.dialect() == "builtin")).collect();
-            modules.dedup();
-            modules.into_iter().for_each(|module| generate::declare_thread_count(module, b));
+        host::drop_unchanged(root, |function| changed.contains(&function), b);
+        if !changed.is_empty() {
+            emit::declare_thread_count(root, b);
         }
         Ok(())
     })

@@ -15,6 +15,9 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         .with("remarks", remarks)
         .with("vector-registers", target.vector_registers())
         .with("threads", !settings.serial)
+        .with("estimates", settings.estimates)
+        .with("fma", target.has_fma())
+        .with("cores", target.cores())
         .with("l1-bytes", target.l1_bytes())
         .with("l2-bytes", target.l2_bytes());
     // Checked accesses must fail in the program's own order, and the model takes them all to be in range.
@@ -104,6 +107,8 @@ pub struct Settings {
     pub ignore_cost: bool,
     /// Whether passes say what they did to each loop nest, or why they did nothing.
     pub remarks: bool,
+    /// Whether each nest keeps the estimates of its candidates, to be explained.
+    pub estimates: bool,
     /// Whether the loop optimiser does without threads.
     pub serial: bool,
     /// Whether a memref access that is out of range traps.

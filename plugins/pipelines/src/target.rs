@@ -9,6 +9,7 @@ use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
 const X86_64: &str = "x86_64-unknown-linux-gnu";
 const AARCH64: &str = "aarch64-unknown-linux-gnu";
 const KIB: u64 = 1024;
+const TYPICAL_CORES: u32 = 8;
 
 /// What turns `ssa` into machine code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,10 +68,19 @@ struct Cpu {
     has_fma: bool,
     l1_bytes: u64,
     l2_bytes: u64,
+    cores: u32,
 }
 
 const fn cpu(name: &'static str, vector_bits: u32, vector_registers: u32, has_fma: bool, caches: [u64; 2]) -> Cpu {
-    Cpu { name, vector_bits, vector_registers, has_fma, l1_bytes: caches[0] * KIB, l2_bytes: caches[1] * KIB }
+    Cpu {
+        name,
+        vector_bits,
+        vector_registers,
+        has_fma,
+        l1_bytes: caches[0] * KIB,
+        l2_bytes: caches[1] * KIB,
+        cores: TYPICAL_CORES,
+    }
 }
 
 /// The processors of each target, oldest first, with the smallest caches that are common among them.
@@ -85,7 +95,8 @@ const AARCH64_CPUS: &[Cpu] = &[cpu("generic", 128, 32, true, [32, 512]), cpu("ne
 static NATIVE: LazyLock<Cpu> = LazyLock::new(|| {
     let nearest = nearest_named_cpu();
     let l1_bytes = data_cache_bytes(1).unwrap_or(nearest.l1_bytes);
-    Cpu { name: "native", l1_bytes, l2_bytes: data_cache_bytes(2).unwrap_or(nearest.l2_bytes), ..nearest }
+    let cores = present_cores().unwrap_or(nearest.cores);
+    Cpu { name: "native", cores, l1_bytes, l2_bytes: data_cache_bytes(2).unwrap_or(nearest.l2_bytes), ..nearest }
 });
 
 #[cfg(target_arch = "x86_64")]
@@ -98,6 +109,12 @@ fn nearest_named_cpu() -> Cpu {
 #[cfg(not(target_arch = "x86_64"))]
 fn nearest_named_cpu() -> Cpu {
     AARCH64_CPUS[0]
+}
+
+/// Not those that this process may use: a program's results must not depend on how many threads it gets.
+fn present_cores() -> Option<u32> {
+    let ranges = std::fs::read_to_string("/sys/devices/system/cpu/present").ok()?;
+    ranges.trim().rsplit(['-', ',']).next()?.parse::<u32>().ok().map(|last| last + 1)
 }
 
 fn data_cache_bytes(level: u32) -> Option<u64> {
@@ -189,6 +206,11 @@ impl Target {
     /// Whether a fused multiply-add is one instruction.
     pub fn has_fma(&self) -> bool {
         self.cpu.has_fma
+    }
+
+    /// How many cores the loop optimiser plans for.
+    pub(crate) fn cores(&self) -> u32 {
+        self.cpu.cores
     }
 
     /// The size of one core's first-level data cache.

@@ -55,7 +55,7 @@ pub fn compile(mlir: &str, target: Target, options: &Options) -> Result<Compiled
     command.args(options.ignore_cost.then_some("--ignore-cost")).args((!options.threads).then_some("--serial"));
     let output = run(command, mlir, options).map_err(|error| format!("cannot run {}: {error}", path.display()))?;
     let messages = String::from_utf8_lossy(&output.stderr);
-    if !output.status.success() {
+    if !output.status.success() || output.stdout.is_empty() {
         return Err(format!("{} failed ({}) {}", path.display(), output.status, messages.lines().next().unwrap_or("")));
     }
     Ok(Compiled { code: output.stdout, remarks: messages.lines().filter_map(remark).collect() })

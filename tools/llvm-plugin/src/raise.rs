@@ -6,6 +6,7 @@ use skewer_raise::{Nest, Raised};
 
 use crate::compiler::{self, Remark};
 use crate::options::Options;
+use crate::report::Verdict;
 use crate::target::Target;
 use crate::{link, report};
 
@@ -58,7 +59,7 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) 
         // SAFETY: the function is valid, its target is known, and the candidates are gone before the pass ends.
         let search = || unsafe { Raised::find(function, number, wishes) };
         let Some(raised) = report::contained(module, &format!("'{}'", name(function)), search) else { continue };
-        raised.misses().iter().for_each(|miss| report::remark(function, miss.place, &miss.message));
+        raised.misses().iter().for_each(|miss| report::remark(function, miss.place, &miss.message, Verdict::Missed));
         number += raised.nests().count();
         if raised.nests().next().is_some() {
             candidates.push(Candidate { function, target, raised });
@@ -71,24 +72,25 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) 
 fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Options) {
     let mlir: String = candidates.iter().flat_map(|each| each.raised.nests()).map(|nest| nest.function()).collect();
     let checked = compiler::compile(&mlir, candidates[0].target, options).and_then(|compiled| {
+        // The optimiser leaves out the nests in which it gains nothing.
         let code = link::parse(module, &compiled.code)?;
-        let mut nests = candidates.iter().flat_map(|each| each.raised.nests());
-        let is_whole = nests.all(|nest| code.get_function(nest.name()).is_some_and(|f| f.count_basic_blocks() > 0));
-        is_whole.then_some(compiled).ok_or_else(|| "the compiled code lacks a nest".to_string())
+        let gained: Vec<String> = code.get_functions().filter(|it| it.count_basic_blocks() > 0).map(name).collect();
+        Ok((compiled, gained))
     });
-    let compiled = match checked {
-        Ok(compiled) => compiled,
+    let (compiled, gained) = match checked {
+        Ok(checked) => checked,
         Err(cause) => return report::warn(module, &format!("loops are left as they are: {}", cause.trim_end())),
     };
     let remarks =
         |nest: Nest<'_>| -> Vec<&Remark> { compiled.remarks.iter().filter(|each| each.nest == nest.name()).collect() };
-    let has_gained = |nest: Nest<'_>| remarks(nest).iter().any(|remark| !report::is_miss(&remark.text));
+    let has_gained = |nest: Nest<'_>| gained.iter().any(|name| name == nest.name());
     let mut is_called = false;
     for Candidate { function, target, raised } in candidates {
         for nest in raised.nests() {
             for Remark { line, column, text, .. } in remarks(nest) {
                 let place = nest.places().iter().find(|place| (place.line, place.column) == (*line, *column));
-                report::remark(function, *place.unwrap_or(&nest.places()[0]), text);
+                let verdict = if has_gained(nest) { Verdict::Optimised } else { Verdict::Missed };
+                report::remark(function, *place.unwrap_or(&nest.places()[0]), text, verdict);
             }
             is_called |= has_gained(nest);
         }

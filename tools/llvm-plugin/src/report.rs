@@ -12,14 +12,17 @@ unsafe extern "C" {
     fn skewerComplain(module: LLVMModuleRef, is_error: bool, text: *const u8, length: usize);
 }
 
-/// Whether a remark says that nothing was done.
-pub fn is_miss(remark: &str) -> bool {
-    remark.starts_with("left ")
+/// What became of the nest that a remark is about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Optimised,
+    Missed,
 }
 
-pub fn remark(function: FunctionValue<'_>, place: Place, text: &str) {
+pub fn remark(function: FunctionValue<'_>, place: Place, text: &str, verdict: Verdict) {
+    let is_missed = verdict == Verdict::Missed;
     // SAFETY: the function has a body, and metadata lives as long as its context.
-    unsafe { skewerRemark(function.as_value_ref(), place.location, is_miss(text), text.as_ptr(), text.len()) }
+    unsafe { skewerRemark(function.as_value_ref(), place.location, is_missed, text.as_ptr(), text.len()) }
 }
 
 fn complain(module: &Module<'_>, is_error: bool, text: &str) {

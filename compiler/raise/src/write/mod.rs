@@ -9,6 +9,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 pub use signature::{Signature, slot};
 
+use crate::Options;
 use crate::ir::{Block, Opcode, Place, Scalar, Value};
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Polynomial};
@@ -40,7 +41,8 @@ struct Writer<'a> {
 }
 
 /// The nest as a `func.func` called `name`, and how to call it.
-pub fn write(nest: &Nest, name: &str, has_fma: bool) -> (String, Signature) {
+pub fn write(nest: &Nest, name: &str, options: Options) -> (String, Signature) {
+    let has_fma = options.has_fma;
     let (text, fresh, names, counters, parameters) = Default::default();
     let place = nest.places[0];
     let mut writer = Writer { nest, file: name, has_fma, text, place, fresh, names, counters, parameters };
@@ -59,8 +61,10 @@ pub fn write(nest: &Nest, name: &str, has_fma: bool) -> (String, Signature) {
         }
         writer.line(&format!("memref.store {name}, %output{index}[] : memref<{slot}>"));
     }
-    let signature = Signature { parameters: writer.parameters.into_iter().collect() };
-    (format!("func.func @{name}({}) {{\n{}return\n}}\n", signature.declare(nest), writer.text), signature)
+    let signature =
+        Signature { parameters: writer.parameters.into_iter().collect(), can_hand_back: options.is_in_host };
+    let (arguments, attributes) = (signature.declare(nest), signature.attributes(nest));
+    (format!("func.func @{name}({arguments}) {attributes} {{\n{}return\n}}\n", writer.text), signature)
 }
 
 impl Writer<'_> {

@@ -11,6 +11,8 @@ use crate::polynomial::Polynomial;
 pub struct Signature {
     /// The parameters that the function takes.
     pub parameters: Vec<usize>,
+    /// Whether a last slot follows, a byte that the function sets if it has done nothing and the original is to run.
+    pub can_hand_back: bool,
 }
 
 /// The type in which an output is stored.
@@ -51,6 +53,9 @@ impl Signature {
             let ty = format!("memref<{}>", spell_scalar(slot(output)));
             all.push(Argument { name: format!("%output{index}"), ty, rank: Some(0) });
         }
+        if self.can_hand_back {
+            all.push(Argument { name: "%handed_back".into(), ty: "memref<i8>".into(), rank: Some(0) });
+        }
         for (index, &input) in nest.liveness.inputs.iter().enumerate() {
             let ty = if matches!(input.scalar(), Some(Scalar::Int(_))) { "i64".into() } else { spell(input) };
             all.push(Argument { name: format!("%input{index}"), ty, rank: None });
@@ -65,6 +70,17 @@ impl Signature {
             .map(|each| format!("{}: {}", each.name, each.ty))
             .collect::<Vec<String>>()
             .join(", ")
+    }
+
+    /// Tells the optimiser which arguments are slots, if the last of them hands the work back.
+    pub(super) fn attributes(&self, nest: &Nest) -> String {
+        let first = nest.arrays.arrays.len();
+        let slots: Vec<String> = (first..=first + nest.liveness.outputs.len()).map(|it| it.to_string()).collect();
+        if self.can_hand_back {
+            format!("attributes {{skewer.slots = array<i64: {}>}}", slots.join(", "))
+        } else {
+            String::new()
+        }
     }
 
     /// An `llvm.func` called `name` that takes what the guard passes, and calls the `func.func` called `callee`.

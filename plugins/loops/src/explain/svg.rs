@@ -35,7 +35,7 @@ impl Drawing {
         &mut self,
         title: &str,
         model: &Model<'_>,
-        schedule: &Schedule,
+        schedule: &Schedule<'_>,
         dependences: &UnionMap,
         budget: &Budget,
     ) -> Result<()> {
@@ -55,8 +55,10 @@ impl Drawing {
         let has = |set: &Map, point: &[i64]| set.contains(&row::from_i64(&[&vec![PARAMETER; count], point].concat()));
         let points = plane(&main.domain, &[0])?;
         let shares_loops = |tuple: &Option<Tuple>| {
-            let other =
-                tuple.as_ref().and_then(|tuple| model.index_of(tuple.name()?)).map(|index| &model.statements[index]);
+            let other = tuple
+                .as_ref()
+                .and_then(|tuple| model.statement_named(tuple.name()?))
+                .map(|index| &model.statements[index]);
             other.is_some_and(|other| other.depth() >= 2 && other.position[0] == main.position[0])
         };
         let drawn = dependences

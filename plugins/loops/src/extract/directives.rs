@@ -2,11 +2,12 @@
 //!
 //! Whether it is legal is not asked here: `poly-generate` checks it like any other schedule.
 
+use index_vec::IndexVec;
 use skewer_framework::{Failed, Op};
 use skewer_poly::Tiling;
 use skewer_polyhedral::{Band, Branch, LoopType, Member, Node};
 
-use crate::model::{Annotation, Model, Schedule, Tile};
+use crate::model::{Annotation, Model, Schedule, StatementId, Tile};
 
 pub const ATTRIBUTE: &str = "skewer.schedule";
 const LARGEST_NUMBER: i64 = 1 << 20;
@@ -60,47 +61,47 @@ struct Level {
 
 struct Steering<'a, 'ir> {
     model: &'a Model<'ir>,
-    positions: Vec<Vec<i64>>,
+    positions: IndexVec<StatementId, Vec<i64>>,
     loops: Vec<(Steered<'ir>, Vec<Directive>)>,
-    schedule: Schedule,
+    schedule: Schedule<'ir>,
 }
 
-pub fn schedule<'ir>(model: &Model<'ir>, steered: &[Steered<'ir>]) -> Result<Schedule, Failed> {
+pub fn schedule<'ir>(model: &Model<'ir>, steered: &[Steered<'ir>]) -> Result<Schedule<'ir>, Failed> {
     let loops =
         steered.iter().map(|the_loop| Ok((the_loop.clone(), parse(the_loop.0)?))).collect::<Result<_, Failed>>()?;
     let positions = model.statements.iter().map(|statement| statement.position.clone()).collect();
     let mut steering = Steering { model, positions, loops, schedule: Schedule::default() };
-    steering.schedule.root = steering.siblings((0..model.statements.len()).collect(), 0)?;
+    steering.schedule.root = steering.siblings(model.statements.indices().collect(), 0)?;
     Ok(steering.schedule)
 }
 
 impl<'ir> Steering<'_, 'ir> {
     /// The index in `loops` of the loop at `depth` around `statement`.
-    fn steered(&self, statement: usize, depth: usize) -> Option<usize> {
+    fn steered(&self, statement: StatementId, depth: usize) -> Option<usize> {
         let position = &self.model.statements[statement].position;
         self.loops.iter().position(|((_, own), _)| position.len() > depth + 1 && own[..] == position[..=depth])
     }
 
-    fn has(&self, statement: usize, depth: usize, name: &str) -> bool {
+    fn has(&self, statement: StatementId, depth: usize, name: &str) -> bool {
         self.steered(statement, depth)
             .is_some_and(|index| self.loops[index].1.iter().any(|directive| directive.name == name))
     }
 
-    fn is_loop(&self, statement: usize, depth: usize) -> bool {
+    fn is_loop(&self, statement: StatementId, depth: usize) -> bool {
         self.positions[statement].len() > depth + 1
     }
 
     /// `group` in runs that share their place at `depth`.
-    fn places(&self, mut group: Vec<usize>, depth: usize) -> Vec<Vec<usize>> {
+    fn places(&self, mut group: Vec<StatementId>, depth: usize) -> Vec<Vec<StatementId>> {
         group.sort_by_key(|&statement| self.positions[statement][depth]);
-        let shares = |one: &usize, other: &usize| {
+        let shares = |one: &StatementId, other: &StatementId| {
             self.is_loop(*one, depth) && self.positions[*one][depth] == self.positions[*other][depth]
         };
-        group.chunk_by(shares).map(<[usize]>::to_vec).collect()
+        group.chunk_by(shares).map(<[StatementId]>::to_vec).collect()
     }
 
-    fn siblings(&mut self, group: Vec<usize>, depth: usize) -> Result<Node, Failed> {
-        let mut runs: Vec<Vec<usize>> = Vec::new();
+    fn siblings(&mut self, group: Vec<StatementId>, depth: usize) -> Result<Node, Failed> {
+        let mut runs: Vec<Vec<StatementId>> = Vec::new();
         let mut fusing: Option<usize> = None;
         for run in self.places(group, depth) {
             let wants_next = self.steered(run[0], depth).filter(|_| self.has(run[0], depth, "fuse"));
@@ -134,14 +135,14 @@ impl<'ir> Steering<'_, 'ir> {
     }
 
     /// The loop at `depth`, with those that are perfectly nested in it and have no directives of their own.
-    fn band(&mut self, group: Vec<usize>, depth: usize) -> Result<Node, Failed> {
+    fn band(&mut self, group: Vec<StatementId>, depth: usize) -> Result<Node, Failed> {
         let continues = |&inner: &usize| {
             self.is_loop(group[0], inner)
                 && self.places(group.clone(), inner).len() == 1
                 && self.steered(group[0], inner).is_none()
         };
         let end = (depth + 1..).find(|inner| !continues(inner)).unwrap_or_default();
-        let counter = |dim: usize, statement: usize| {
+        let counter = |dim: usize, statement: StatementId| {
             let space = self.model.statements[statement].space();
             (0..=space.n_vars()).map(|column| (column == space.out_column(dim)).into()).collect()
         };
@@ -175,13 +176,7 @@ impl<'ir> Steering<'_, 'ir> {
             )
         };
         let tile = |tiling: Tiling, levels: &[Level], sizes: Vec<i64>| {
-            Annotation::Tile(Tile {
-                tiling,
-                members: levels.iter().map(member).collect(),
-                sizes,
-                parallel: 1,
-                threshold: 0,
-            })
+            Annotation::Tile(Tile::new(tiling, levels.iter().map(member).collect(), sizes))
         };
         let is_shared_by_tile =
             |level: &Level| level.is_parallel && tiles.first().is_some_and(|(cut, _)| cut[0].rows == level.rows);

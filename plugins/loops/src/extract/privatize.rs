@@ -4,26 +4,27 @@
 //! the memory orders those iterations. The array becomes a temporary with one more dimension, and a last statement
 //! copies out the final value of each element.
 
+use index_vec::IndexVec;
 use skewer_framework::{Builder, Position, Value};
 use skewer_poly as poly;
 use skewer_polyhedral::{Accesses, Budget, Int, Map, Result, Set, Space, Tuple, UnionMap, row};
 
 use crate::affine_map;
 use crate::linear::{Linear, Var};
-use crate::model::{Access, Model, Schedule, Statement};
+use crate::model::{Access, Model, Schedule, Statement, StatementId};
 
 /// The most elements that the copies of an array of known size may have together.
 const LARGEST_TEMPORARY: i64 = 1 << 20;
 const BUDGET: u64 = 1_000_000;
 
 /// The bounds of each statement's counters, in terms of the parameters.
-pub type Ranges = Vec<Vec<Option<(Linear, Linear)>>>;
+pub type Ranges = IndexVec<StatementId, Vec<Option<(Linear, Linear)>>>;
 
 pub fn privatize<'ir>(nest: &poly::Nest<'ir>, ranges: &Ranges, b: &mut Builder<'ir>) {
     let Ok(model) = Model::read(nest.clone()) else { return };
     let mut changed = false;
-    for array in (0..model.arrays.len()).filter(|&array| model.is_written(array)) {
-        let users: Vec<(usize, &Access)> = (model.statements.iter().enumerate())
+    for array in model.arrays.indices().filter(|&array| model.arrays[array].is_written) {
+        let users: Vec<(StatementId, &Access)> = (model.statements.iter_enumerated())
             .flat_map(|(index, statement)| {
                 statement.accesses.iter().filter(|access| access.array == array).map(move |access| (index, access))
             })
@@ -31,7 +32,7 @@ pub fn privatize<'ir>(nest: &poly::Nest<'ir>, ranges: &Ranges, b: &mut Builder<'
         let Some(depth) = reused_depth(&model, &users) else { continue };
         let Some((low, high)) = &ranges[users[0].0][depth] else { continue };
         let (Some(sizes), true) =
-            (model.arrays[array].ty().shape(), model.arrays[array].producer::<poly::Temporary>().is_none())
+            (model.arrays[array].value.ty().shape(), model.arrays[array].value.producer::<poly::Temporary>().is_none())
         else {
             continue;
         };
@@ -45,7 +46,13 @@ pub fn privatize<'ir>(nest: &poly::Nest<'ir>, ranges: &Ranges, b: &mut Builder<'
             continue;
         };
         if let Ok(Some(last_writes)) = last_writes(&model, &users, depth, &Budget::new(BUDGET)) {
-            let copy = Copies { model: &model, array: model.arrays[array], depth, low, name: format!("Out{array}") };
+            let copy = Copies {
+                model: &model,
+                array: model.arrays[array].value,
+                depth,
+                low,
+                name: format!("Out{}", array.index()),
+            };
             copy.redirect(&users, &extents, last_writes, b);
             changed = true;
         }
@@ -56,21 +63,21 @@ pub fn privatize<'ir>(nest: &poly::Nest<'ir>, ranges: &Ranges, b: &mut Builder<'
 }
 
 /// The innermost loop that lies around all of `users` and moves none of them, if several statements share the array.
-fn reused_depth(model: &Model<'_>, users: &[(usize, &Access<'_>)]) -> Option<usize> {
+fn reused_depth(model: &Model<'_>, users: &[(StatementId, &Access<'_>)]) -> Option<usize> {
     let first = &model.statements[users[0].0];
     let is_around = |depth: usize, statement: &Statement<'_>| {
         depth < statement.depth() && statement.position[..=depth] == first.position[..=depth]
     };
     let is_reused = |depth: &usize| {
         users.iter().all(|&(index, access)| {
-            let is_fixed = |subscripts: &Vec<Linear>| {
+            let is_fixed = |subscripts: &[Linear]| {
                 !subscripts
                     .iter()
                     .any(|subscript| subscript.mentions(&|var| matches!(var, Var::Dim(dim) if dim as usize <= *depth)))
             };
             is_around(*depth, &model.statements[index])
                 && (access.certain || !access.writes)
-                && access.subscripts.as_ref().is_some_and(is_fixed)
+                && access.subscripts.affine().is_some_and(is_fixed)
         })
     };
     let is_shared = users.iter().any(|&(index, _)| index != users[0].0);
@@ -80,7 +87,7 @@ fn reused_depth(model: &Model<'_>, users: &[(usize, &Access<'_>)]) -> Option<usi
 /// For each element, the counters down to `depth` at its last write; `None` if a value passes between iterations.
 fn last_writes<'ir>(
     model: &Model<'ir>,
-    users: &[(usize, &Access<'ir>)],
+    users: &[(StatementId, &Access<'ir>)],
     depth: usize,
     budget: &Budget,
 ) -> Result<Option<Map>> {
@@ -127,7 +134,7 @@ struct Copies<'a, 'ir> {
 }
 
 impl<'ir> Copies<'_, 'ir> {
-    fn redirect(&self, users: &[(usize, &Access<'ir>)], extents: &[i64], last_writes: Map, b: &mut Builder<'ir>) {
+    fn redirect(&self, users: &[(StatementId, &Access<'ir>)], extents: &[i64], last_writes: Map, b: &mut Builder<'ir>) {
         let (context, block) = (b.context(), self.model.nest.statements.block());
         let map = |dimensions: usize, results: &[Linear]| {
             affine_map::write(context, dimensions, self.model.parameters.len(), results)
@@ -137,7 +144,7 @@ impl<'ir> Copies<'_, 'ir> {
         let copies = b.at(Position::start(block), |b| poly::temporary(b, map(0, &extents), ty));
         for &(index, access) in users {
             let subscripts =
-                [&[Linear::dim(self.depth) - self.low], access.subscripts.as_deref().unwrap_or_default()].concat();
+                [&[Linear::dim(self.depth) - self.low], access.subscripts.affine().unwrap_or_default()].concat();
             b.set_operand(access.op, access.writes.into(), copies);
             b.set_attr(access.op, "subscripts", Some(map(self.model.statements[index].depth(), &subscripts).to_attr()));
         }

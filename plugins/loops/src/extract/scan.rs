@@ -316,7 +316,11 @@ impl<'ir> Scanner<'ir> {
                 }
                 let subscripts = match touch.map {
                     Some(map) => self.functions.map(map, &touch.operands),
-                    None => touch.operands.iter().map(|&operand| self.functions.of(operand)).collect(),
+                    None => {
+                        // Each is read, so that those which are affine stay so beside one that is not.
+                        let each: Vec<_> = touch.operands.iter().map(|&operand| self.functions.of(operand)).collect();
+                        each.into_iter().collect()
+                    }
                 };
                 let is_short = |all: &Vec<Linear>| all.iter().map(Linear::length).sum::<usize>() <= MOST_TERMS / 2;
                 match subscripts.filter(is_short) {

@@ -8,7 +8,7 @@ use skewer_poly as poly;
 use skewer_upstream::{arith, memref, scf};
 
 use crate::linear::Linear;
-use crate::{affine_map, constraints, machine};
+use crate::{affine_map, constraints};
 
 /// The most work, in simple operations, that may be done in vain.
 const MOST_WASTED: u64 = 80;
@@ -32,7 +32,8 @@ pub fn flatten<'ir>(body: Block<'ir>, domain: &[Vec<Linear>], b: &mut Builder<'i
         let may_run =
             |&op: &Op<'ir>| if op.is::<poly::Load>() { is_there(op) } else { op.is::<poly::Apply>() || op.is_pure() };
         let is_harmless = |arm: &Arm<'ir>| {
-            arm.work.iter().all(may_run) && arm.work.iter().map(|&op| machine::cost_of(op)).sum::<u64>() <= MOST_WASTED
+            arm.work.iter().all(may_run)
+                && arm.work.iter().map(|&op| crate::model::cost_of(op)).sum::<u64>() <= MOST_WASTED
         };
         let stored = |arm: &Arm<'ir>| arm.stores.iter().map(|&store| element(store)).collect::<Vec<_>>();
         let is_number = |value: &Value<'ir>| value.ty().bits().is_some();

@@ -38,7 +38,7 @@ pub fn write<'ir>(ops: &[Op<'ir>], draft: Draft<'ir>, b: &mut Builder<'ir>) -> R
         depth: 0,
         copies: FxHashMap::default(),
         block: None,
-        ranges: Vec::new(),
+        ranges: privatize::Ranges::new(),
     };
     let order = b.build_block(nest.statements, &[], |b, _| writer.statements(b));
     Schedule::plain(original_order(&order)).write(nest.schedule, b);

@@ -22,11 +22,13 @@ impl Dependences {
 impl<'ir> Model<'ir> {
     /// From the instances of `statement` to the elements that `access` may touch.
     pub fn footprint(&self, statement: &Statement<'ir>, access: &Access<'ir>, budget: &Budget) -> Result<Map> {
-        let rank = self.arrays[access.array].ty().shape().map_or(0, |shape| shape.len());
+        let rank = self.arrays[access.array].strides.len();
         let tuple = statement.space().range.clone().unwrap_or_else(|| Tuple::anonymous(0));
-        let space = Space::map(self.parameters.clone(), tuple, Tuple::named(&format!("A{}", access.array), rank));
+        let space =
+            Space::map(self.parameters.clone(), tuple, Tuple::named(&format!("A{}", access.array.index()), rank));
         let mut map = BasicMap::universe(space.clone());
-        for (dimension, subscript) in access.subscripts.iter().flatten().enumerate() {
+        for (dimension, subscript) in access.subscripts.each().enumerate() {
+            let Some(subscript) = subscript else { continue };
             let mut row = constraints::row_of(subscript, &mut map);
             row[space.out_column(dimension)] = Int::new(-1);
             map.add_equality(&row);
@@ -44,7 +46,7 @@ impl<'ir> Model<'ir> {
                     (other.array, other.writes, other.certain, &other.subscripts)
                         == (access.array, access.writes, access.certain, &access.subscripts)
                 };
-                if !self.is_written(access.array) || statement.accesses[..index].iter().any(is_twin) {
+                if !self.arrays[access.array].is_written || statement.accesses[..index].iter().any(is_twin) {
                     continue;
                 }
                 let list = match (access.writes, access.certain) {

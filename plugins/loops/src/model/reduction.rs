@@ -12,6 +12,7 @@ pub struct Reduction<'ir> {
 }
 
 /// `element = element op term`, which may be stored in further places too.
+#[derive(Clone)]
 pub struct Fold<'ir> {
     pub load: Op<'ir>,
     op: Op<'ir>,
@@ -42,7 +43,7 @@ impl<'ir> Reduction<'ir> {
         let is_for_terms =
             |op: &Op<'ir>| op.result_count() > 0 && folds.iter().all(|fold| ![fold.load, fold.op].contains(op));
         let ops = statement.body.ops().filter(is_for_terms).collect();
-        (!folds.is_empty() && statement.is_plain()).then_some(Self { folds, ops })
+        (!folds.is_empty() && statement.is_plain).then_some(Self { folds, ops })
     }
 
     /// Whether the terms read nothing from the arrays that `statement` writes.
@@ -52,7 +53,7 @@ impl<'ir> Reduction<'ir> {
 }
 
 fn never_meet(one: &Access<'_>, other: &Access<'_>) -> bool {
-    let mut pairs = one.subscripts.iter().flatten().zip(other.subscripts.iter().flatten());
+    let mut pairs = one.subscripts.each().zip(other.subscripts.each()).filter_map(|(one, other)| one.zip(other));
     one.array != other.array || pairs.any(|(one, other)| (one - other).as_constant().is_some_and(|gap| gap != 0))
 }
 
@@ -64,9 +65,7 @@ impl<'ir> Fold<'ir> {
             .operand(0)
             .defining_op()
             .filter(|op| op.block() == Some(statement.body) && op.operand_count() == 2)?;
-        let is_reread = |access: &&Access<'ir>| {
-            !access.writes && access.array == stores[0].array && access.subscripts == stores[0].subscripts
-        };
+        let is_reread = |access: &&Access<'ir>| !access.writes && access.is_same_element(stores[0]);
         let mut rereads = statement.accesses.iter().filter(is_reread);
         let load = rereads.next().filter(|_| rereads.next().is_none())?.op;
         let term = op.operand(1 - op.operands().position(|operand| operand == load.result(0))?);

@@ -1,7 +1,7 @@
 //! A schedule tree with tiling and vector annotations, and its form as `poly` ops.
 
-use skewer_framework::{Attr, Builder, Failed, Op, Region, match_op};
-use skewer_poly::{self as poly, NodeKind, Order, Tiling};
+use skewer_framework::{Attr, Builder, Failed, Op, Region, Value, match_op};
+use skewer_poly::{self as poly, NodeKind, Order, Parallelism, Tiling};
 use skewer_polyhedral::{Band, Branch, LoopType, Member, Node, Set, Space, UnionPwAff, UnionSet};
 
 /// Starts the name of a mark that stands for an annotation; its index follows.
@@ -15,15 +15,22 @@ const LOOP_TYPES: [(&str, LoopType); 4] = [
 
 /// The engine knows nothing of annotations: each is a mark in `root`, which it passes through to the loops.
 #[derive(Clone, Default)]
-pub struct Schedule {
+pub struct Schedule<'ir> {
     pub root: Node,
-    pub annotations: Vec<Annotation>,
+    pub annotations: Vec<Annotation<'ir>>,
+    /// Where this is false, the nest's original runs.
+    pub condition: Option<Value<'ir>>,
 }
 
 #[derive(Clone)]
-pub enum Annotation {
+pub enum Annotation<'ir> {
     Tile(Tile),
     Vectorize(u32),
+    Group(Group),
+    /// Stands above a sequence, of whose branches only the one with this number runs. The engine writes them all.
+    Versions(Option<Value<'ir>>),
+    /// Stands at the top of each of those branches.
+    Version(Version),
 }
 
 /// See [`poly::Tile`].
@@ -33,7 +40,39 @@ pub struct Tile {
     pub members: Vec<Member>,
     pub sizes: Vec<i64>,
     pub parallel: usize,
-    pub threshold: u64,
+    pub threshold: Option<u64>,
+    pub grains: Vec<i64>,
+    pub in_place: Vec<bool>,
+}
+
+impl Tile {
+    pub fn new(tiling: Tiling, members: Vec<Member>, sizes: Vec<i64>) -> Self {
+        let (grains, in_place) = (vec![1; sizes.len()], vec![false; sizes.len()]);
+        Self { tiling, members, sizes, parallel: 1, threshold: None, grains, in_place }
+    }
+}
+
+/// See [`poly::Group`].
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub statement: String,
+    pub parallelism: Parallelism,
+    pub obstacle: Option<[String; 2]>,
+    pub transposed: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Version {
+    /// The annotation that has the number which runs.
+    pub choice: usize,
+    pub number: usize,
+    pub count: usize,
+}
+
+/// The versions below an [`Annotation::Versions`].
+pub(super) fn branches_of(node: &Node) -> &[Branch] {
+    let Node::Sequence(branches) = node else { unreachable!("versions stand in a sequence") };
+    branches
 }
 
 /// The tree of statements with these spaces and positions.
@@ -61,9 +100,21 @@ pub fn original_order(statements: &[(Space, Vec<i64>)]) -> Node {
     level(statements.iter().collect(), 0)
 }
 
-impl Schedule {
+impl<'ir> Schedule<'ir> {
     pub fn plain(root: Node) -> Self {
-        Self { root, annotations: Vec::new() }
+        Self { root, ..Self::default() }
+    }
+
+    /// Puts `versions` under one choice. Also returns the index of the annotation that says which runs.
+    pub fn versions(&mut self, chosen: Option<Value<'ir>>, versions: Vec<Branch>) -> (Node, usize) {
+        let count = versions.len();
+        let choice = self.annotations.len() + count;
+        let mark = |(number, Branch { filter, node })| Branch {
+            filter,
+            node: self.annotate(Annotation::Version(Version { choice, number, count }), node),
+        };
+        let branches = versions.into_iter().enumerate().map(mark).collect();
+        (self.annotate(Annotation::Versions(chosen), Node::Sequence(branches)), choice)
     }
 
     /// A sequence, unless there is nothing to order.
@@ -75,30 +126,38 @@ impl Schedule {
         }
     }
 
-    pub fn annotate(&mut self, annotation: Annotation, child: Node) -> Node {
+    pub fn annotate(&mut self, annotation: Annotation<'ir>, child: Node) -> Node {
         self.annotations.push(annotation);
         Node::mark(&format!("{ANNOTATED}{}", self.annotations.len() - 1), child)
     }
 
-    pub fn annotation(&self, mark: &str) -> Option<&Annotation> {
+    pub fn annotation(&self, mark: &str) -> Option<&Annotation<'ir>> {
         self.annotations.get(mark.strip_prefix(ANNOTATED)?.parse::<usize>().ok()?)
     }
 
-    pub fn read(region: Region<'_>) -> Result<Self, Failed> {
+    pub fn read(region: Region<'ir>) -> Result<Self, Failed> {
         let mut schedule = Self::default();
         schedule.root = schedule.read_child(region)?;
         Ok(schedule)
     }
 
-    fn read_child(&mut self, region: Region<'_>) -> Result<Node, Failed> {
+    fn read_filters(&mut self, region: Region<'ir>) -> Result<Vec<Branch>, Failed> {
+        let filters = region.blocks().flat_map(|block| block.ops()).filter_map(Op::cast::<poly::Node>);
+        let branch = |filter: poly::Node<'ir>| {
+            Ok(Branch { filter: parse(filter.op, filter.text)?, node: self.read_child(filter.child)? })
+        };
+        filters.map(branch).collect()
+    }
+
+    fn read_child(&mut self, region: Region<'ir>) -> Result<Node, Failed> {
         let Some(op) = region.entry().and_then(|block| block.first()) else { return Ok(Node::Leaf) };
         if let Some(branches) = op.cast::<poly::Branches>() {
-            let filters = branches.filters.blocks().flat_map(|block| block.ops()).filter_map(Op::cast::<poly::Node>);
-            let branch = |filter: poly::Node<'_>| {
-                Ok(Branch { filter: parse(filter.op, filter.text)?, node: self.read_child(filter.child)? })
-            };
-            let filters = filters.map(branch).collect::<Result<Vec<Branch>, Failed>>()?;
+            let filters = self.read_filters(branches.filters)?;
             return Ok(if branches.order == Order::Set { Node::Set(filters) } else { Node::Sequence(filters) });
+        }
+        if let Some(versions) = op.cast::<poly::Versions>() {
+            let filters = self.read_filters(versions.filters)?;
+            return Ok(self.versions(Some(versions.number), filters).0);
         }
         let child = self.read_child(op.region(0))?;
         Ok(match_op!(op {
@@ -110,10 +169,11 @@ impl Schedule {
                 }
                 self.annotate(Annotation::Vectorize(vectorize.lanes), child)
             },
-            poly::Tile as tile => {
-                let (members, parallel) = (read_members(op, &tile.members)?, tile.parallel.unwrap_or(1) as usize);
-                let tile = Tile { tiling: tile.tiling, members, sizes: tile.sizes, parallel, threshold: tile.threshold.unwrap_or(0) };
-                self.annotate(Annotation::Tile(tile), child)
+            poly::Tile as tile => self.annotate(Annotation::Tile(read_tile(tile)?), child),
+            poly::Group as group => self.annotate(Annotation::Group(read_group(&group)), child),
+            poly::When as when => {
+                self.condition = Some(when.condition);
+                child
             },
             poly::Node as node => match node.kind {
                 NodeKind::Filter => Node::Filter(parse(op, node.text)?, child.into()),
@@ -127,28 +187,27 @@ impl Schedule {
     }
 
     /// Replaces what `region` holds.
-    pub fn write<'ir>(&self, region: Region<'ir>, b: &mut Builder<'ir>) {
+    pub fn write(&self, region: Region<'ir>, b: &mut Builder<'ir>) {
         region.blocks().for_each(|block| b.erase_block(block));
+        let region = match self.condition {
+            Some(condition) => b.build_block(region, &[], |b, _| poly::when(b, condition).child),
+            None => region,
+        };
         self.write_child(&self.root, region, b);
     }
 
-    fn write_child<'ir>(&self, node: &Node, region: Region<'ir>, b: &mut Builder<'ir>) {
+    fn write_child(&self, node: &Node, region: Region<'ir>, b: &mut Builder<'ir>) {
         if !matches!(node, Node::Leaf) {
             b.build_block(region, &[], |b, _| self.write_node(node, b));
         }
     }
 
-    fn write_node<'ir>(&self, node: &Node, b: &mut Builder<'ir>) {
+    fn write_node(&self, node: &Node, b: &mut Builder<'ir>) {
         let (region, child) = match node {
             Node::Leaf => return,
             Node::Sequence(branches) | Node::Set(branches) => {
                 let order = if matches!(node, Node::Set(_)) { Order::Set } else { Order::Sequence };
-                let filters = poly::branches(b, order).filters;
-                return b.build_block(filters, &[], |b, _| {
-                    for Branch { filter, node } in branches {
-                        self.write_child(node, poly::node(b, NodeKind::Filter, &UnionSet::to_string(filter)).child, b);
-                    }
-                });
+                return self.write_filters(branches, poly::branches(b, order).filters, b);
             }
             Node::Band(band, child) => (write_band(band, b), child),
             Node::Filter(set, child) => (poly::node(b, NodeKind::Filter, &set.to_string()).child, child),
@@ -157,17 +216,60 @@ impl Schedule {
             Node::Mark(name, child) => match self.annotation(name) {
                 None => (poly::node(b, NodeKind::Mark, name).child, child),
                 Some(Annotation::Vectorize(lanes)) => (poly::vectorize(b, *lanes).child, child),
-                Some(Annotation::Tile(tile)) => {
-                    let parallel =
-                        (tile.tiling == Tiling::Parallel && tile.parallel > 1).then_some(tile.parallel as u32);
-                    let (members, threshold) =
-                        (write_members(&tile.members, b), (tile.threshold > 0).then_some(tile.threshold));
-                    (poly::tile(b, tile.tiling, members, tile.sizes.clone(), parallel, threshold).child, child)
+                Some(Annotation::Tile(tile)) => (write_tile(tile, b), child),
+                Some(Annotation::Group(group)) => (write_group(group, b), child),
+                Some(Annotation::Version(_)) => return self.write_node(child, b),
+                Some(Annotation::Versions(number)) => {
+                    let filters = poly::versions(b, number.expect("the choice has been written")).filters;
+                    return self.write_filters(branches_of(child), filters, b);
                 }
             },
         };
         self.write_child(child, region, b);
     }
+
+    fn write_filters(&self, branches: &[Branch], region: Region<'ir>, b: &mut Builder<'ir>) {
+        b.build_block(region, &[], |b, _| {
+            for Branch { filter, node } in branches {
+                self.write_child(node, poly::node(b, NodeKind::Filter, &UnionSet::to_string(filter)).child, b);
+            }
+        });
+    }
+}
+
+fn read_tile(op: poly::Tile<'_>) -> Result<Tile, Failed> {
+    let plain = Tile::new(op.tiling, read_members(op.op, &op.members)?, op.sizes);
+    Ok(Tile {
+        parallel: op.parallel.unwrap_or(1) as usize,
+        threshold: op.threshold,
+        grains: op.grains.unwrap_or(plain.grains),
+        in_place: op.in_place.map_or(plain.in_place, |flags| flags.iter().map(|&flag| flag != 0).collect()),
+        ..plain
+    })
+}
+
+fn write_tile<'ir>(tile: &Tile, b: &mut Builder<'ir>) -> Region<'ir> {
+    let members = write_members(&tile.members, b);
+    let parallel = (tile.tiling == Tiling::Parallel && tile.parallel > 1).then_some(tile.parallel as u32);
+    let grains = tile.grains.iter().any(|&grain| grain > 1).then(|| tile.grains.clone());
+    let in_place = tile.in_place.contains(&true).then(|| tile.in_place.iter().map(|&flag| flag.into()).collect());
+    poly::tile(b, tile.tiling, members, tile.sizes.clone(), parallel, tile.threshold, grains, in_place).child
+}
+
+fn read_group(op: &poly::Group<'_>) -> Group {
+    let names = |names: &Vec<Attr<'_>>| [0, 1].map(|end| names[end].as_str().unwrap_or_default().to_owned());
+    Group {
+        statement: op.statement.into(),
+        parallelism: op.parallelism,
+        obstacle: op.obstacle.as_ref().map(names),
+        transposed: op.transposed.map(|access| access as usize),
+    }
+}
+
+fn write_group<'ir>(group: &Group, b: &mut Builder<'ir>) -> Region<'ir> {
+    let obstacle =
+        group.obstacle.as_ref().map(|names| names.iter().map(|name| b.context().string_attr(name)).collect());
+    poly::group(b, &group.statement, group.parallelism, obstacle, group.transposed.map(|access| access as u32)).child
 }
 
 fn parse<T: std::str::FromStr<Err = skewer_polyhedral::Error>>(op: Op<'_>, text: &str) -> Result<T, Failed> {

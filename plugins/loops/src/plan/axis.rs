@@ -1,23 +1,42 @@
 //! Band members as rows, and how dependences and accesses move along them.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use index_vec::IndexVec;
+use petgraph::Direction;
+use petgraph::algo::condensation;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_polyhedral::{BasicMap, Budget, Int, Matrix, Member, Result, UnionMap, row};
 
 use crate::linear::{Linear, Var};
-use crate::model::{Access, Model};
+use crate::model::{Access, Model, StatementId};
 
 /// A band member: for each statement, the row `[constant, parameters, coordinates]`. Empty for those outside the band.
 #[derive(Clone, PartialEq)]
-pub struct Axis(Vec<Vec<i64>>);
+pub struct Axis(IndexVec<StatementId, Vec<i64>>);
 
 impl Axis {
-    pub fn of(member: &Member, group: &[usize], model: &Model<'_>) -> Option<Self> {
-        let row = |index: usize| {
-            if group.contains(&index) { member.row(model.statements[index].space()) } else { Some(Vec::new()) }
-        };
-        (0..model.statements.len()).map(row).collect::<Option<_>>().map(Self)
+    pub fn of(member: &Member, group: &[StatementId], model: &Model<'_>) -> Option<Self> {
+        let mut rows = index_vec::index_vec![Vec::new(); model.statements.len()];
+        for &id in group {
+            rows[id] = member.row(model.statements[id].space())?;
+        }
+        Some(Self(rows))
     }
 
-    pub fn member(&self, group: &[usize], model: &Model<'_>) -> Member {
+    /// The source loop at `dim`.
+    pub fn coordinate(dim: usize, group: &[StatementId], model: &Model<'_>) -> Self {
+        let mut rows = index_vec::index_vec![Vec::new(); model.statements.len()];
+        for &id in group {
+            let space = model.statements[id].space();
+            rows[id] = (0..=space.n_vars()).map(|column| (column == space.out_column(dim)).into()).collect();
+        }
+        Self(rows)
+    }
+
+    pub fn member(&self, group: &[StatementId], model: &Model<'_>) -> Member {
         Member::from_rows(group.iter().map(|&index| (model.statements[index].space().clone(), self.0[index].clone())))
     }
 
@@ -31,24 +50,30 @@ impl Axis {
         )
     }
 
-    pub fn row(&self, statement: usize) -> &[i64] {
+    pub fn row(&self, statement: StatementId) -> &[i64] {
         &self.0[statement]
     }
 
-    pub fn coefficients(&self, statement: usize, model: &Model<'_>) -> &[i64] {
+    pub fn coefficients(&self, statement: StatementId, model: &Model<'_>) -> &[i64] {
         &self.0[statement][1 + model.parameters.len()..]
     }
 
     /// The step in the coordinates of `statement` that raises this axis and keeps all of `others`, if there is just one.
+    /// It also keeps the `fixed` combinations, which leaves out the loops of one iteration.
     pub fn direction<'a>(
         &self,
-        statement: usize,
+        statement: StatementId,
         others: impl Iterator<Item = &'a Axis>,
+        fixed: &[Vec<i64>],
         model: &Model<'_>,
     ) -> Option<Vec<i64>> {
-        let mut fixed = Matrix::new(model.statements[statement].depth());
-        others.for_each(|other| fixed.push(&row::from_i64(other.coefficients(statement, model))));
-        let basis = fixed.null_space();
+        let mut kept = Matrix::new(model.statements[statement].depth());
+        for coefficients in
+            others.map(|other| other.coefficients(statement, model)).chain(fixed.iter().map(Vec::as_slice))
+        {
+            kept.push(&row::from_i64(coefficients));
+        }
+        let basis = kept.null_space();
         let step: Vec<i64> =
             basis.rows().next().filter(|_| basis.len() == 1)?.iter().map(Int::to_i64).collect::<Option<_>>()?;
         let rise: i64 = step.iter().zip(self.coefficients(statement, model)).map(|(a, b)| a * b).sum();
@@ -56,43 +81,24 @@ impl Axis {
     }
 }
 
-/// How an access moves through memory from one iteration to the next.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Stride {
-    Still,
-    Forward,
-    Backward,
-    Far,
-}
-
 /// How each subscript of `access` changes with a step in `direction`, if that is the same everywhere.
 pub fn changes(access: &Access<'_>, direction: &[i64]) -> Option<Vec<i64>> {
-    let change = |subscript: &Linear| {
-        let moved = direction.iter().enumerate().filter(|(_, step)| **step != 0);
-        moved.map(|(dim, step)| Some(subscript.slope(Var::Dim(dim as u32))? * step)).sum::<Option<i64>>()
-    };
-    access.subscripts.as_ref()?.iter().map(change).collect()
+    function_changes(access.subscripts.affine()?, direction)
 }
 
-impl Stride {
-    /// From the change of each subscript.
-    pub fn of(changes: &[i64], rows_are_contiguous: bool) -> Stride {
-        match changes.split_last() {
-            None => Stride::Still,
-            Some((_, outer)) if outer.iter().any(|&change| change != 0) => Stride::Far,
-            Some((0, _)) => Stride::Still,
-            Some((1, _)) if rows_are_contiguous => Stride::Forward,
-            Some((-1, _)) if rows_are_contiguous => Stride::Backward,
-            Some(_) => Stride::Far,
-        }
-    }
+pub fn function_changes(functions: &[Linear], direction: &[i64]) -> Option<Vec<i64>> {
+    let change = |function: &Linear| {
+        let moved = direction.iter().enumerate().filter(|(_, step)| **step != 0);
+        moved.map(|(dim, step)| function.slope(Var::Dim(dim as u32))?.checked_mul(*step)).sum::<Option<i64>>()
+    };
+    functions.iter().map(change).collect()
 }
 
 /// A convex, non-empty part of the dependences between two statements.
 #[derive(Clone)]
 pub struct Edge {
-    pub source: usize,
-    pub sink: usize,
+    pub source: StatementId,
+    pub sink: StatementId,
     pairs: BasicMap,
 }
 
@@ -100,7 +106,7 @@ impl Edge {
     pub fn all(dependences: &UnionMap, model: &Model<'_>) -> Vec<Edge> {
         let mut edges = Vec::new();
         for map in dependences.maps() {
-            let index = |tuple: &Option<skewer_polyhedral::Tuple>| model.index_of(tuple.as_ref()?.name()?);
+            let index = |tuple: &Option<skewer_polyhedral::Tuple>| model.statement_named(tuple.as_ref()?.name()?);
             let (source, sink) =
                 index(&map.space().domain).zip(index(&map.space().range)).expect("dependences join statements");
             edges.extend(map.parts().iter().map(|part| Edge {
@@ -112,7 +118,8 @@ impl Edge {
         edges
     }
 
-    pub fn within(edges: &[Edge], group: &[usize]) -> Vec<Edge> {
+    pub fn within(edges: &[Edge], group: &[StatementId]) -> Vec<Edge> {
+        let group: FxHashSet<StatementId> = group.iter().copied().collect();
         edges.iter().filter(|edge| group.contains(&edge.source) && group.contains(&edge.sink)).cloned().collect()
     }
 
@@ -166,24 +173,27 @@ impl Edge {
 }
 
 /// The strongly connected parts of `group`, in an order that `edges` allow and otherwise in that of `group`.
-pub fn components(group: &[usize], edges: &[Edge]) -> Vec<Vec<usize>> {
-    let place =
-        |statement: usize| group.iter().position(|&member| member == statement).expect("edges stay within the group");
-    let mut reaches = vec![vec![false; group.len()]; group.len()];
-    (0..group.len()).for_each(|index| reaches[index][index] = true);
-    edges.iter().for_each(|edge| reaches[place(edge.source)][place(edge.sink)] = true);
-    for via in 0..group.len() {
-        let onward = reaches[via].clone();
-        for row in reaches.iter_mut().filter(|row| row[via]) {
-            row.iter_mut().zip(&onward).for_each(|(known, new)| *known |= new);
-        }
+pub fn components(group: &[StatementId], edges: &[Edge]) -> Vec<Vec<StatementId>> {
+    if group.len() == 1 {
+        return vec![group.to_vec()];
     }
-    let mut waiting: Vec<usize> = (0..group.len()).collect();
+    let mut graph = DiGraph::<usize, ()>::new();
+    let nodes: FxHashMap<StatementId, NodeIndex> =
+        group.iter().enumerate().map(|(at, &id)| (id, graph.add_node(at))).collect();
+    graph.extend_with_edges(edges.iter().map(|edge| (nodes[&edge.source], nodes[&edge.sink])));
+    let mut parts = condensation(graph, true);
+    parts.node_weights_mut().for_each(|places| places.sort_unstable());
+    let mut waiting: Vec<usize> =
+        parts.node_indices().map(|it| parts.neighbors_directed(it, Direction::Incoming).count()).collect();
+    let first_of = |part: NodeIndex| Reverse((parts[part][0], part));
+    let mut ready: BinaryHeap<_> = parts.externals(Direction::Incoming).map(first_of).collect();
     let mut ordered = Vec::new();
-    while let Some(&ready) =
-        waiting.iter().find(|&&one| waiting.iter().all(|&other| !reaches[other][one] || reaches[one][other]))
-    {
-        ordered.push(waiting.extract_if(.., |&mut other| reaches[other][ready]).map(|index| group[index]).collect());
+    while let Some(Reverse((_, part))) = ready.pop() {
+        ordered.push(parts[part].iter().map(|&at| group[at]).collect());
+        for next in parts.neighbors(part) {
+            waiting[next.index()] -= 1;
+            ready.extend((waiting[next.index()] == 0).then(|| first_of(next)));
+        }
     }
     ordered
 }

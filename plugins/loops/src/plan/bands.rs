@@ -4,7 +4,7 @@ use skewer_polyhedral::scheduler::{Constraints, Merge, Options, Shape};
 use skewer_polyhedral::{Budget, Map, Member, Node, Result, ScheduleTree, Space, UnionMap};
 
 use super::axis::Edge;
-use crate::model::Model;
+use crate::model::{Model, StatementId};
 
 pub fn find(model: &Model<'_>, (dependences, edges): (&UnionMap, &[Edge]), budget: &Budget) -> Result<ScheduleTree> {
     let mut constraints = Constraints::from_dependences(model.domain(), dependences.clone());
@@ -25,8 +25,8 @@ pub fn find(model: &Model<'_>, (dependences, edges): (&UnionMap, &[Edge]), budge
 /// The instances of one iteration, for each two statements that follow each other in a loop and share an array. Nothing
 /// else would keep them together, if they are on no dependence.
 fn neighbours<'a>(model: &'a Model<'_>, edges: &'a [Edge]) -> impl Iterator<Item = Map> + 'a {
-    let is_free = |index: usize| edges.iter().all(|edge| edge.source != index || edge.sink != index);
-    (1..model.statements.len()).filter(move |&index| is_free(index - 1) && is_free(index)).filter_map(|index| {
+    let is_free = |index: StatementId| edges.iter().all(|edge| edge.source != index || edge.sink != index);
+    model.statements.indices().skip(1).filter(move |&index| is_free(index - 1) && is_free(index)).filter_map(|index| {
         let (first, second) = (&model.statements[index - 1], &model.statements[index]);
         let (loops, space) = (first.depth(), first.space());
         let is_beside = loops > 0 && loops == second.depth() && first.position[..loops] == second.position[..loops];

@@ -1,219 +1,250 @@
-//! What the cost model knows of a group's main statement along each member of a band.
+//! What the planner knows of a group of statements along each member of a band.
 
-use rustc_hash::FxHashMap;
-use skewer_framework::Op;
-use skewer_polyhedral::{Budget, Int, Optimum, Result, row};
+use skewer_framework::Value;
+use skewer_polyhedral::Result;
 
-use super::axis::{Axis, Edge, Stride, changes};
-use crate::model::{Access, Model, Statement};
+use super::Planner;
+use super::axis::{Axis, changes};
+use super::estimate::{Footprint, footprints};
+use super::sizes::Extent;
+use super::work::Work;
+use crate::model::{Access, Array, ArrayId, Reduction, Statement, StatementId, Stride, element_bytes};
 
-/// What an extent that is known only at run time is taken to be.
-pub const GUESSED_EXTENT: i64 = 1024;
+/// A set of band members, by their places.
+pub type Mask = u64;
 
-/// For each coordinate of `statement`, how many values it takes, where the parameters do not decide that.
-pub fn extents(statement: &Statement<'_>, budget: &Budget) -> Result<Vec<Option<i64>>> {
-    let extent = |dim: usize| {
-        let mut widest = Some(1);
-        for part in statement.domain.parts() {
-            let counter = row::unit(part.width(), part.space().out_column(dim));
-            let span = match (part.minimize(&counter, budget)?, part.maximize(&counter, budget)?) {
-                (Optimum::Finite(low), Optimum::Finite(high)) => (high - low + Int::ONE).to_i64(),
-                (Optimum::Empty, _) => Some(1),
-                _ => None,
-            };
-            widest = widest.zip(span).map(|(widest, span)| widest.max(span));
-        }
-        Ok(widest)
-    };
-    (0..statement.depth()).map(extent).collect()
+pub fn bit(place: usize) -> Mask {
+    1 << place.min(63)
 }
 
-/// A member along which the main statement moves.
-pub struct Motion {
-    /// The member's place in the band.
-    pub axis: usize,
-    /// The statement's loop that it moves the most.
+/// How the main statement moves along a member.
+#[derive(Clone)]
+pub struct Movement {
+    /// The source loop that moves the most.
     pub dim: usize,
-    pub extent: Option<i64>,
-    /// Whether its loop would carry no dependence of the statement on itself if it were innermost.
+    pub direction: Vec<i64>,
+    pub extent: Extent,
+    pub is_coupled: bool,
+    /// Whether its loop may go innermost, and would there carry no dependence of the statement on itself.
     pub is_free: bool,
-    /// One for each of [`Profile::accesses`].
+}
+
+/// An element that each instance touches.
+pub struct Reference<'a, 'ir> {
+    pub access: &'a Access<'ir>,
+    pub bytes: i64,
+    pub reads: bool,
+    pub writes: bool,
+    /// For each member, and then each outer one, how the subscripts change; `None` where that is not constant.
+    pub changes: Vec<Option<Vec<i64>>>,
     pub strides: Vec<Stride>,
-    /// For each, whether it only skips a few elements, so that it stays within a cache line.
-    pub skips: Vec<bool>,
+    /// In elements, where the array's type says.
+    pub distances: Vec<Option<i64>>,
+    pub moves: Mask,
 }
 
-impl Motion {
-    pub fn length(&self) -> i64 {
-        self.extent.unwrap_or(GUESSED_EXTENT)
-    }
-
-    /// Whether some access reaches another cache line with each step.
-    pub fn jumps(&self) -> bool {
-        self.count(Stride::Far) > self.skips.iter().filter(|&&skips| skips).count()
-    }
-
-    pub fn count(&self, stride: Stride) -> usize {
-        self.strides.iter().filter(|&&own| own == stride).count()
-    }
-}
-
-pub struct Profile<'model, 'ir> {
-    pub statement: &'model Statement<'ir>,
-    /// Each place that is touched, once; as a write if it is written.
-    pub accesses: Vec<&'model Access<'ir>>,
-    pub motions: Vec<Motion>,
-    /// The size of the widest value, which decides how many lanes a vector has.
-    pub widest_bytes: i64,
-    /// Whether the members that accumulate may move past the others that carry dependences.
-    pub may_sink_reductions: bool,
-    pub is_permutable: bool,
-    /// The last member that must keep its place, even if the statement does not move along it.
-    last_pinned: Option<usize>,
+pub struct Profile<'a, 'ir> {
+    /// The statement with the most work.
+    pub main: StatementId,
+    pub statement: &'a Statement<'ir>,
+    /// The statements that move as the main one does, which the rest of the profile describes together.
+    pub alike: Vec<StatementId>,
+    /// For each member, and then each outer one; `None` if the statement does not move along it.
+    pub movements: Vec<Option<Movement>>,
+    /// How many members the band has, and how many of those lead that may be permuted and cut.
+    pub members: usize,
+    pub permutable: usize,
+    /// For each member, whether no dependence of the group moves along it.
+    pub is_parallel: Vec<bool>,
+    pub references: Vec<Reference<'a, 'ir>>,
+    pub footprints: Vec<Footprint>,
+    pub work: Work,
+    /// The share of the box of all extents that has instances.
+    pub density: f64,
+    pub lanes: i64,
+    pub is_plain: bool,
     /// Whether the statement has its innermost loop to itself, and folds terms in an order that does not matter.
     pub may_regroup: bool,
 }
 
-impl<'model, 'ir> Profile<'model, 'ir> {
-    pub fn of(
-        (index, extents): (usize, &[Option<i64>]),
-        (outer, axes): (&[Axis], &[Axis]),
-        edges: &[Edge],
-        model: &'model Model<'ir>,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let statement = &model.statements[index];
-        let mut accesses: Vec<&Access> = Vec::new();
-        for access in statement.accesses.iter().filter(|access| access.writes).chain(&statement.accesses) {
-            if !accesses.iter().any(|known| known.array == access.array && known.subscripts == access.subscripts) {
-                accesses.push(access);
-            }
-        }
-        let own_edges = Edge::within(edges, &[index]);
-        let mut motions = Vec::new();
-        for (place, axis) in axes.iter().enumerate() {
-            let others = axes.iter().enumerate().filter(|(other, _)| *other != place).map(|(_, other)| other);
-            let Some(direction) = axis.direction(index, outer.iter().chain(others.clone()), model) else { continue };
-            let dim = direction.iter().position(|&step| step != 0).unwrap_or_default();
-            let is_free = Edge::level(&own_edges, others, budget)?.is_empty();
-            let movement = |access: &&Access<'ir>| {
-                changes(access, &direction).map_or((Stride::Far, false), |changes| {
-                    (
-                        Stride::of(&changes, model.has_unit_stride(access.array)),
-                        model.skip(access.array, &changes).is_some(),
-                    )
-                })
+/// A band, and what is known of its members.
+#[derive(Clone, Copy)]
+pub struct Members<'a> {
+    pub axes: &'a [Axis],
+    pub outer: &'a [Axis],
+    /// The first `permutable` may be permuted and cut. If there are more, only those that are parallel may move.
+    pub permutable: usize,
+    pub is_parallel: &'a [bool],
+}
+
+impl<'a, 'ir> Planner<'a, 'ir> {
+    /// `is_free` says whether the member at a place carries no dependence of a statement, if it goes innermost.
+    /// The `transposed` access of the main statement is taken to read a transposed copy.
+    pub(super) fn profile(
+        &self,
+        group: &[StatementId],
+        members: Members<'_>,
+        transposed: Option<usize>,
+        mut is_free: impl FnMut(StatementId, usize) -> Result<bool>,
+    ) -> Result<Profile<'a, 'ir>> {
+        let (model, main) = (self.model, self.main_statement(group));
+        let (statement, shape) = (&model.statements[main], &self.shapes.of[main]);
+        let all: Vec<&Axis> = members.axes.iter().chain(members.outer).collect();
+        let mut movements = Vec::new();
+        for (place, axis) in all.iter().enumerate() {
+            let others = all.iter().enumerate().filter(|(other, _)| *other != place).map(|(_, other)| *other);
+            let direction = axis.direction(main, others, &shape.fixed, model);
+            let dim = direction.iter().flatten().position(|&step| step != 0);
+            let (Some(direction), Some(dim)) = (direction, dim) else {
+                movements.push(None);
+                continue;
             };
-            let (strides, skips) = accesses.iter().map(movement).unzip();
-            motions.push(Motion { axis: place, dim, extent: extents[dim], is_free, strides, skips });
+            let may_move =
+                members.is_parallel.get(place).is_some_and(|&it| it || members.permutable == members.axes.len());
+            let is_free = may_move && is_free(main, place)?;
+            let (extent, is_coupled) = (shape.extents[dim], shape.is_coupled[dim]);
+            movements.push(Some(Movement { dim, direction, extent, is_coupled, is_free }));
         }
-        let widest_bytes = statement.widest_bytes();
-        Ok(Self {
+
+        let is_alike = |&id: &StatementId| {
+            let same_scale = |(one, other): (&Extent, &Extent)| match (one.known(), other.known()) {
+                (Some(one), Some(other)) => one <= 2 * other && other <= 2 * one,
+                (one, other) => one == other,
+            };
+            model.statements[id].depth() == statement.depth()
+                && all.iter().all(|axis| axis.coefficients(id, model) == axis.coefficients(main, model))
+                && self.shapes.of[id].extents.iter().zip(&shape.extents).all(same_scale)
+        };
+        let alike: Vec<StatementId> = group.iter().copied().filter(is_alike).collect();
+        // Statements with one position are pieces of one original.
+        let is_piece = |id: &&StatementId| model.statements[**id].position == statement.position;
+        let density: f64 = alike.iter().filter(is_piece).map(|&id| self.shapes.of[id].density).sum();
+        let mut distinct: Vec<&Statement> = alike.iter().map(|&id| &model.statements[id]).collect();
+        distinct.dedup_by_key(|statement| &statement.position);
+        let copied = transposed.map(|access| &statement.accesses[access]);
+        let references = self.references(&distinct, &movements, copied);
+        let is_deep = |&&id: &&StatementId| model.statements[id].depth() >= statement.depth();
+        Ok(Profile {
+            main,
             statement,
-            accesses,
-            motions,
-            widest_bytes,
-            may_sink_reductions: true,
-            is_permutable: true,
-            last_pinned: None,
-            may_regroup: false,
+            work: Work::of(&distinct, &movements, &self.settings),
+            alike,
+            movements,
+            members: members.axes.len(),
+            permutable: members.permutable,
+            is_parallel: members.is_parallel.to_vec(),
+            footprints: footprints(&references),
+            references,
+            density: density.min(1.0),
+            lanes: statement.lanes(self.settings.machine.vector_bytes),
+            is_plain: statement.is_plain,
+            may_regroup: group.iter().filter(is_deep).count() == 1
+                && Reduction::of(statement, self.settings.fast_math).is_some(),
         })
     }
 
-    /// Lets only the `movable` members change their order.
-    pub fn restrict(&mut self, movable: &[bool]) {
-        self.motions.iter_mut().for_each(|motion| motion.is_free &= movable[motion.axis]);
-        let accumulates =
-            |axis: usize| self.motions.iter().any(|motion| motion.axis == axis && self.accumulates(motion));
-        self.may_sink_reductions = (0..movable.len()).all(|axis| movable[axis] || accumulates(axis));
-        self.is_permutable = !movable.contains(&false);
-        self.last_pinned = movable.iter().rposition(|&movable| !movable);
+    fn references(
+        &self,
+        statements: &[&'a Statement<'ir>],
+        movements: &[Option<Movement>],
+        transposed: Option<&Access<'ir>>,
+    ) -> Vec<Reference<'a, 'ir>> {
+        let mut references: Vec<Reference> = Vec::new();
+        for access in statements.iter().flat_map(|statement| &statement.accesses) {
+            if let Some(known) = references.iter_mut().find(|known| known.access.is_same_element(access)) {
+                known.writes |= access.writes;
+                continue;
+            }
+            let array = &self.model.arrays[access.array];
+            let copy = transposed.filter(|it| it.op == access.op).map(|_| transposed_layout(array.value));
+            let change = |movement: &Option<Movement>| {
+                let Some(movement) = movement else { return Some(vec![0; array.strides.len()]) };
+                let mut changes = changes(access, &movement.direction)?;
+                if copy.is_some() {
+                    changes.reverse();
+                }
+                Some(changes)
+            };
+            let (changes, array): (Vec<Option<Vec<i64>>>, _) =
+                (movements.iter().map(change).collect(), copy.as_ref().unwrap_or(array));
+            let strides: Vec<Stride> =
+                changes.iter().map(|it| it.as_ref().map_or(Stride::Far, |it| array.stride(it))).collect();
+            references.push(Reference {
+                access,
+                bytes: element_bytes(array.value).unwrap_or(8),
+                reads: !access.writes,
+                writes: access.writes,
+                distances: changes.iter().map(|it| array.distance(it.as_ref()?)).collect(),
+                moves: (0..strides.len())
+                    .filter(|&place| strides[place] != Stride::Still)
+                    .fold(0, |all, it| all | bit(it)),
+                strides,
+                changes,
+            });
+        }
+        references
+    }
+}
+
+fn transposed_layout(value: Value<'_>) -> Array<'_> {
+    Array { value, strides: vec![value.ty().shape().and_then(|shape| shape[0]), Some(1)], is_written: true }
+}
+
+impl Profile<'_, '_> {
+    /// The members along which the main statement moves, with their places.
+    pub fn loops(&self) -> impl DoubleEndedIterator<Item = (usize, &Movement)> {
+        self.movements[..self.members].iter().enumerate().filter_map(|(place, it)| Some((place, it.as_ref()?)))
     }
 
-    /// Whether the statement updates one element again and again along `motion`.
-    pub fn accumulates(&self, motion: &Motion) -> bool {
-        !motion.is_free
-            && self
-                .accesses
-                .iter()
-                .zip(&motion.strides)
-                .any(|(access, &stride)| access.writes && stride == Stride::Still)
+    pub fn extent(&self, place: usize) -> Extent {
+        self.movements[place].as_ref().map_or(Extent::Known(1), |movement| movement.extent)
     }
 
-    /// Whether `motion` is the band's last member but for the free ones, and carries a chain that is no accumulation.
-    pub fn recurs_along_rows(&self, motion: &Motion) -> bool {
-        let is_last = self.motions.iter().all(|other| other.axis <= motion.axis || other.is_free);
-        is_last
-            && Some(motion.axis) >= self.last_pinned
-            && !motion.is_free
-            && !self.accumulates(motion)
-            && motion.count(Stride::Far) < motion.strides.len()
+    pub fn is_free(&self, place: usize) -> bool {
+        self.movements[place].as_ref().is_none_or(|movement| movement.is_free)
     }
 
-    /// What it costs to make `motion` the innermost loop.
-    pub fn awkwardness(&self, motion: &Motion) -> usize {
-        let cost = |at: usize| match motion.strides[at] {
-            Stride::Still | Stride::Forward => 0,
-            Stride::Backward => 1,
-            Stride::Far if self.accesses[at].writes => 6,
-            Stride::Far if motion.skips[at] => 1,
-            Stride::Far => 4,
+    pub fn is_coupled(&self, place: usize) -> bool {
+        self.movements[place].as_ref().is_some_and(|movement| movement.is_coupled)
+    }
+
+    pub fn is_permutable(&self) -> bool {
+        self.permutable == self.members
+    }
+
+    pub fn may_move(&self, place: usize) -> bool {
+        self.is_parallel[place] || self.is_permutable()
+    }
+
+    /// Whether the main statement updates one element again and again along the member.
+    pub fn accumulates(&self, place: usize) -> bool {
+        let stays = |it: &Reference<'_, '_>| {
+            it.writes && it.strides[place] == Stride::Still && self.statement.writes_to(it.access.array)
         };
-        (0..self.accesses.len()).map(cost).sum::<usize>() + if motion.length() < 8 { 5 } else { 0 }
+        !self.is_free(place) && self.references.iter().any(stays)
     }
 
-    /// How many accesses a vector along `motion` must make lane by lane.
-    pub fn gathers(&self, motion: &Motion) -> usize {
-        let is_shuffled = |at: &usize| motion.skips[*at] && !self.accesses[*at].writes;
-        motion.count(Stride::Far) - (0..self.accesses.len()).filter(is_shuffled).count()
-    }
-
-    /// Whether an instance's arithmetic takes so long that one which waits for the last leaves the processor idle.
-    pub fn is_slow(&self) -> bool {
-        let is_float =
-            |op: &Op<'ir>| self.statement.access(*op).is_none() && op.results().any(|result| result.ty().is_float());
-        self.statement.body.ops().filter(is_float).map(crate::machine::cost_of).sum::<u64>() >= 3
+    /// How many accesses reach another cache line with each step along the member.
+    pub fn far_count(&self, place: usize) -> usize {
+        let is_far = |it: &&Reference<'_, '_>| it.changes[place].is_some() && it.strides[place] == Stride::Far;
+        self.references.iter().filter(is_far).count()
     }
 
     /// How many reads move along `along` and stay still along `across`, so that a register can serve several iterations.
-    pub fn shared_reads(&self, along: &Motion, across: &Motion) -> i64 {
-        let is_shared = |&index: &usize| {
-            !self.accesses[index].writes
-                && along.strides[index] != Stride::Still
-                && across.strides[index] == Stride::Still
-        };
-        (0..self.accesses.len()).filter(is_shared).count() as i64
+    pub fn shared_reads(&self, along: usize, across: usize) -> i64 {
+        let is_shared = |it: &&Reference<'_, '_>| !it.writes && it.moves & (bit(along) | bit(across)) == bit(along);
+        self.references.iter().filter(is_shared).count() as i64
     }
 
-    /// The cost of an instance without its loads and stores.
-    pub fn arithmetic(&self) -> usize {
-        self.statement.cost as usize - self.statement.accesses.len()
-    }
-
-    /// The ops whose results change along both motions, so that packing cannot take them out of a register tile.
-    pub fn joint_arithmetic(&self, along: &Motion, across: &Motion) -> Vec<Op<'ir>> {
-        let (mut changes, mut joint) = (FxHashMap::default(), Vec::new());
-        for op in self.statement.body.ops() {
-            let is_same = |own: &Access<'ir>| {
-                self.accesses.iter().position(|known| known.array == own.array && known.subscripts == own.subscripts)
-            };
-            let moves = match self.statement.access(op).and_then(is_same) {
-                Some(at) => [along, across].map(|motion| motion.strides[at] != Stride::Still),
-                None => [0, 1].map(|side| {
-                    op.operands().any(|operand| changes.get(&operand).is_some_and(|moves: &[bool; 2]| moves[side]))
-                }),
-            };
-            changes.extend(op.results().map(|result| (result, moves)));
-            joint.extend((moves == [true; 2] && self.statement.access(op).is_none()).then_some(op));
-        }
-        joint
+    pub fn write_count(&self) -> i64 {
+        self.references.iter().filter(|reference| reference.writes).count().max(1) as i64
     }
 
     /// The bytes that an instance adds to the footprint of a sweep.
-    pub fn bytes_per_point(&self, model: &Model<'_>) -> i64 {
-        let mut arrays: Vec<usize> = self.accesses.iter().map(|access| access.array).collect();
+    pub fn bytes_per_point(&self) -> i64 {
+        let mut arrays: Vec<(ArrayId, i64)> = self.references.iter().map(|it| (it.access.array, it.bytes)).collect();
         arrays.sort_unstable();
         arrays.dedup();
-        arrays.into_iter().map(|array| crate::model::element_bytes(model.arrays[array]).unwrap_or(8)).sum()
+        arrays.into_iter().map(|(_, bytes)| bytes).sum::<i64>().max(1)
     }
 }

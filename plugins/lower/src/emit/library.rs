@@ -76,6 +76,13 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// Heap memory: the pointer to free, and the first aligned byte.
     pub fn allocate(&self, size: Value<'ir>, alignment: u64) -> (Value<'ir>, Value<'ir>) {
+        let (allocated, aligned) = self.try_allocate(size, alignment);
+        self.require(self.icmp_zero(IntPredicate::Ne, self.as_integer(allocated)), "out of memory");
+        (allocated, aligned)
+    }
+
+    /// As [`allocate`](Self::allocate), but with no memory both pointers are null.
+    pub fn try_allocate(&self, size: Value<'ir>, alignment: u64) -> (Value<'ir>, Value<'ir>) {
         // A negative size stays huge with the padding added, so that malloc refuses it.
         let size = if self.known(size).is_some_and(|size| size >= 0) {
             size
@@ -85,7 +92,6 @@ impl<'ir> Emitter<'_, 'ir> {
         let padded = self.add(size, self.index(alignment as i64));
         let allocated = self.call_library("malloc", &[padded], &[self.types.ptr])[0];
         let address = self.as_integer(allocated);
-        self.require(self.icmp_zero(IntPredicate::Ne, address), "out of memory");
         let padding = self.int_op_by(IntOp::And, self.sub(self.index(0), address), alignment as i64 - 1);
         (allocated, self.ptr_add(allocated, padding))
     }

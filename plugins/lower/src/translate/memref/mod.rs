@@ -166,6 +166,9 @@ impl<'ir> Translator<'_, 'ir> {
         let bytes = self.extent_in_bytes(&buffer, buffer.strides == dense.strides, element.size);
         let wanted = element.alignment.max(allocate.alignment.unwrap_or(1) as u64);
         let (allocated, aligned) = match allocate.kind {
+            memref::AllocOp::Alloc if op.attr("skewer.may_fail").is_some() => {
+                self.try_allocate(bytes, wanted.max(BUFFER_ALIGNMENT))
+            }
             memref::AllocOp::Alloc => self.allocate(bytes, wanted.max(BUFFER_ALIGNMENT)),
             memref::AllocOp::Alloca => {
                 let address = self.stack_memory(op, bytes, wanted.max(STACK_ALIGNMENT));
