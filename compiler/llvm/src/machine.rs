@@ -35,7 +35,9 @@ impl Machine {
         });
         let (cpu, features) = match options.cpu {
             "native" => {
-                (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
+                // LLVM would shuffle short vectors with SSE4a's `insertq`, which takes a hundred cycles beside AVX.
+                let features = TargetMachine::get_host_cpu_features().to_string().replace("+sse4a", "-sse4a");
+                (TargetMachine::get_host_cpu_name().to_string(), features)
             }
             named => (named.into(), String::new()),
         };

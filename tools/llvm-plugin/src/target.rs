@@ -28,6 +28,13 @@ impl Inheritance {
 
     pub fn give_to(self, function: FunctionValue<'_>) {
         self.0.into_iter().flatten().for_each(|attribute| function.add_attribute(AttributeLoc::Function, attribute));
+        // LLVM would shuffle short vectors with SSE4a's `insertq`, which takes a hundred cycles beside AVX.
+        let features = setting(function, "target-features");
+        if lists(&features, "sse4a") && lists(&features, "avx2") {
+            let context = function.get_type().get_context();
+            let without = context.create_string_attribute("target-features", &format!("{features},-sse4a"));
+            function.add_attribute(AttributeLoc::Function, without);
+        }
     }
 }
 
