@@ -90,9 +90,6 @@ impl Patience {
         let now = now();
         if self.deadline == 0 {
             self.deadline = now.saturating_add(limit);
-        } else if !self.yielding {
-            // Linux may have queued the thread that we wait for on this very CPU, even while another idles.
-            kernel::yield_cpu();
         }
         now < self.deadline
     }
