@@ -132,9 +132,7 @@ fn judge_body<'ir>(nest: &Structured<'ir>, old: Value<'ir>) -> Result<Option<Ter
     if is_understood(nest, supports, old) {
         return Ok(None);
     }
-    let walk = |element: Value<'ir>| (nest.maps[element.index()], nest.op.operand(element.index()).ty().encoding());
-    let are_aligned = sparse.iter().all(|&element| walk(element) == walk(sparse[0]));
-    let term = Term::find(nest, &sparse, old).filter(|_| are_aligned);
+    let term = Term::find(nest, &sparse, old).filter(|_| are_aligned(nest));
     term.map(Some).ok_or("its body may not give zero for zeros")
 }
 
@@ -187,7 +185,7 @@ fn is_understood<'ir>(nest: &Structured<'ir>, mut supports: Supports<'ir>, old: 
             [] => return is_sum || keeps_zeros || is_safely_folded(op) || name == "complex.constant",
             [_] if is_sum && adds_to_old => may_run_through || !supports.contains_key(&old),
             [_] if is_sum || op.is::<arith::Cmpi>() || op.is::<arith::Cmpf>() => may_run_through,
-            [first, second] if is_sum => first == second,
+            [first, second] if is_sum => first == second && (!has_blocks(nest) || are_aligned(nest)),
             _ => keeps_zeros || SCALINGS.contains(&name) && constant(op.operand(1)).is_some_and(is_divisor),
         };
         let loops = given.into_iter().flatten().copied().collect();
@@ -205,12 +203,20 @@ fn is_plain_map<'ir>(nest: &Structured<'ir>, supports: &Supports<'ir>) -> bool {
         .zip(nest.op.operands())
         .filter(|(element, operand)| element.is_used() && is_tensor(*operand));
     let maps: Vec<_> = elements.map(|(element, _)| nest.maps[element.index()]).collect();
-    let has_blocks =
-        nest.op.operands().any(|it| it.ty().level_count().is_some_and(|levels| levels > size::shape(it.ty()).len()));
     supports.len() == 1
         && is_parallel(nest)
         && maps.iter().all(|&map| map == nest.maps[nest.inputs.len()])
-        && (maps.len() == 1 || !has_blocks && nest.body.ops().filter(|op| op.operand_count() > 1).count() == 1)
+        && (maps.len() == 1 || !has_blocks(nest) && nest.body.ops().filter(|op| op.operand_count() > 1).count() == 1)
+}
+
+fn has_blocks(nest: &Structured<'_>) -> bool {
+    nest.op.operands().any(|it| it.ty().level_count().is_some_and(|levels| levels > size::shape(it.ty()).len()))
+}
+
+/// Whether the sparse inputs have one format, and the same subscripts.
+fn are_aligned(nest: &Structured<'_>) -> bool {
+    let sparse = nest.inputs.iter().zip(&nest.maps).filter(|(input, _)| is_sparse(**input));
+    sparse.map(|(input, map)| (input.ty().encoding(), map)).collect::<FxHashSet<_>>().len() <= 1
 }
 
 fn add_loops(expression: AffineExpr<'_>, loops: &mut BTreeSet<usize>) {
