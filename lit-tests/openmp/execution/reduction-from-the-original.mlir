@@ -10,6 +10,31 @@ omp.declare_reduction @again : i32 init {
   omp.yield(%sum : i32)
 }
 
+// The part is on the heap, and is twice the original.
+omp.declare_reduction @doubled : !llvm.ptr init {
+^bb0(%original: !llvm.ptr):
+  %bytes = arith.constant 4 : i64
+  %part = llvm.call @malloc(%bytes) : (i64) -> !llvm.ptr
+  %value = llvm.load %original : !llvm.ptr -> i32
+  %twice = arith.addi %value, %value : i32
+  llvm.store %twice, %part : i32, !llvm.ptr
+  omp.yield(%part : !llvm.ptr)
+} combiner {
+^bb0(%total: !llvm.ptr, %part: !llvm.ptr):
+  %left = llvm.load %total : !llvm.ptr -> i32
+  %right = llvm.load %part : !llvm.ptr -> i32
+  %sum = arith.addi %left, %right : i32
+  llvm.store %sum, %total : i32, !llvm.ptr
+  omp.yield(%total : !llvm.ptr)
+} cleanup {
+^bb0(%part: !llvm.ptr):
+  llvm.call @free(%part) : (!llvm.ptr) -> ()
+  omp.yield
+}
+
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.func @free(!llvm.ptr)
+
 func.func @show_and_reset(%variable: !llvm.ptr) {
   %value = llvm.load %variable : !llvm.ptr -> i32
   vector.print %value : i32
@@ -58,5 +83,21 @@ func.func @main() {
     omp.terminator
   }
   call @show_and_reset(%x) : (!llvm.ptr) -> ()
+
+  // Each team triples its part, which must hold nothing of the others: 10 + 5 * 60, and 1 + 5 * 1.
+  // CHECK: {{^}}310{{$}}
+  // CHECK-NEXT: {{^}}6{{$}}
+  %three = arith.constant 3 : i32
+  %y = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.store %one, %y : i32, !llvm.ptr
+  omp.teams num_teams(%five : i32 to %five : i32)
+      reduction(byref @doubled %x -> %own, @again %y -> %other : !llvm.ptr, !llvm.ptr) {
+    %part = llvm.load %own : !llvm.ptr -> i32
+    %tripled = arith.muli %part, %three : i32
+    llvm.store %tripled, %own : i32, !llvm.ptr
+    omp.terminator
+  }
+  call @show_and_reset(%x) : (!llvm.ptr) -> ()
+  call @show_and_reset(%y) : (!llvm.ptr) -> ()
   return
 }

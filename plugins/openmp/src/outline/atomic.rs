@@ -80,12 +80,12 @@ impl<'run, 'builder, 'ir> Atomic<'run, 'builder, 'ir> {
         self.e.build(|b| llvm::load(b, self.address, alignment(word), Some(ordering as i64), false, word))
     }
 
-    fn read(&self) -> Result<Value<'ir>> {
+    pub fn read(&self) -> Result<Value<'ir>> {
         let Some(word) = self.word else { return locked(self.e, || self.e.load(self.address, self.ty)) };
         Ok(self.convert(self.load_word(word, for_load(self.ordering)), self.ty))
     }
 
-    fn write(&self, value: Value<'ir>) -> Result {
+    pub fn write(&self, value: Value<'ir>) -> Result {
         let Some(word) = self.word else { return locked(self.e, || self.e.store(value, self.address)) };
         let ordering = match self.ordering {
             Ordering::Acquire => Ordering::Monotonic,

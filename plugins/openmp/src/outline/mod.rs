@@ -9,6 +9,7 @@ mod capture;
 mod defaults;
 mod doacross;
 mod flatten;
+mod league;
 mod linear;
 mod loops;
 mod nests;
@@ -85,8 +86,6 @@ struct Lowering<'run, 'builder, 'ir> {
     partial_results: RefCell<FxHashMap<Value<'ir>, usize>>,
     /// The member of each region that runs on the nests' runtime, by its number.
     members: RefCell<FxHashMap<usize, Value<'ir>>>,
-    /// What the original of a league's reduction held before its first team began, by the reduction's stand-in.
-    molds: RefCell<FxHashMap<Value<'ir>, Value<'ir>>>,
     function_count: Cell<usize>,
     /// Whether the regions around stay `omp` ops for now.
     is_early: bool,
@@ -98,7 +97,7 @@ impl<'run, 'builder, 'ir> Lowering<'run, 'builder, 'ir> {
         tree: &'run Tree<'ir>,
         defaults: FxHashMap<Op<'ir>, defaults::Implied<'ir>>,
     ) -> Self {
-        let (begun, exits, jumps, doacross, partial_results, members, molds, function_count) = Default::default();
+        let (begun, exits, jumps, doacross, partial_results, members, function_count) = Default::default();
         Self {
             e,
             tree,
@@ -109,7 +108,6 @@ impl<'run, 'builder, 'ir> Lowering<'run, 'builder, 'ir> {
             doacross,
             partial_results,
             members,
-            molds,
             function_count,
             is_early: false,
         }

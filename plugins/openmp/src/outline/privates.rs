@@ -65,6 +65,15 @@ impl<'ir> Lowering<'_, '_, 'ir> {
 
     /// Makes this thread's copies for the construct `number`, and has its region use them.
     pub(super) fn make_copies(&self, number: usize) -> Result<Copies<'ir>> {
+        self.make_copies_by(number, |reduction| self.start_reduction(reduction))
+    }
+
+    /// `start` gives the variable for each partial result.
+    pub(super) fn make_copies_by(
+        &self,
+        number: usize,
+        start: impl Fn(&Reduction<'ir>) -> Result<Value<'ir>>,
+    ) -> Result<Copies<'ir>> {
         let op = self.op(number);
         let mut copies = Copies { privates: Vec::new(), reductions: Vec::new(), combine_into_copies: false };
         for private in self.privates_of(op)? {
@@ -79,7 +88,7 @@ impl<'ir> Lowering<'_, '_, 'ir> {
                 .iter()
                 .all(|reduction| own.get(&reduction.original).copied() == self.tree.constructs[number].outer);
         for reduction in reductions {
-            let partial = self.start_reduction(&reduction)?;
+            let partial = start(&reduction)?;
             self.e.replace_uses(reduction.stand_in, partial);
             own.insert(partial, number);
             copies.reductions.push((reduction, partial));
@@ -89,8 +98,17 @@ impl<'ir> Lowering<'_, '_, 'ir> {
 
     /// With `concurrently`, other threads may be combining into the same originals.
     pub(super) fn finish_copies(&self, copies: Copies<'ir>, concurrently: bool) -> Result {
+        self.finish_copies_by(copies, |reduction, partial| self.finish_reduction(reduction, partial, concurrently))
+    }
+
+    /// `finish` takes each partial result.
+    pub(super) fn finish_copies_by(
+        &self,
+        copies: Copies<'ir>,
+        finish: impl Fn(&Reduction<'ir>, Value<'ir>) -> Result,
+    ) -> Result {
         for (reduction, partial) in &copies.reductions {
-            self.finish_reduction(reduction, *partial, concurrently)?;
+            finish(reduction, *partial)?;
         }
         copies.privates.iter().for_each(|(private, made)| self.dispose(private, *made));
         Ok(())

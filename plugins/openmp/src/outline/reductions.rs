@@ -17,9 +17,14 @@ pub struct Reduction<'ir> {
     by_reference: bool,
 }
 
-impl Reduction<'_> {
+impl<'ir> Reduction<'ir> {
+    /// The same reduction, into another variable.
+    pub fn with_original(&self, original: Value<'ir>) -> Self {
+        Self { original, ..*self }
+    }
+
     /// Whether a thread may read the original to begin its part.
-    fn starts_from_original(&self) -> bool {
+    pub fn starts_from_original(&self) -> bool {
         let reads = |recipe: Region<'_>| {
             recipe.entry().is_some_and(|entry| entry.arguments().next().is_some_and(|mold| mold.is_used()))
         };
@@ -34,17 +39,6 @@ impl<'ir> Lowering<'_, '_, 'ir> {
         let (op, clauses) = (self.op(number), DataClauses::of(self.op(number)));
         let reductions = self.reductions_of(op, &clauses.reductions)?;
         Ok(clauses.needs_barrier || reductions.iter().any(Reduction::starts_from_original))
-    }
-
-    /// The teams of a league cannot wait for each other, so what they start from is read here, before the first.
-    pub(super) fn read_molds(&self, league: Op<'ir>) -> Result {
-        for reduction in self.reductions_of(league, &DataClauses::of(league).reductions)? {
-            if reduction.starts_from_original() && !reduction.by_reference {
-                let mold = self.e.load(reduction.original, reduction.recipe.ty)?;
-                self.molds.borrow_mut().insert(reduction.stand_in, mold);
-            }
-        }
-        Ok(())
     }
 
     pub(super) fn reductions_of(&self, op: Op<'ir>, items: &[Item<'ir>]) -> Result<Vec<Reduction<'ir>>> {
@@ -75,10 +69,7 @@ impl<'ir> Lowering<'_, '_, 'ir> {
             return e.expand_value(recipe.init, &[&[original], allocated.as_slice()].concat());
         }
         let partial = self.single_value_like(original, recipe.ty)?;
-        match self.molds.borrow().get(&reduction.stand_in) {
-            Some(&mold) => e.store(e.expand_value(recipe.init, &[mold])?, partial)?,
-            None => self.store_identity(recipe, original, partial)?,
-        }
+        self.store_identity(recipe, original, partial)?;
         Ok(partial)
     }
 

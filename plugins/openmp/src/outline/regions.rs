@@ -71,16 +71,12 @@ impl<'ir> Lowering<'_, '_, 'ir> {
     pub(super) fn teams(&self, number: usize) -> Result {
         let (e, league) = (self.e, self.view::<omp::Teams>(number));
         self.read_unchanging_variables(league.op)?;
-        self.read_molds(league.op)?;
+        let first = self.prepare_first_team(number)?;
         let teams = self.team_size(league.num_teams_upper, league.if_expr);
         let thread_limit = self.team_size(league.thread_limit, None);
-        let Outlined { name, captures } = self.outline("teams", &[], |_| {
-            let copies = self.make_copies(number)?;
-            self.inline_body(number)?;
-            self.finish_copies(copies, true)
-        })?;
+        let Outlined { name, captures } = self.outline("teams", &[], |_| self.team(number, first.as_ref()))?;
         e.build(|b| gomp::teams(b, name, teams, thread_limit, &captures));
-        Ok(())
+        first.map_or(Ok(()), |first| self.finish_first_team(&first))
     }
 
     /// Moves the region of a construct here, once its arguments have been replaced.
