@@ -20,7 +20,7 @@ mod unit;
 
 pub use fate::Fate;
 use skewer_framework::{Failed, Pass, Registry};
-pub use target::check_target;
+pub use target::{RUNTIME_MARKS, check_target};
 
 /// In a function's `passthrough` list, says that any of its calls may return twice. An `llvm.call` has no such
 /// attribute of its own.

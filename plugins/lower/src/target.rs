@@ -5,6 +5,9 @@ use skewer_framework::{Attr, Builder, Op};
 use crate::unit::{Architecture, Unit};
 use crate::{Fate, Result};
 
+/// The lines around the nests' runtime in a module's assembly. Input may have it, as all that is built gets it anew.
+pub const RUNTIME_MARKS: [&str; 2] = ["/* Skewer's runtime begins */", "/* Skewer's runtime ends */"];
+
 /// Refuses IR that was made for `triple` and `data_layout`, if it would mean something else on `target`. Either may be
 /// empty.
 pub fn check_target(triple: &str, data_layout: &str, target: &str) -> std::result::Result<(), String> {
@@ -64,10 +67,26 @@ pub(crate) fn check_module<'ir>(unit: &Unit<'ir>, module: Op<'ir>) -> Result {
         _ => false,
     };
     let assembly = module.attr("llvm.module_asm").and_then(Attr::as_array).unwrap_or_default();
-    match assembly.into_iter().filter_map(Attr::as_str).flat_map(str::lines).find(|line| !only_names_an_import(line)) {
+    let lines = assembly.into_iter().filter_map(Attr::as_str).flat_map(str::lines);
+    match without_runtime(lines).into_iter().find(|line| !only_names_an_import(line)) {
         Some(line) => Err(refuse(format!("the module has assembly, which is not supported: {:?}", line.trim()))),
         None => Ok(()),
     }
+}
+
+fn without_runtime<'text>(lines: impl Iterator<Item = &'text str>) -> Vec<&'text str> {
+    let [begin, end] = RUNTIME_MARKS;
+    let (mut kept, mut start) = (Vec::new(), None);
+    for line in lines {
+        if line == begin {
+            start = Some(kept.len());
+        }
+        kept.push(line);
+        if let Some(start) = start.take_if(|_| line == end) {
+            kept.truncate(start);
+        }
+    }
+    kept
 }
 
 /// Refuses what cannot be kept of the `llvm.module_flags` `op`, and hands the rest to the back end.

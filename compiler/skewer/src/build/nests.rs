@@ -42,8 +42,10 @@ pub(super) fn add_to_assembly(mut code: Vec<u8>, target: &Target) -> Vec<u8> {
 }
 
 pub(super) fn add_to_llvm_ir(mut code: Vec<u8>, target: &Target) -> Vec<u8> {
+    let Some(runtime) = needed_by(&code, target) else { return code };
+    let [begin, end] = skewer_lower::RUNTIME_MARKS;
     let mut added = String::new();
-    for line in needed_by(&code, target).unwrap_or_default().lines() {
+    for line in [begin].into_iter().chain(runtime.lines()).chain([end]) {
         _ = writeln!(added, "module asm \"{}\"", line.replace('\\', "\\5C").replace('"', "\\22"));
     }
     code.extend(added.bytes());
