@@ -18,7 +18,7 @@ fn reassociation(rank: usize, joined: Range<usize>) -> Vec<Vec<usize>> {
 
 impl<'ir> Lowering<'_, 'ir> {
     pub fn reshape_op(&self, reshape: tosa::Reshape<'ir>) -> Result<Tensor<'ir>> {
-        let (input, mut sizes) = (self.tensor(reshape.input)?, self.shape(reshape.shape)?);
+        let (input, mut sizes) = (self.elements_of(reshape.input), self.shape(reshape.shape)?);
         // The declared type may know a size that the shape leaves open.
         for (size, stated) in sizes.iter_mut().zip(reshape.out.ty().shape().unwrap_or_default()) {
             if *size == Size::Known(-1) {

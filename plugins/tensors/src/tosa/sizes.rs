@@ -151,15 +151,20 @@ impl<'ir> Lowering<'_, 'ir> {
     }
 
     /// All that is known of the operand `value`.
-    pub fn tensor(&self, mut value: Value<'ir>) -> Result<Tensor<'ir>> {
+    pub fn tensor(&self, value: Value<'ir>) -> Result<Tensor<'ir>> {
+        self.if_ranked(value).map_or_else(|| self.assume_rank(value, self.rank_like_result()?), Ok)
+    }
+
+    /// The same, or `None` if only the run knows its rank.
+    pub fn if_ranked(&self, mut value: Value<'ir>) -> Option<Tensor<'ir>> {
         let shape = loop {
             if let Some(known) = self.tensors.borrow().get(&value) {
-                return Ok(known.clone());
+                return Some(known.clone());
             }
             match (value.ty().shape(), value.producer::<tensor::Cast>()) {
                 (Some(shape), _) if value.ty().kind() == TypeKind::Tensor => break shape,
                 (_, Some(cast)) => value = cast.source,
-                _ => return self.refuse("has an operand whose rank is not known"),
+                _ => return None,
             }
         };
         // Asked for where the tensor is defined, a size serves every use.
@@ -172,13 +177,14 @@ impl<'ir> Lowering<'_, 'ir> {
         let position = position.expect("a value is a result or an argument");
         let tensor = Tensor { value, sizes: self.at(position, || shape.into_iter().enumerate().map(size).collect()) };
         self.tensors.borrow_mut().insert(value, tensor.clone());
-        Ok(tensor)
+        Some(tensor)
     }
 
     pub fn ranked(&self, value: Value<'ir>, rank: usize) -> Result<Tensor<'ir>> {
-        match self.tensor(value)? {
-            tensor if tensor.rank() == rank => Ok(tensor),
-            tensor => self.refuse(format!("has an operand of rank {}, not {rank}", tensor.rank())),
+        match self.if_ranked(value) {
+            None => self.assume_rank(value, rank),
+            Some(tensor) if tensor.rank() == rank => Ok(tensor),
+            Some(tensor) => self.refuse(format!("has an operand of rank {}, not {rank}", tensor.rank())),
         }
     }
 
@@ -239,7 +245,7 @@ impl<'ir> Lowering<'_, 'ir> {
 
     /// The one element of a zero point, a shift or a condition.
     pub fn only_element(&self, value: Value<'ir>) -> Result<Value<'ir>> {
-        let tensor = self.tensor(value)?;
+        let tensor = self.elements_of(value);
         for &size in &tensor.sizes {
             self.same(size, Size::ONE);
         }

@@ -1,14 +1,57 @@
 //! Tensors whose rank only the run knows, seen as ones of a fixed rank.
 
-use skewer_framework::{Type, Value};
+use skewer_framework::{Type, TypeKind, Value};
 use skewer_upstream::arith::IntPredicate;
-use skewer_upstream::tensor;
+use skewer_upstream::{tensor, tosa};
 
 use super::Lowering;
 use super::sizes::Tensor;
+use crate::Result;
 use crate::size::Size;
 
+const UNKNOWN_RANK: &str = "has an operand whose rank is not known";
+
 impl<'ir> Lowering<'_, 'ir> {
+    /// The rank of the current op's result, where its operands must have the same.
+    pub fn rank_like_result(&self) -> Result<usize> {
+        let op = self.op.get();
+        let is_elementwise = op.is::<tosa::Unary>()
+            || op.is::<tosa::Binary>()
+            || op.is::<tosa::Extremum>()
+            || op.is::<tosa::Clamp>()
+            || op.is::<tosa::Select>()
+            || op.is::<tosa::Mul>()
+            || op.is::<tosa::Negate>()
+            || op.is::<tosa::ArithmeticRightShift>()
+            || op.is::<tosa::Table>()
+            || op.is::<tosa::Rescale>();
+        let keeps_rank = op.is::<tosa::Concat>()
+            || op.is::<tosa::Pad>()
+            || op.is::<tosa::Reverse>()
+            || op.is::<tosa::Slice>()
+            || op.is::<tosa::Tile>()
+            || op.is::<tosa::Reduce>();
+        match op.results().next().and_then(|result| result.ty().shape()) {
+            Some(shape) if is_elementwise || keeps_rank => Ok(shape.len()),
+            _ => self.refuse(UNKNOWN_RANK),
+        }
+    }
+
+    /// `unranked` as a tensor of `rank`, which the program checks.
+    pub fn assume_rank(&self, unranked: Value<'ir>, rank: usize) -> Result<Tensor<'ir>> {
+        if unranked.ty().kind() != TypeKind::Tensor {
+            return self.refuse(UNKNOWN_RANK);
+        }
+        let actual = self.build(|b| tensor::rank(b, unranked));
+        self.assert(self.cmpi(IntPredicate::Eq, actual, self.index(rank as i64)), "has an operand of the wrong rank");
+        self.tensor(self.cast(unranked, unranked.ty().element().tensor(&vec![None; rank])))
+    }
+
+    /// `value` for an op to which only the order of its elements matters.
+    pub fn elements_of(&self, value: Value<'ir>) -> Tensor<'ir> {
+        self.if_ranked(value).unwrap_or_else(|| self.around_axis(value, 0))
+    }
+
     /// `unranked` with three dimensions: those before `axis` joined, that one, and those after it joined.
     pub fn around_axis(&self, unranked: Value<'ir>, axis: usize) -> Tensor<'ir> {
         let rank = Size::At(self.build(|b| tensor::rank(b, unranked)));
