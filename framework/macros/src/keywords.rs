@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Attribute, Ident, ItemEnum, parse_quote};
 
-use crate::op::Settings;
+use crate::settings::Settings;
 use crate::support::{doc_of, each_entry, snake_case, take_attribute};
 
 pub struct Keywords {

@@ -10,6 +10,7 @@ mod module;
 mod op;
 mod parametric;
 mod pattern;
+mod settings;
 mod support;
 mod syntax;
 #[cfg(test)]

@@ -2,63 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Attribute, Fields, Ident, ItemStruct, LitStr, parse_quote};
+use syn::{Attribute, Fields, Ident, ItemStruct, parse_quote};
 
 use crate::field::{Arity, Field, Role};
 use crate::keywords::Keywords;
-use crate::support::{doc_of, each_entry, function_name, snake_case};
-
-/// The words that `#[op(...)]` takes, each with the words that it implies.
-const TRAITS: &[(&str, &[&str])] = &[
-    ("pure", &[]),
-    ("effectless", &[]),
-    ("reads", &[]),
-    ("writes", &[]),
-    ("allocates", &[]),
-    ("recursive_effects", &[]),
-    ("terminator", &[]),
-    ("branch", &["terminator", "pure"]),
-    ("returns", &["terminator", "pure"]),
-    ("commutative", &[]),
-    ("isolated", &[]),
-    ("no_terminator", &[]),
-    ("constant", &["pure"]),
-    ("symbol", &[]),
-    ("function", &["symbol", "isolated"]),
-    ("call", &[]),
-];
-
-/// The entries of `#[op(...)]`.
-#[derive(Clone, Default)]
-pub struct Settings {
-    pub name: Option<String>,
-    syntax: Option<LitStr>,
-    same_type: bool,
-    traits: Vec<&'static str>,
-}
-
-impl Settings {
-    pub fn parse(attribute: &Attribute) -> syn::Result<Self> {
-        let mut settings = Self::default();
-        each_entry(attribute, |entry| {
-            let word = entry.path.require_ident()?.to_string();
-            match (word.as_str(), TRAITS.iter().find(|(known, _)| *known == word)) {
-                ("name", _) => settings.name = Some(entry.value()?.parse::<LitStr>()?.value()),
-                ("syntax", _) => settings.syntax = Some(entry.value()?.parse()?),
-                ("same_type", _) => settings.same_type = true,
-                (_, Some((known, implied))) => settings.traits.extend([known].into_iter().chain(*implied)),
-                (_, None) => {
-                    let known: Vec<&str> = TRAITS.iter().map(|(known, _)| *known).collect();
-                    return Err(
-                        entry.error(format!("`{word}` is not one of: name, syntax, same_type, {}", known.join(", ")))
-                    );
-                }
-            }
-            Ok(())
-        })?;
-        Ok(settings)
-    }
-}
+use crate::settings::Settings;
+use crate::support::{doc_of, function_name, snake_case};
 
 pub struct Op {
     ident: Ident,

@@ -38,6 +38,10 @@ use crate::refuse;
 use crate::shape::{Legal, Parts, Scalar, Shape};
 use crate::symbols::Symbols;
 
+const STACK_ALIGNMENT: u64 = 16;
+/// The most that one function's allocas take from the stack on entry.
+const FRAME_LIMIT: u64 = 1 << 20;
+
 /// Adds instructions to a function. It knows shapes and parts, and nothing of MLIR's values or blocks.
 struct Emitter<'func> {
     builder: FunctionBuilder<'func>,

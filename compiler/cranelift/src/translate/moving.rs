@@ -21,8 +21,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, StackSlot};
 
 use super::memory::plain;
-use super::stack::{FRAME_LIMIT, STACK_ALIGNMENT};
-use super::{Emitter, Site};
+use super::{Emitter, FRAME_LIMIT, STACK_ALIGNMENT, Site};
 use crate::stubs::Stub;
 
 // The words of `MovingFrame::state`.

@@ -10,13 +10,9 @@ use skewer_ssa as ssa;
 use super::memory::plain;
 use super::moving::MovingFrame;
 use super::variadic::Spare;
-use super::{Emitter, Translator};
+use super::{Emitter, FRAME_LIMIT, STACK_ALIGNMENT, Translator};
 use crate::protection;
 use crate::stubs::Stub;
-
-pub const STACK_ALIGNMENT: u64 = 16;
-/// The most that one function's allocas take from the stack on entry.
-pub const FRAME_LIMIT: u64 = 1 << 20;
 
 /// Memory that lasts for one call of the function.
 #[derive(Clone, Copy)]

@@ -51,13 +51,14 @@ impl<'ir> Image<'ir> {
     }
 }
 
-/// The symbol and the offset from it that `block` returns, if it returns an address.
-pub(super) fn address_given_by<'ir>(unit: &Unit<'ir>, block: Block<'ir>) -> Option<(&'ir str, i64)> {
-    let image = Evaluator { unit, images: FxHashMap::default() }.run(block)?;
-    match image.pointers[..] {
+/// The symbol, and the offset from it, that the `llvm.mlir.alias` `op` stands for.
+pub fn declare_alias<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<(&'ir str, i64)> {
+    let image = Evaluator { unit, images: FxHashMap::default() }.run(op.region(0).block());
+    let address = image.and_then(|image| match image.pointers[..] {
         [(0, symbol)] => Some((symbol, image.word(0))),
         _ => None,
-    }
+    });
+    address.ok_or_else(|| op.error("must be a symbol plus a constant"))
 }
 
 /// Whether this module holds the memory of the global `op`.

@@ -19,8 +19,9 @@ use skewer_upstream::arith::{self, CastOp};
 pub use attributes::carry_over;
 pub use convention::Passing;
 pub use function::{is_variadic, machine_type};
+pub use global::declare_alias;
 pub use global::is_defined;
-pub use symbol::{declare_alias, declare_comdats, declare_kept, is_copy, linkage, place};
+pub use symbol::{declare_comdats, declare_kept, is_copy, linkage, place};
 
 use super::{Translator, attribute, unsupported};
 use crate::Result;

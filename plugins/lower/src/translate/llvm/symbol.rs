@@ -4,7 +4,6 @@ use skewer_framework::{Attr, Builder, Op};
 use skewer_ssa::{self as ssa, Keep, Linkage, Placement, Visibility};
 
 use super::attributes::property;
-use super::global;
 use crate::Result;
 use crate::translate::attribute;
 use crate::unit::Unit;
@@ -125,9 +124,4 @@ pub(super) fn define_alias<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op
         }
     }
     Err(op.error("never leads to a definition in this module"))
-}
-
-/// What the `llvm.mlir.alias` `op` stands for.
-pub fn declare_alias<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<(&'ir str, i64)> {
-    global::address_given_by(unit, op.region(0).block()).ok_or_else(|| op.error("must be a symbol plus a constant"))
 }
