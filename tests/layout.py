@@ -14,7 +14,7 @@ ALLOWED = {
     "dialects": ["framework", "dialects/upstream", "compiler/polyhedral"],
     "plugins": ["framework", "dialects", "compiler/polyhedral"],
     "compiler/polyhedral": [],
-    "compiler/raise": ["framework"],
+    "compiler/raise": ["framework", "compiler/polyhedral"],
     "compiler/cranelift": ["framework", "dialects/ssa"],
     "compiler/llvm": ["framework", "dialects/ssa"],
     "tools/llvm-plugin": ["framework", "compiler/raise"],

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use crate::assumptions::Domain;
 use crate::ir::{Opcode, Scalar, Value};
 use crate::polynomial::{Atom, Monomial, Polynomial, divide, is_counter, is_parameter};
+use crate::projection::bounds;
 use crate::refusal::{Outcome, Refusal};
-use crate::shadow::bounds;
 use crate::structure::Scanner;
 
 /// A constant stride is taken for the length of a row of unknown extent only from this size.
@@ -44,8 +44,14 @@ impl Array {
 #[derive(Default)]
 pub struct Arrays {
     pub arrays: Vec<Array>,
-    /// The array and the subscripts of each load and store.
-    pub subscripts: FxHashMap<Value, (usize, Vec<Polynomial>)>,
+    /// What each load and store touches.
+    pub elements: FxHashMap<Value, Element>,
+}
+
+pub struct Element {
+    /// A place in [`Arrays::arrays`].
+    pub array: usize,
+    pub subscripts: Vec<Polynomial>,
 }
 
 /// A stride, and its subscript in each access.
@@ -106,7 +112,8 @@ impl Arrays {
         }
         let is_written = family.accesses.iter().any(|access| access.has(Opcode::LLVMStore));
         let index = self.arrays.len();
-        self.subscripts.extend(family.accesses.into_iter().zip(subscripts.into_iter().map(|each| (index, each))));
+        let elements = subscripts.into_iter().map(|subscripts| Element { array: index, subscripts });
+        self.elements.extend(family.accesses.into_iter().zip(elements));
         let base = scanner.reader.parameters.pointer(family.base);
         self.arrays.push(Array { base, element: family.element, is_written, dimensions });
         Some(())

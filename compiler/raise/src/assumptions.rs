@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::polynomial::{Atom, Monomial, Polynomial, is_counter, is_parameter};
-use crate::shadow::{bounds, shadow};
+use crate::projection::{bounds, project};
 
 /// The iterations in which a block runs.
 #[derive(Clone, Default)]
@@ -66,7 +66,7 @@ impl Assumptions {
     /// Requires that `need` be not negative anywhere in `domain`. `None` if no test could ever show it.
     pub fn require(&mut self, need: &Polynomial, domain: &[Polynomial]) -> Option<()> {
         let Some(need) = self.affine_floor(need, domain)? else { return Some(()) };
-        let Some(mut violation) = shadow(&[domain, &[-&need + -1]].concat()) else { return Some(()) };
+        let Some(mut violation) = project(&[domain, &[-&need + -1]].concat()) else { return Some(()) };
         if let Some(unreachable) = violation.iter().find(|each| each.constant().saturating_add(each.reach()) < 0) {
             self.small.extend(unreachable.variable_terms().map(|(monomial, _)| monomial.clone()));
             return Some(());

@@ -1,6 +1,9 @@
 //! The loops of a function's control flow.
 
+use std::ops::Index;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use skewer_dataflow::reverse_postorder;
 
 use crate::ir::{Block, Function, Place};
 
@@ -22,10 +25,14 @@ impl Shape {
     }
 }
 
+/// A loop of a function. It compares greater than the loops around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LoopId(pub usize);
+
 pub struct Loop {
     pub header: Block,
     pub blocks: FxHashSet<Block>,
-    pub parent: Option<usize>,
+    pub parent: Option<LoopId>,
     pub shape: Option<Shape>,
     pub place: Place,
 }
@@ -36,30 +43,22 @@ pub struct Flow {
     /// In the order of their headers, so that a loop comes after those around it.
     pub loops: Vec<Loop>,
     rank: FxHashMap<Block, usize>,
-    innermost: FxHashMap<Block, usize>,
+    innermost: FxHashMap<Block, LoopId>,
 }
 
-fn reverse_post_order(entry: Block) -> Vec<Block> {
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([entry]));
-    let mut path = vec![(entry, entry.successors())];
-    while let Some((block, successors)) = path.last_mut() {
-        match successors.pop() {
-            Some(next) if seen.insert(next) => path.push((next, next.successors())),
-            Some(_) => {}
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
+impl Index<LoopId> for Flow {
+    type Output = Loop;
+
+    fn index(&self, id: LoopId) -> &Loop {
+        &self.loops[id.0]
     }
-    order.reverse();
-    order
 }
 
 impl Flow {
     /// `None` if there is no body, or if a jump enters a loop in its middle.
     pub fn of(function: Function) -> Option<Self> {
-        let blocks = reverse_post_order(function.blocks().next()?);
+        let (entry, mut seen) = (function.blocks().next()?, FxHashSet::default());
+        let blocks = reverse_postorder(entry, |block| block.successors().into_iter(), |block| seen.insert(block));
         let rank: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
         let mut predecessors: Vec<Vec<Block>> = vec![Vec::new(); blocks.len()];
         for &block in &blocks {
@@ -93,24 +92,24 @@ impl Flow {
             });
             let place = latch.terminator().loop_place().unwrap_or_else(|| header.terminator().place());
             let parent = innermost.get(&header).copied();
-            innermost.extend(members.iter().map(|&block| (block, loops.len())));
+            innermost.extend(members.iter().map(|&block| (block, LoopId(loops.len()))));
             loops.push(Loop { header, blocks: members, parent, shape, place });
         }
         Some(Self { blocks, loops, rank, innermost })
     }
 
-    pub fn loop_headed_by(&self, block: Block) -> Option<usize> {
-        self.innermost.get(&block).copied().filter(|&id| self.loops[id].header == block)
+    pub fn loop_headed_by(&self, block: Block) -> Option<LoopId> {
+        self.innermost.get(&block).copied().filter(|&id| self[id].header == block)
     }
 
     /// The loops around `block`, innermost first.
-    pub fn loops_around(&self, block: Block) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.innermost.get(&block).copied(), |&id| self.loops[id].parent)
+    pub fn loops_around(&self, block: Block) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(self.innermost.get(&block).copied(), |&id| self[id].parent)
     }
 
     /// The loops that a value of `definition` leaves on its way to `user`, innermost first.
-    pub fn loops_left(&self, definition: Block, user: Block) -> impl Iterator<Item = usize> {
-        self.loops_around(definition).take_while(move |&id| !self.loops[id].blocks.contains(&user))
+    pub fn loops_left(&self, definition: Block, user: Block) -> impl Iterator<Item = LoopId> {
+        self.loops_around(definition).take_while(move |&id| !self[id].blocks.contains(&user))
     }
 
     /// The first block on every path from `branch`, which is inside a loop whose inner loops all have a shape.
@@ -124,7 +123,7 @@ impl Flow {
                 return Some(block);
             }
             let onward = match self.loop_headed_by(block) {
-                Some(id) => vec![self.loops[id].shape?.exit],
+                Some(id) => vec![self[id].shape?.exit],
                 None => block.successors(),
             };
             for next in ranks(onward) {

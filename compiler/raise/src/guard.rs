@@ -11,12 +11,9 @@ use crate::ir::edit::Builder;
 use crate::ir::{Block, Function, IntPredicate, Opcode, Scalar, Value};
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Monomial, PARAMETER_LIMIT, Polynomial};
-use crate::search::Found;
+use crate::search::{FEWEST_ITERATIONS, Found};
 use crate::symbolic::Parameter;
 use crate::write::slot;
-
-/// A nest of fewer iterations runs sooner as it is than through its guard and a call.
-pub const FEWEST_ITERATIONS: i128 = 4096;
 
 struct Guard<'a> {
     nest: &'a Nest,

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::flow::LoopId;
 use crate::ir::{Block, Opcode, Scalar, Value};
 use crate::polynomial::Polynomial;
 use crate::refusal::{Outcome, Refusal};
@@ -18,7 +19,7 @@ pub struct Liveness {
     /// The same, but invariant, so that the guard computes it. It can be a pointer.
     pub fixed_outputs: Vec<Value>,
     /// For each loop, its values that are used after it.
-    pub escaping: FxHashMap<usize, Vec<Value>>,
+    pub escaping: FxHashMap<LoopId, Vec<Value>>,
     /// Integers that need not be carried from one iteration to the next.
     pub closed_forms: FxHashMap<Value, Polynomial>,
 }
@@ -85,7 +86,7 @@ impl Liveness {
             self.add_input(value);
             return Ok(());
         };
-        let shape = flow.loop_headed_by(block).and_then(|id| flow.loops[id].shape);
+        let shape = flow.loop_headed_by(block).and_then(|id| flow[id].shape);
         // Such a header runs once more than the body, which is where the bounds of the arrays end.
         if value.access().is_some() && shape.is_some_and(|shape| !shape.is_rotated()) {
             if !scanner.reader.is_invariant(value) {

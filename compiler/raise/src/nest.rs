@@ -4,13 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::arrays::Arrays;
 use crate::assumptions::{Assumptions, Domain, Witness};
-use crate::flow::{Flow, Shape};
+use crate::flow::{Flow, LoopId, Shape};
 use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::liveness::{Liveness, check_effects};
-use crate::overwrites::needs;
 use crate::polynomial::{Atom, Polynomial};
+use crate::projection::bounds;
 use crate::refusal::{Outcome, Refusal};
-use crate::shadow::bounds;
 use crate::structure::{Node, Scanner};
 use crate::symbolic::{Parameters, Reader};
 
@@ -36,10 +35,10 @@ pub struct Nest {
 
 impl Nest {
     /// Analyses `loops`, of which each leads straight to the next.
-    pub fn of(function: Function, flow: &Flow, loops: &[usize], raised: &FxHashSet<Block>) -> Outcome<Self> {
-        let (first, last) = (&flow.loops[loops[0]], &flow.loops[loops[loops.len() - 1]]);
-        let mut region: FxHashSet<Block> = loops.iter().flat_map(|&id| &flow.loops[id].blocks).copied().collect();
-        region.extend(loops[1..].iter().filter_map(|&id| Some(flow.loops[id].shape?.preheader)));
+    pub fn of(function: Function, flow: &Flow, loops: &[LoopId], raised: &FxHashSet<Block>) -> Outcome<Self> {
+        let (first, last) = (&flow[loops[0]], &flow[loops[loops.len() - 1]]);
+        let mut region: FxHashSet<Block> = loops.iter().flat_map(|&id| &flow[id].blocks).copied().collect();
+        region.extend(loops[1..].iter().filter_map(|&id| Some(flow[id].shape?.preheader)));
         let blocks: Vec<Block> = flow.blocks.iter().copied().filter(|block| region.contains(block)).collect();
         let instructions = || blocks.iter().flat_map(|block| block.body());
         instructions().try_for_each(check_effects)?;
@@ -78,7 +77,7 @@ impl Nest {
         };
         // What LLVM knows of a pointer from memory holds only where the program loads it.
         let follows_a_load =
-            |load: Value| needs(&nest, load.operands().collect(), false).iter().any(|each| each.has(Opcode::LLVMLoad));
+            |load: Value| nest.needs(load.operands().collect(), false).iter().any(|each| each.has(Opcode::LLVMLoad));
         let is_safe = |each: Value| each.is_speculatable() && !(each.has(Opcode::LLVMLoad) && follows_a_load(each));
         let risks: Vec<Value> = instructions().filter(|&each| !each.has(Opcode::LLVMStore) && !is_safe(each)).collect();
         for instruction in risks {
@@ -103,6 +102,25 @@ impl Nest {
         let mut all = Vec::new();
         add(&self.tree, &mut all);
         all
+    }
+
+    /// The values that the parameters in `polynomials` stand for.
+    pub fn values_of<'a>(&self, polynomials: impl Iterator<Item = &'a Polynomial>) -> Vec<Value> {
+        polynomials.flat_map(Polynomial::atoms).flat_map(|atom| self.parameters.values(atom)).collect()
+    }
+
+    /// The instructions of the nest from which `pending` are computed, and if asked, those that say whether they run.
+    pub fn needs(&self, mut pending: Vec<Value>, with_witnesses: bool) -> FxHashSet<Value> {
+        let mut found = FxHashSet::default();
+        while let Some(value) = pending.pop() {
+            if self.defines(value) && found.insert(value) {
+                pending.extend(value.operands());
+                if let Some(witnesses) = self.witnesses.get(&value).filter(|_| with_witnesses) {
+                    pending.extend(self.values_of(witnesses.iter().flat_map(|witness| &witness.constraints)));
+                }
+            }
+        }
+        found
     }
 
     pub fn defines(&self, value: Value) -> bool {

@@ -13,33 +13,32 @@
 //! runs in the first iteration of its loops, so only those witnesses are kept. One that stands earlier must be to an
 //! array that is described by then, or the nest is refused.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Opcode, Value};
 use crate::nest::Nest;
-use crate::polynomial::Polynomial;
 use crate::refusal::{Outcome, Refusal};
 
 /// `risks` are the instructions that could trap, in the order in which the guard runs them.
 pub fn rule_out(nest: &mut Nest, risks: &[Value]) -> Outcome<()> {
     let instructions = nest.instructions();
     let rank: FxHashMap<Value, usize> = instructions.iter().copied().zip(0..).collect();
-    let is_store = |each: &Value| each.has(Opcode::LLVMStore) && nest.arrays.subscripts.contains_key(each);
+    let is_store = |each: &Value| each.has(Opcode::LLVMStore) && nest.arrays.elements.contains_key(each);
     let stores: Vec<Value> = instructions.into_iter().filter(is_store).collect();
     for &risk in risks {
-        let mut loads = needs(nest, vec![risk], true);
+        let mut loads = nest.needs(vec![risk], true);
         loads.retain(|&each| each != risk && each.has(Opcode::LLVMLoad));
         let refusal = || Refusal::new(risk, "decides an address or a bound, but needs memory that the nest may write");
         let mut must_come_first = false;
         for &store in stores.iter().filter(|store| loads.iter().any(|&load| store.may_overwrite(load))) {
-            let array = &nest.arrays.arrays[nest.arrays.subscripts[&store].0];
-            if needs(nest, vec![array.base], false).contains(&risk) {
+            let array = &nest.arrays.arrays[nest.arrays.elements[&store].array];
+            if nest.needs(vec![array.base], false).contains(&risk) {
                 continue;
             }
             must_come_first |= rank[&store] > rank[&risk];
-            let layout = values_of(nest, array.layout()).into_iter().chain([array.base]).collect();
+            let layout = nest.values_of(array.layout()).into_iter().chain([array.base]).collect();
             let comes_late = |each: &Value| nest.witnesses.contains_key(each) && rank[each] >= rank[&risk];
-            if rank[&store] < rank[&risk] && needs(nest, layout, false).iter().any(comes_late) {
+            if rank[&store] < rank[&risk] && nest.needs(layout, false).iter().any(comes_late) {
                 return Err(refusal());
             }
         }
@@ -51,22 +50,4 @@ pub fn rule_out(nest: &mut Nest, risks: &[Value]) -> Outcome<()> {
         }
     }
     Ok(())
-}
-
-fn values_of<'a>(nest: &Nest, polynomials: impl Iterator<Item = &'a Polynomial>) -> Vec<Value> {
-    polynomials.flat_map(Polynomial::atoms).flat_map(|atom| nest.parameters.values(atom)).collect()
-}
-
-/// The instructions of `nest` from which `pending` are computed, and if asked, those that say whether they run.
-pub fn needs(nest: &Nest, mut pending: Vec<Value>, with_witnesses: bool) -> FxHashSet<Value> {
-    let mut found = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        if nest.defines(value) && found.insert(value) {
-            pending.extend(value.operands());
-            if let Some(witnesses) = nest.witnesses.get(&value).filter(|_| with_witnesses) {
-                pending.extend(values_of(nest, witnesses.iter().flat_map(|witness| &witness.constraints)));
-            }
-        }
-    }
-    found
 }

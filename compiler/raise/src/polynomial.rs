@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
+use crate::flow::LoopId;
+
 /// The guard checks that each parameter, and each product of parameters, is at most this large.
 pub const PARAMETER_LIMIT: i128 = 1 << 31;
 
@@ -12,8 +14,8 @@ pub enum Atom {
     Parameter(usize),
     /// A pointer that the nest does not change.
     Base(usize),
-    /// The counter of a loop. A loop has a higher number than those around it.
-    Counter(usize),
+    /// The counter of a loop. It compares greater than those of the loops around it.
+    Counter(LoopId),
     /// What is being solved for.
     Unknown(usize),
 }

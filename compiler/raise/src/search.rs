@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::Options;
-use crate::flow::Flow;
-use crate::guard::FEWEST_ITERATIONS;
+use crate::flow::{Flow, LoopId};
 use crate::hoisting;
 use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::nest::Nest;
@@ -14,6 +13,8 @@ use crate::write::{self, Signature, instructions};
 
 /// Each neighbour that joins has the whole row analysed again.
 const MOST_NEIGHBOURS: usize = 8;
+/// A nest of fewer iterations runs sooner as it is than through its guard and a call.
+pub const FEWEST_ITERATIONS: i128 = 4096;
 /// A single loop of cheap iterations gains from threads only if it is known to have this many.
 const LONG_LOOP: i128 = 1 << 16;
 /// The same where the host vectorises it anyway, and raising it would start a process.
@@ -38,12 +39,12 @@ impl Search<'_> {
     /// The nests, each after those that it takes values from. The first is called `name(0)`.
     pub fn run(&self, name: impl Fn(usize) -> String, mut refuse: impl FnMut(Place, Refusal)) -> Vec<Found> {
         let (mut found, mut raised): (Vec<Found>, FxHashSet<Block>) = Default::default();
-        for (id, the_loop) in self.flow.loops.iter().enumerate() {
+        for (number, the_loop) in self.flow.loops.iter().enumerate() {
             if raised.contains(&the_loop.header) {
                 continue;
             }
-            let attempt = |loops: &[usize]| self.attempt(loops, &raised, name(found.len()));
-            let mut loops = vec![id];
+            let attempt = |loops: &[LoopId]| self.attempt(loops, &raised, name(found.len()));
+            let mut loops = vec![LoopId(number)];
             let mut best = match attempt(&loops).and_then(|single| self.if_worthwhile(single)) {
                 Ok(single) => single,
                 Err(refusal) => {
@@ -62,14 +63,14 @@ impl Search<'_> {
         found
     }
 
-    fn neighbour(&self, nest: &Nest) -> Option<usize> {
+    fn neighbour(&self, nest: &Nest) -> Option<LoopId> {
         let [next] = nest.ends[1].exit.successors()[..] else { return None };
         self.flow
             .loop_headed_by(next)
-            .filter(|&id| self.flow.loops[id].shape.is_some_and(|shape| shape.preheader == nest.ends[1].exit))
+            .filter(|&id| self.flow[id].shape.is_some_and(|shape| shape.preheader == nest.ends[1].exit))
     }
 
-    fn attempt(&self, loops: &[usize], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
+    fn attempt(&self, loops: &[LoopId], raised: &FxHashSet<Block>, name: String) -> Outcome<Found> {
         let mut nest = Nest::of(self.function, self.flow, loops, raised)?;
         let (mlir, signature) = write::write(&nest, &name, self.options);
         let hoisted = hoisting::check(&nest, signature.parameters.iter().map(|&index| Atom::Parameter(index)))?;

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::assumptions::{Assumptions, Domain};
-use crate::flow::Shape;
+use crate::flow::{LoopId, Shape};
 use crate::ir::{Block, Opcode, Place, Scalar, Value};
 use crate::polynomial::{Atom, Polynomial};
 use crate::refusal::{Outcome, Refusal};
@@ -41,7 +41,7 @@ pub enum Condition {
 }
 
 pub struct Loop {
-    pub id: usize,
+    pub id: LoopId,
     pub shape: Shape,
     pub first: Polynomial,
     /// The body runs while `step * (counter - first) < excess`.
@@ -58,7 +58,7 @@ pub struct Scanner<'a> {
     /// The values that branches on data test, each with its block.
     pub tested: Vec<(Value, Block)>,
     /// The first value of each counter, in terms of the iterations that the outer loops have finished.
-    origins: Vec<(usize, Polynomial)>,
+    origins: Vec<(LoopId, Polynomial)>,
     blocks: usize,
 }
 
@@ -154,8 +154,8 @@ impl<'a> Scanner<'a> {
         Ok(join)
     }
 
-    fn counted_loop(&mut self, id: usize, outer: &Domain) -> Outcome<Loop> {
-        let the_loop = &self.reader.flow.loops[id];
+    fn counted_loop(&mut self, id: LoopId, outer: &Domain) -> Outcome<Loop> {
+        let the_loop = &self.reader.flow[id];
         let refuse = |reason: &str| Refusal::of_loop(the_loop.place, reason);
         let shape = the_loop.shape.ok_or_else(|| refuse("has more than one exit, or one in its middle"))?;
         let test = shape.exiting.terminator();
@@ -218,7 +218,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Where the loop's main unit-step variable starts, negated if it counts down. Any choice would be correct.
-    fn origin(&mut self, id: usize, shape: Shape) -> Polynomial {
+    fn origin(&mut self, id: LoopId, shape: Shape) -> Polynomial {
         let counter = Atom::Counter(id);
         let mut phis: Vec<Value> = shape.header.phis().filter(|phi| phi.scalar() != Some(Scalar::Pointer)).collect();
         // A variable that only counts is used just by its own step and by the test.

@@ -54,12 +54,14 @@
 
 mod dense;
 mod graph;
+mod order;
 mod solution;
 mod sparse;
 mod worklist;
 
 pub use dense::solve_densely;
 pub use graph::{Block, Edge, Graph, Instruction, Value};
+pub use order::reverse_postorder;
 pub use solution::Solution;
 pub use sparse::solve;
 

@@ -39,6 +39,21 @@ fn copy_of(value: &BigInt) -> Huge {
     Huge(Box::new(value.clone()))
 }
 
+#[inline]
+fn unsigned_gcd(left: i64, right: i64) -> u64 {
+    // Most coefficients are units, for which the library would still take a step for each bit of the other.
+    match (left.unsigned_abs(), right.unsigned_abs()) {
+        (1, _) | (_, 1) => 1,
+        (left, right) => left.gcd(&right),
+    }
+}
+
+/// The greatest common divisor of two words. For 2^63, which does not fit, it gives the common divisor 1.
+#[inline]
+pub(crate) fn gcd(left: i64, right: i64) -> i64 {
+    i64::try_from(unsigned_gcd(left, right)).unwrap_or(1)
+}
+
 impl Int {
     /// 0.
     pub const ZERO: Int = Int::new(0);
@@ -84,6 +99,11 @@ impl Int {
             Small(value) => Some(value),
             Big(_) => None,
         }
+    }
+
+    /// The value, if it fits two words.
+    pub fn to_i128(&self) -> Option<i128> {
+        self.to_i64().map(i128::from).or_else(|| self.to_big().to_i128())
     }
 
     /// The nearest float, for heuristics only.
@@ -163,13 +183,7 @@ impl Int {
     /// The greatest common divisor, never negative.
     #[inline]
     pub fn gcd(&self, other: &Int) -> Int {
-        let in_word = |left: i64, right: i64| {
-            let (mut left, mut right) = (left.unsigned_abs(), right.unsigned_abs());
-            while left > 1 {
-                (left, right) = (right % left, left);
-            }
-            i64::try_from(if left == 1 { 1 } else { right }).ok()
-        };
+        let in_word = |left: i64, right: i64| i64::try_from(unsigned_gcd(left, right)).ok();
         self.binary(other, in_word, Integer::gcd)
     }
 
@@ -400,6 +414,12 @@ impl From<i32> for Int {
     #[inline]
     fn from(value: i32) -> Int {
         Int::new(value.into())
+    }
+}
+
+impl From<i128> for Int {
+    fn from(value: i128) -> Int {
+        i64::try_from(value).map_or_else(|_| Int::from_big(value.into()), Int::new)
     }
 }
 

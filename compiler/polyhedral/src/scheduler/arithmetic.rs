@@ -1,6 +1,7 @@
 //! Checked arithmetic on vectors of machine integers. No result is ever `i64::MIN`, so each can be negated.
 
 use crate::Error;
+use crate::arith::gcd;
 
 /// A value left the range of `i64`.
 #[derive(Clone, Copy, Debug)]
@@ -14,14 +15,6 @@ impl From<Overflow> for Error {
 
 pub(super) fn narrow(value: i128) -> Result<i64, Overflow> {
     i64::try_from(value).ok().filter(|&value| value != i64::MIN).ok_or(Overflow)
-}
-
-pub(super) fn gcd(a: i64, b: i64) -> i64 {
-    let (mut a, mut b) = (a.abs(), b.abs());
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
 
 pub(super) fn dot(a: &[i64], b: &[i64]) -> Result<i64, Overflow> {

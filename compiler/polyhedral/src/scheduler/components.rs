@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
 use super::graph::Edge;
 
 /// Statements that must share their next loop, or a union of such.
@@ -60,38 +63,14 @@ pub(super) fn components(group: &[usize], edges: Vec<Edge>) -> Vec<Component> {
     ordered
 }
 
-/// The least node of each node's component, by Kosaraju's two passes.
+/// The least node of each node's component.
 fn leaders(n_nodes: usize, arcs: &[(usize, usize)]) -> Vec<usize> {
-    let (mut forward, mut backward) = (vec![Vec::new(); n_nodes], vec![Vec::new(); n_nodes]);
-    for &(from, to) in arcs {
-        forward[from].push(to);
-        backward[to].push(from);
-    }
-    let mut seen = vec![false; n_nodes];
-    let mut finished = Vec::with_capacity(n_nodes);
-    (0..n_nodes).for_each(|root| post_order(root, &mut forward, &mut seen, &mut finished));
-    seen.fill(false);
-    let mut leader = vec![0; n_nodes];
-    let mut members = Vec::new();
-    for &root in finished.iter().rev() {
-        post_order(root, &mut backward, &mut seen, &mut members);
-        let least = members.iter().copied().min().unwrap_or(root);
-        members.drain(..).for_each(|member| leader[member] = least);
-    }
-    leader
-}
-
-/// Appends the unseen nodes that `root` reaches, each after its successors. Uses up the arcs that it follows.
-fn post_order(root: usize, arcs: &mut [Vec<usize>], seen: &mut [bool], order: &mut Vec<usize>) {
-    if std::mem::replace(&mut seen[root], true) {
-        return;
-    }
-    let mut stack = vec![root];
-    while let Some(&node) = stack.last() {
-        match arcs[node].pop() {
-            Some(next) if !std::mem::replace(&mut seen[next], true) => stack.push(next),
-            Some(_) => {}
-            None => order.extend(stack.pop()),
+    let mut leader: Vec<usize> = (0..n_nodes).collect();
+    for members in kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(arcs)) {
+        let least = members.iter().min().expect("a component has a member").index();
+        for member in members {
+            leader[member.index()] = least;
         }
     }
+    leader
 }

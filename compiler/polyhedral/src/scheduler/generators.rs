@@ -5,7 +5,8 @@
 //! generators on which it vanishes. A box has exponentially many vertices, so a polyhedron is kept as a sum of
 //! independent factors.
 
-use super::arithmetic::{Overflow, cancel, combine, dot, gcd, make_primitive, narrow, restrict_span, unit_basis};
+use super::arithmetic::{Overflow, cancel, combine, dot, make_primitive, narrow, restrict_span, unit_basis};
+use crate::arith::gcd;
 use crate::{Budget, Result};
 
 /// A conjunction of rows `[constant, coefficients]`, all of one width.

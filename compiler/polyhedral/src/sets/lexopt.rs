@@ -76,8 +76,8 @@ impl Search<'_> {
                 if !map.is_empty(self.budget)? {
                     self.emit(&map, values);
                 }
-            } else if let Some(shadow) = self.plain_shadow(&map, column)? {
-                self.branch_on_bounds(map, shadow, column, values, &mut open)?;
+            } else if let Some(projection) = self.plain_projection(&map, column)? {
+                self.branch_on_bounds(map, projection, column, values, &mut open)?;
             } else {
                 self.solve_in_general(map, column, &values)?;
             }
@@ -86,42 +86,42 @@ impl Search<'_> {
     }
 
     /// The projection of the outputs after `column`, if it is one conjunction and no division uses an output.
-    fn plain_shadow(&self, map: &BasicMap, column: usize) -> Result<Option<BasicMap>> {
+    fn plain_projection(&self, map: &BasicMap, column: usize) -> Result<Option<BasicMap>> {
         let end = map.divs.column(0);
         if (column..end).any(|output| map.divs.numerators.uses(output)) {
             return Ok(None);
         }
-        let mut shadow = map.clone();
+        let mut projection = map.clone();
         if column + 1 < end {
-            if !shadow.eliminate_without_cases(&mut (column + 1..end).collect(), self.budget)? {
+            if !projection.eliminate_without_cases(&mut (column + 1..end).collect(), self.budget)? {
                 return Ok(None);
             }
-            shadow.simplify();
+            projection.simplify();
         }
-        Ok((!shadow.divs.numerators.uses(column)).then_some(shadow))
+        Ok((!projection.divs.numerators.uses(column)).then_some(projection))
     }
 
     fn branch_on_bounds(
         &self,
         mut map: BasicMap,
-        mut shadow: BasicMap,
+        mut projection: BasicMap,
         column: usize,
         values: Vec<Aff>,
         open: &mut Vec<(BasicMap, Vec<Aff>)>,
     ) -> Result<()> {
-        if shadow.constraints.bounds(column).lower > 1 {
-            shadow.drop_redundant(self.budget)?;
+        if projection.constraints.bounds(column).lower > 1 {
+            projection.drop_redundant(self.budget)?;
         }
         let is_lower = |row: &&[Int]| row[column].is_positive();
-        let halves = shadow.equalities().uses(column).then(|| shadow.constraints.halves());
+        let halves = projection.equalities().uses(column).then(|| projection.constraints.halves());
         let bounds: Vec<&[Int]> = match &halves {
             Some(halves) => halves.rows().filter(is_lower).take(1).collect(),
-            None => shadow.inequalities().rows().filter(is_lower).collect(),
+            None => projection.inequalities().rows().filter(is_lower).collect(),
         };
         let Some(last) = bounds.len().checked_sub(1) else {
-            return if shadow.is_empty(self.budget)? { Ok(()) } else { Err(self.unbounded()) };
+            return if projection.is_empty(self.budget)? { Ok(()) } else { Err(self.unbounded()) };
         };
-        let columns = map.import_columns(&shadow.divs, 0..shadow.space.n_vars());
+        let columns = map.import_columns(&projection.divs, 0..projection.space.n_vars());
         let mut candidates: Vec<Vec<Int>> = Vec::with_capacity(bounds.len());
         for bound in bounds {
             let mut rest = row::scattered(bound, &columns, map.width());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Columns;
+use super::{Columns, Tidied};
 use crate::{Budget, Int, Result, Simplex, System, row};
 
 /// How the inequalities bound one variable.
@@ -75,6 +75,34 @@ impl System {
         }
         upper.iter().rev().for_each(|&high| rows.swap_remove(high));
         Ok(())
+    }
+
+    /// Eliminates the variables of `columns`, last first, and leaves only inequalities. The columns stay, filled with zeros.
+    ///
+    /// Rows are tightened to the integers at each step, so the result holds for every integer point, and perhaps for
+    /// others. False if that shows that there is none.
+    pub fn project_loosely(&mut self, columns: Range<usize>, budget: &Budget) -> Result<bool> {
+        self.split_equalities();
+        for column in columns.rev() {
+            if !self.tighten() {
+                return Ok(false);
+            }
+            self.combine_bounds(column, budget)?;
+        }
+        Ok(self.tighten())
+    }
+
+    fn tighten(&mut self) -> bool {
+        let is_empty = self.tidy_inequalities() == Tidied::Empty;
+        self.split_equalities();
+        !is_empty
+    }
+
+    fn split_equalities(&mut self) {
+        if !self.equalities.is_empty() {
+            self.inequalities = self.halves();
+            self.equalities.truncate(0);
+        }
     }
 
     /// Projects out the variables of `columns` over the rationals. The columns stay, filled with zeros.

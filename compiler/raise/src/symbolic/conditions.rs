@@ -1,6 +1,7 @@
 //! Reads conditions as affine constraints, and counts the iterations of loops.
 
 use super::{Reader, Symbolic};
+use crate::flow::LoopId;
 use crate::ir::{Block, IntPredicate, Opcode, Scalar, Value};
 use crate::polynomial::{Atom, Polynomial};
 
@@ -139,8 +140,8 @@ impl Reader<'_> {
     }
 
     /// How often a loop goes round.
-    pub fn count(&mut self, id: usize) -> Option<Count> {
-        let shape = self.flow.loops[id].shape?;
+    pub fn count(&mut self, id: LoopId) -> Option<Count> {
+        let shape = self.flow[id].shape?;
         let stays_if = shape.exiting.successors()[1] == shape.exit;
         let Conjunction { constraints, differences, mut needs } =
             self.conjunction(shape.exiting.condition()?, stays_if, shape.exiting)?;
@@ -167,7 +168,7 @@ impl Reader<'_> {
     }
 
     /// The counter when the loop's test fails, unless this is negative.
-    pub(super) fn last_iteration(&mut self, id: usize) -> Option<Polynomial> {
+    pub(super) fn last_iteration(&mut self, id: LoopId) -> Option<Polynomial> {
         let [Limit { excess, step }] = &self.count(id)?.limits[..] else { return None };
         self.parameters.quotient(&(excess.clone() + (step - 1)), *step)
     }

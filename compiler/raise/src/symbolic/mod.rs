@@ -231,7 +231,7 @@ impl<'a> Reader<'a> {
     /// extending the phi keeps its low bits either way, so the step is still right.
     fn induction(&mut self, phi: Value) -> Option<Symbolic> {
         let id = self.flow.loop_headed_by(phi.block()?)?;
-        let shape = self.flow.loops[id].shape?;
+        let shape = self.flow[id].shape?;
         let start = self.read(phi.incoming(shape.preheader), shape.preheader)?;
         let (unknown, mark) = (Atom::Unknown(self.history.len()), self.history.len());
         self.remember(phi, Some(Symbolic::exact(unknown)));

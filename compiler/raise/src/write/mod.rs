@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 pub use signature::{Signature, slot};
 
 use crate::Options;
+use crate::arrays::Element;
+use crate::flow::LoopId;
 use crate::ir::{Block, Opcode, Place, Scalar, Value};
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Polynomial};
@@ -36,7 +38,7 @@ struct Writer<'a> {
     place: Place,
     fresh: usize,
     names: FxHashMap<Value, String>,
-    counters: FxHashMap<usize, String>,
+    counters: FxHashMap<LoopId, String>,
     parameters: BTreeSet<usize>,
 }
 
@@ -174,8 +176,8 @@ impl Writer<'_> {
                 continue;
             }
             self.place = instruction.place();
-            let name = match self.nest.arrays.subscripts.get(&instruction) {
-                Some((array, subscripts)) => {
+            let name = match self.nest.arrays.elements.get(&instruction) {
+                Some(Element { array, subscripts }) => {
                     let subscripts: Vec<String> = subscripts.iter().map(|subscript| self.index(subscript)).collect();
                     let ty = signature::memref_type(&self.nest.arrays.arrays[*array]);
                     let element = format!("%array{array}[{}] : {ty}", subscripts.join(", "));

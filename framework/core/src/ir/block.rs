@@ -84,21 +84,9 @@ impl<'ir> Region<'ir> {
 
     /// The blocks that control can reach, each after those that dominate it.
     pub fn reverse_postorder(self) -> Vec<Block<'ir>> {
-        let mut order = Vec::new();
-        let mut seen: FxHashSet<Block<'ir>> = self.entry().into_iter().collect();
-        let mut path = Vec::from_iter(self.entry().map(|entry| (entry, entry.successors())));
-        while let Some((block, pending)) = path.last_mut() {
-            match pending.next_back() {
-                Some(next) if seen.insert(next) => path.push((next, next.successors())),
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    path.pop();
-                }
-            }
-        }
-        order.reverse();
-        order
+        let Some(entry) = self.entry() else { return Vec::new() };
+        let mut seen = FxHashSet::default();
+        skewer_dataflow::reverse_postorder(entry, Block::successors, |block| seen.insert(block))
     }
 
     /// The first block; `None` for an empty region.

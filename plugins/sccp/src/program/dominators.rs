@@ -1,5 +1,6 @@
 //! The dominator tree, by the iteration of Cooper, Harvey and Kennedy.
 
+use skewer_dataflow::reverse_postorder;
 use smallvec::SmallVec;
 
 pub type Neighbours = SmallVec<[usize; 2]>;
@@ -9,7 +10,8 @@ const NONE: usize = usize::MAX;
 /// For each node, those that it immediately dominates, in reverse postorder. Node 0 is the entry; what it does not
 /// reach is in no list.
 pub fn dominated(successors: &[Neighbours]) -> Vec<Neighbours> {
-    let order = reverse_postorder(successors);
+    let mut is_new = vec![true; successors.len()];
+    let order = reverse_postorder(0, |node| successors[node].iter().copied(), |node| std::mem::take(&mut is_new[node]));
     let mut rank = vec![NONE; successors.len()];
     order.iter().enumerate().for_each(|(place, &node)| rank[node] = place);
     // Latest first: then the search for a common dominator of many predecessors only ever climbs.
@@ -37,23 +39,4 @@ pub fn dominated(successors: &[Neighbours]) -> Vec<Neighbours> {
     let mut children = vec![Neighbours::new(); successors.len()];
     (1..order.len()).for_each(|place| children[order[parent[place]]].push(order[place]));
     children
-}
-
-/// Later successors are searched first, which puts a loop's body ahead of its exit as branches are usually written.
-fn reverse_postorder(successors: &[Neighbours]) -> Vec<usize> {
-    let (mut order, mut is_seen) = (Vec::new(), vec![false; successors.len()]);
-    let mut path = vec![(0, successors[0].iter())];
-    is_seen[0] = true;
-    while let Some((node, rest)) = path.last_mut() {
-        match rest.next_back() {
-            Some(&next) if std::mem::replace(&mut is_seen[next], true) => {}
-            Some(&next) => path.push((next, successors[next].iter())),
-            None => {
-                order.push(*node);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
 }

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::tableau::{Dense, FIRST_SLACK, Tableau, gcd};
+use super::tableau::{Dense, FIRST_SLACK, Tableau};
 use super::{Definition, Kind, Linear, Quotient, Row, Symbols, Var};
 use crate::Int;
+use crate::arith::gcd;
 
 /// A larger number would soon overflow the tableau, and cost it everything else that it knows.
 const MAX_MAGNITUDE: u64 = 1 << 44;

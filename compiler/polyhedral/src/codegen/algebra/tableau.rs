@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 
+use crate::arith::gcd;
+
 /// A constant followed by one coefficient for each variable, by number. Missing coefficients are zero.
 pub(super) type Dense = SmallVec<[i64; 24]>;
 
@@ -52,15 +54,6 @@ impl Clone for Tableau {
         cells.extend_from_slice(&self.cells);
         Tableau { cells, rows: SmallVec::from_slice(&self.rows), columns: SmallVec::from_slice(&self.columns), ..*self }
     }
-}
-
-pub(super) fn gcd(a: i64, b: i64) -> i64 {
-    let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    // Only 2^63 does not fit, and 1 is a common divisor too.
-    i64::try_from(a).unwrap_or(1)
 }
 
 /// `target = scale * target + factor * source` past the denominator, and cancels. False on overflow.

@@ -153,7 +153,7 @@ fn combine(
         }
     }
     let exprs: Vec<&Linear> = bounds.iter().map(|clause| &clause.row.expr).collect();
-    for expr in shadow(&exprs, counter, symbols)? {
+    for expr in combine_bounds(&exprs, counter, symbols)? {
         outer.add(Clause { row: symbols.non_negative(expr), implied_at: level }, symbols);
     }
     bounds.append(&mut others);
@@ -161,7 +161,7 @@ fn combine(
 }
 
 /// Each lower bound on `var` among the non-negative `exprs`, combined with each upper bound.
-fn shadow(exprs: &[&Linear], var: Var, symbols: &Symbols) -> Result<Vec<Linear>> {
+fn combine_bounds(exprs: &[&Linear], var: Var, symbols: &Symbols) -> Result<Vec<Linear>> {
     let with_slopes = || exprs.iter().filter_map(|expr| Some((*expr, expr.coefficient(var)?)));
     let mut result = Vec::new();
     for (lower, rising) in with_slopes().filter(|(_, slope)| slope.is_positive()) {
@@ -184,7 +184,7 @@ fn without_floors(clauses: &[Clause], level: usize, symbols: &Symbols) -> Result
     while let Some(floor) = rows.iter().flat_map(|row| row.expr.vars()).filter(is_inner_floor).max() {
         let defining = symbols.defining_bounds(floor);
         let exprs: Vec<&Linear> = rows.iter().map(|row| &row.expr).chain(&defining).collect();
-        let combined = shadow(&exprs, floor, symbols)?;
+        let combined = combine_bounds(&exprs, floor, symbols)?;
         rows.retain(|row| row.expr.coefficient(floor).is_none());
         for row in combined.into_iter().map(|expr| symbols.non_negative(expr)) {
             if !row.is_true() && !row.is_congruence() && !rows.iter().any(|old| old.plainly_implies(&row)) {
