@@ -77,7 +77,7 @@ impl System {
         Ok(())
     }
 
-    /// Eliminates the variables of `columns`, last first, and leaves only inequalities. The columns stay, filled with zeros.
+    /// Eliminates the variables of `columns`, last first, and leaves only inequalities. The columns stay, as zeros.
     ///
     /// Rows are tightened to the integers at each step, so the result holds for every integer point, and perhaps for
     /// others. False if that shows that there is none.

@@ -170,7 +170,9 @@ impl<'builder, 'ir> Lowering<'builder, 'ir> {
         let tensor = match_op!(op {
             tosa::Const as it => self.constant(it)?,
             tosa::Unary as it => match it.kind {
-                tosa::UnaryOp::Identity | tosa::UnaryOp::Cast if it.input.ty() == it.out.ty() => return self.replace_by(op, it.input),
+                tosa::UnaryOp::Identity | tosa::UnaryOp::Cast if it.input.ty() == it.out.ty() => {
+                    return self.replace_by(op, it.input);
+                }
                 _ => self.unary(it)?,
             },
             tosa::Binary as it => self.binary(it)?,
