@@ -15,7 +15,9 @@ LIMIT = 1.25
 def build(nests: list[Nest], programs: Path, llvm: Path, folder: Path) -> None:
     source = folder / "nests.c"
     source.write_text("".join(map(as_c, nests)))
-    plugin = [word for kind in ("--cflags", "--libs") for word in Command([programs / "skewer", "flags", kind]).run().split()]
+    plugin = [
+        word for kind in ("--cflags", "--libs") for word in Command([programs / "skewer", "flags", kind]).run().split()
+    ]
     for name, flags in (("plain", []), ("plugin", plugin)):
         compiler: list[str | Path] = [llvm / "bin/clang", "-O2", "-march=native", "-fPIC", "-shared"]
         Command([*compiler, source, *flags, "-o", folder / f"{name}.so"]).run()

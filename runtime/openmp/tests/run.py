@@ -104,9 +104,7 @@ def matches_the_new_gcc(runtime: Runtime) -> None:
 def calls_no_function_that_a_program_may_define(runtime: Runtime) -> None:
     """ISO C reserves its own library's names, and POSIX those with its prefixes."""
     listing = output([f"{runtime.tools}nm", "--dynamic", "--undefined-only", "-j", runtime.library]).stdout
-    reserved = (
-        r"_|pthread_|sched_|clock_|(mem(cpy|move|set|cmp)|strlen|([mc]|aligned_)alloc|free|getenv|exit|abort)@"
-    )
+    reserved = r"_|pthread_|sched_|clock_|(mem(cpy|move|set|cmp)|strlen|([mc]|aligned_)alloc|free|getenv|exit|abort)@"
     others = [name for name in listing.split() if not re.match(reserved, name)]
     assert not others, others
 
