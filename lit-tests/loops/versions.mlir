@@ -6,6 +6,10 @@
 // RUN: skewer-opt %t --skewer-specialize=arguments=sums:2=4000,sums:3=4000 --skewer-sccp | FileCheck %s --check-prefix=WIDE
 // RUN: skewer-opt %t --skewer-specialize=arguments=sums:2=100000,sums:3=8 --skewer-sccp | FileCheck %s --check-prefix=NARROW
 
+// Sizes at which the estimate would wrap around get the version for large ones.
+// RUN: skewer-opt %t --skewer-specialize=arguments=sums:2=1073741824,sums:3=1073741824 --skewer-sccp \
+// RUN:   | FileCheck %s --check-prefix=WIDE
+
 // Every version is checked, and not only the first.
 // RUN: sed '1,/poly.vectorize/! s/\[(i0)\]/[(-i0)]/' %t | not skewer-opt --poly-generate 2>&1 | FileCheck %s --check-prefix=ILLEGAL
 // RUN: skewer explain %s | FileCheck %s --check-prefix=EXPLAIN

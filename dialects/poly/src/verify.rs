@@ -160,6 +160,8 @@ impl Verify for Tile<'_> {
         let mut pairs = sizes.iter().zip(self.grains.iter().flatten());
         require(pairs.all(|(size, grain)| size % grain == 0), "needs sizes that are multiples of their grains")?;
         require(fits(&self.in_place, 0, 1), "needs a 0 or a 1 for each member in 'in_place'")?;
+        let has_grid = !matches!(self.tiling, Tiling::Reduction | Tiling::Registers);
+        require(has_grid || self.grains.is_none(), "takes no 'grains' for a reduction or for registers")?;
         match self.tiling {
             Tiling::Serial => Ok(()),
             Tiling::Parallel => require(
@@ -214,7 +216,7 @@ impl Verify for Versions<'_> {
 
 impl Verify for When<'_> {
     fn verify(&self) -> Result<(), String> {
-        require(self.condition.ty().bits() == Some(1), "needs an i1 as its condition")?;
+        require(self.condition.ty() == self.op.context().int(1), "needs an i1 as its condition")?;
         require(self.op.parent().is_some_and(Op::is::<Nest>), "must be the root of a schedule")?;
         verify_child(self.child)
     }

@@ -45,9 +45,9 @@ pub fn register(registry: &mut Registry) {
         "fall-back",
         "false",
         "If the check refuses a schedule that poly-schedule chose, warn and keep the original loops",
-    );
+    ).option("fma", "false", "Fuse a multiplication and an addition that both allow `contract`");
     registry.pass(
-        Machine::declare_vectors(budget(remarks(generate))).uses(&["arith", "func", "memref", "omp", "scf", "vector"]),
+        Machine::declare_vectors(budget(remarks(generate))).uses(&["arith", "func", "math", "memref", "omp", "scf", "vector"]),
     );
 }
 
@@ -194,8 +194,9 @@ impl Generator {
         }
         let program = transform::transform(model, schedule, self.settings, budget)?;
         let outcomes = if self.remarks { Outcome::all(&program, model) } else { Vec::new() };
-        let remarks: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.remark(model)).collect();
-        let Ok(results) = emit::emit(model, program, schedule.condition, b)? else { return Ok(Generated::Impossible) };
+        let mut remarks: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.remark(model)).collect();
+        let Ok(results) = emit::emit(model, program, schedule.condition, self.settings, b)? else { return Ok(Generated::Impossible) };
+        remarks.dedup();
         for (location, remark) in remarks {
             location.remark(remark);
         }
@@ -207,7 +208,8 @@ impl Generator {
 fn generate(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
     let (remarks, limit) = (options.flag("remarks", ir)?, options.get::<u64>("budget", ir)?);
     let (falls_back, fast_math) = (options.flag("fall-back", ir)?, options.flag("fast-math", ir)?);
-    let settings = transform::Settings { vector_bytes: Machine::vector_bytes(options, ir)?, fast_math };
+    let (vector_bytes, has_fma) = (Machine::vector_bytes(options, ir)?, options.flag("fma", ir)?);
+    let settings = transform::Settings { vector_bytes, has_fma, fast_math };
     let generator = Generator { settings, remarks };
     ir.edit(|root, b| {
         let mut changed: FxHashSet<Op> = FxHashSet::default();

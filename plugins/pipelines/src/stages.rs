@@ -25,7 +25,10 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         .with("disable", *check_bounds || settings.level < Level::O2)
         .with("ignore-cost", ignore_cost)
         .with("remarks", remarks);
-    let generate = vectors("poly-generate").with("remarks", remarks).with("fall-back", settings.level >= Level::O2);
+    let generate = vectors("poly-generate")
+        .with("fma", target.has_fma())
+        .with("remarks", remarks)
+        .with("fall-back", settings.level >= Level::O2);
     let to_omp = Stage::new("skewer-parallel-to-omp").with("ignore-cost", ignore_cost).with("remarks", remarks);
     let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
     let mut stages = at_level(settings, [

@@ -1,9 +1,9 @@
 //! Writes statement instances, one at a time or a vector of them at once.
 
 use rustc_hash::FxHashMap;
-use skewer_framework::{Op, Position, Type, TypeKind, Value, Values};
+use skewer_framework::{FastMath, Op, Position, Type, TypeKind, Value, Values};
 use skewer_poly as poly;
-use skewer_upstream::{arith, memref, vector};
+use skewer_upstream::{arith, math, memref, vector};
 
 use super::Emitter;
 use super::memory::Registers;
@@ -11,6 +11,7 @@ use crate::affine_map;
 use crate::linear::Linear;
 use crate::loop_ir::Instance;
 use crate::model::guarded_stores;
+use crate::transform::fusion::as_sum;
 
 /// What stands for the values of a statement in the instance that is being written.
 type Copies<'ir> = FxHashMap<Value<'ir>, Value<'ir>>;
@@ -40,13 +41,7 @@ impl<'ir> Emitter<'_, 'ir> {
         }
         let all = || self.model.statements[instance.statement].body.ops().collect();
         for &op in instance.ops.clone().unwrap_or_else(all).iter() {
-            let results = self.op(op, instance, copies, registers);
-            if unfused == Some(op) {
-                results
-                    .iter()
-                    .filter_map(|sum| sum.defining_op())
-                    .for_each(|sum| self.ix.b.set_attr(sum, "fastmath", None));
-            }
+            let results = self.op(op, unfused != Some(op), instance, copies, registers);
             copies.extend(op.results().zip(results));
         }
         if let Some((value, place)) = &instance.saved {
@@ -58,6 +53,7 @@ impl<'ir> Emitter<'_, 'ir> {
     fn op(
         &mut self,
         op: Op<'ir>,
+        may_fuse: bool,
         instance: &Instance<'ir>,
         copies: &mut Copies<'ir>,
         registers: &mut Registers<'ir>,
@@ -95,7 +91,37 @@ impl<'ir> Emitter<'_, 'ir> {
         if op.regions().len() > 0 || op.is_terminator() {
             return self.opaque(op, &operands, instance, copies, registers);
         }
-        self.arithmetic(op, operands, instance, registers)
+        match self.settings.fused_product(op).filter(|_| may_fuse) {
+            Some((side, product)) => {
+                let operands = [copy_of(product.lhs), copy_of(product.rhs), operands[1 - side]];
+                self.multiply_add(op, side, operands, instance, registers)
+            }
+            None => self.arithmetic(op, operands, instance, registers),
+        }
+    }
+
+    /// `sum` in one rounding. The first two `operands` are the factors of its operand `side`.
+    fn multiply_add(
+        &mut self,
+        sum: Op<'ir>,
+        side: usize,
+        operands: [Value<'ir>; 3],
+        instance: &Instance<'ir>,
+        registers: &mut Registers<'ir>,
+    ) -> Values<'ir> {
+        let key = (sum, Values::from_slice(&operands));
+        if let Some(known) = registers.results.get(&key) {
+            return known.clone();
+        }
+        let lanes = if operands.iter().any(is_vector) { instance.lanes() } else { 1 };
+        let mut wide = operands.map(|operand| self.widen(operand, lanes, registers));
+        if as_sum(sum).is_some_and(|sum| sum.kind == arith::FloatOp::SubF) {
+            let subtracted = if side == 1 { 0 } else { 2 };
+            wide[subtracted] = arith::negf(self.ix.b, wide[subtracted], FastMath::empty());
+        }
+        let results = Values::from_slice(&[math::fma(self.ix.b, wide[0], wide[1], wide[2], FastMath::empty())]);
+        registers.results.insert(key, results.clone());
+        results
     }
 
     /// Loads, lane by lane, from the array and at the indices that `operands` are.
@@ -156,6 +182,10 @@ impl<'ir> Emitter<'_, 'ir> {
             // A partial result may overflow where the whole does not.
             self.ix.b.set_attr(copy, "overflowFlags", None);
         }
+        if self.settings.has_fma && as_sum(op).is_some() {
+            // Left to a back end, it would be fused in some copies only.
+            self.ix.b.set_attr(copy, "fastmath", None);
+        }
         let results: Values = copy.results().collect();
         registers.results.insert((op, operands), results.clone());
         results
@@ -178,7 +208,7 @@ impl<'ir> Emitter<'_, 'ir> {
             self.inside(Position::End(new), |this| {
                 let mut registers = Registers::default();
                 for inner in block.ops() {
-                    let results = this.op(inner, instance, copies, &mut registers);
+                    let results = this.op(inner, true, instance, copies, &mut registers);
                     copies.extend(inner.results().zip(results));
                 }
             });

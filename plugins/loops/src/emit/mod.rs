@@ -1,4 +1,4 @@
-//! Writes a finished program of the loop IR as `scf`, `omp` and `vector` ops. It decides nothing.
+//! Writes a finished program of the loop IR as `scf`, `omp` and `vector` ops. It chooses instructions, not loops.
 
 mod folds;
 mod guard;
@@ -23,6 +23,7 @@ use crate::host::HandBack;
 use crate::linear::{Linear, Test};
 use crate::loop_ir::{BufferId, Program, Symbols};
 use crate::model::{ArrayId, Model};
+use crate::transform::Settings;
 
 /// On a `memref.alloc` that is to give a null pointer, and not trap, if there is no memory.
 const MAY_FAIL: &str = "skewer.may_fail";
@@ -30,6 +31,7 @@ const MAY_FAIL: &str = "skewer.may_fail";
 struct Emitter<'a, 'ir> {
     ix: Indices<'a, 'ir>,
     model: &'a Model<'ir>,
+    settings: Settings,
     symbols: Symbols<'ir>,
     /// What stands for each of the model's arrays.
     arrays: IndexVec<ArrayId, Value<'ir>>,
@@ -72,13 +74,14 @@ pub fn emit<'ir>(
     model: &Model<'ir>,
     program: Program<'ir>,
     condition: Option<Value<'ir>>,
+    settings: Settings,
     b: &mut Builder<'ir>,
 ) -> Result<std::result::Result<Values<'ir>, Impossible>> {
     let (nest, Program { body, symbols }) = (&model.nest, program);
     let (temporaries, hand_back) = (temporaries(nest)?, HandBack::of(nest));
     let arrays = model.arrays.iter().map(|array| array.value).collect();
     let ix = Indices::new(b.before(nest.op), &nest.parameters);
-    let mut emitter = Emitter { ix, model, symbols, arrays, buffers: FxHashMap::default() };
+    let mut emitter = Emitter { ix, model, settings, symbols, arrays, buffers: FxHashMap::default() };
     let mut assumptions = vec![emitter.assumptions(&temporaries)];
     if assumptions[0].decided() == Some(false) {
         return Ok(Err(Impossible));

@@ -28,7 +28,7 @@ pub struct Explanation {
 
 /// Explains the `poly.nest` ops under `root`, as `poly-extract` and `poly-schedule` have left them.
 pub fn explain(root: Op<'_>, vector_bits: u32, fast_math: bool) -> std::result::Result<Explanation, Failed> {
-    let settings = Settings { vector_bytes: i64::from(vector_bits / 8), fast_math };
+    let settings = Settings { vector_bytes: i64::from(vector_bits / 8), has_fma: true, fast_math };
     let (mut text, mut drawing) = (String::new(), svg::Drawing::default());
     for nest in root.find_all::<Nest>() {
         let (model, schedule) = (Model::read(nest.clone())?, Schedule::read(nest.schedule)?);

@@ -75,7 +75,8 @@ impl Outcome {
         }
         let leading = match tile.tiling {
             Tiling::Serial | Tiling::Registers => return,
-            Tiling::Parallel | Tiling::Reduction => tile.parallel,
+            Tiling::Parallel => tile.parallel,
+            Tiling::Reduction => 1,
             Tiling::Wavefront => 2,
         };
         let last_loop = |function: &Linear| match function.split_last() {
@@ -173,7 +174,11 @@ pub fn serial_reason<'ir>(group: &Group, model: &Model<'ir>) -> Option<(Location
     }
     let ends = |[source, sink]: &[String; 2]| model.statement_named(source).zip(model.statement_named(sink));
     let reason = group.obstacle.as_ref().and_then(ends).and_then(|(source, sink)| describe(source, sink, model));
-    let text = format!("left serial: {}", reason.as_deref().unwrap_or("too little work for threads"));
+    let otherwise = match group.parallelism {
+        Parallelism::Blocked => "every loop carries a dependence",
+        _ => "too little work for threads to share",
+    };
+    let text = format!("left serial: {}", reason.as_deref().unwrap_or(otherwise));
     Some((outermost_loop(model.statement_named(&group.statement)?, model), text))
 }
 

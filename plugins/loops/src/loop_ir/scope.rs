@@ -26,6 +26,7 @@ pub struct Scope<'ir> {
     /// The counter of the innermost loop of the schedule around here.
     pub enclosing: Option<Var>,
     pub is_compact: bool,
+    pub is_in_team: bool,
     pub redirected: Redirects<'ir>,
 }
 
@@ -50,6 +51,7 @@ impl<'ir> Scope<'ir> {
             }
             Node::Within(Context::Sides(sides), _) => scope.sides.extend_from_slice(sides),
             Node::Within(Context::Compact, _) => scope.is_compact = true,
+            Node::Team(_) => scope.is_in_team = true,
             Node::Within(Context::Redirected(redirected), _) => scope.redirected = redirected.clone(),
             _ => {}
         }

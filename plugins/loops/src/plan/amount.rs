@@ -1,7 +1,7 @@
 //! Numbers for the estimator. With known sizes they are floats. Otherwise they record a formula, which is written as IR.
 //!
-//! That IR computes in fixed point, since floats would raise exception flags in the user's program. It wraps around only
-//! for nests that would run for days, and a wrong estimate only picks a slower version.
+//! That IR computes in fixed point, since floats would raise exception flags in the user's program. Its products wrap around
+//! at 2^47, so a nest with more than [`MOST_INSTANCES`] is not estimated at run time.
 
 use std::cell::RefCell;
 use std::iter::{Product, Sum};
@@ -15,6 +15,7 @@ use skewer_upstream::arith::{self, IntOp, IntPredicate};
 use crate::emit::Indices;
 use crate::linear::Linear;
 
+pub const MOST_INSTANCES: f64 = (1u64 << 35) as f64;
 const FRACTION_BITS: i64 = 8;
 const ONE: f64 = (1 << FRACTION_BITS) as f64;
 /// How many bits of a constant factor count.
@@ -51,6 +52,8 @@ enum Binary {
     Add,
     Sub,
     Mul,
+    /// A product of whole numbers that does not wrap around. It is exact up to 2^31, and large if it should be.
+    ClampedMul,
     Div,
     Min,
     Max,
@@ -113,6 +116,10 @@ impl<'f> Amount<'f> {
             (Binary::Div, _, Some(divisor)) => self * (1.0 / divisor),
             _ => formula.record(Operation::Binary(kind, [self.operand(), other.operand()])),
         }
+    }
+
+    pub fn clamped_mul(self, other: Self) -> Self {
+        self.binary(Binary::ClampedMul, other, f64::mul)
     }
 
     pub fn min(self, other: impl Into<Self>) -> Self {
@@ -249,6 +256,15 @@ fn binary<'ir>(kind: Binary, left: Value<'ir>, right: Value<'ir>, ix: &mut Indic
         Binary::Mul => {
             let product = arith::int_binary(ix.b, IntOp::MulI, left, right);
             by_constant(IntOp::ShRSI, product, FRACTION_BITS, ix)
+        }
+        Binary::ClampedMul => {
+            let [left, right] = [left, right].map(|fixed| {
+                let whole = by_constant(IntOp::ShRUI, fixed, FRACTION_BITS, ix);
+                by_constant(IntOp::MinUI, whole, 1 << 31, ix)
+            });
+            let product = arith::int_binary(ix.b, IntOp::MulI, left, right);
+            let product = by_constant(IntOp::MinUI, product, 1 << 40, ix);
+            by_constant(IntOp::ShLI, product, FRACTION_BITS, ix)
         }
         Binary::Div => {
             let dividend = by_constant(IntOp::ShLI, left, FRACTION_BITS, ix);

@@ -8,7 +8,7 @@ use skewer_upstream::arith::{self, IntPredicate};
 use skewer_upstream::scf;
 
 use super::Planner;
-use super::amount::{Amount, Formula, Writer};
+use super::amount::{Amount, Formula, MOST_INSTANCES, Writer};
 use super::axis::{Axis, Edge};
 use super::candidates::Inner;
 use super::estimate::{estimate, share_of, wavefront_share};
@@ -60,10 +60,10 @@ struct Verdict<'f> {
     choices: Choices<'f>,
 }
 
-/// Passed where `amount` is more than `least`.
-struct Gate<'f> {
-    amount: Amount<'f>,
-    least: f64,
+/// Passed where the first of `order` is more than the second.
+struct Gate<'v, 'f> {
+    order: [Amount<'f>; 2],
+    otherwise: &'v Verdict<'f>,
 }
 
 impl<'a, 'ir> Planner<'a, 'ir> {
@@ -174,7 +174,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         let each = self.shapes.of.iter().zip(&self.model.statements);
         let operations: Amount = each.map(|(shape, statement)| sizes.instances(shape) * statement.cost as f64).sum();
         let (written, written_length) = (self.to_beat(None, &sizes), formula.length());
-        let [large, mut small] = [&sizes, &self.shapes.small_sample()].map(|sizes| {
+        let [large, mut small, huge] = [&sizes, &self.shapes.small_sample(), &self.samples[0]].map(|sizes| {
             let mut choices = Vec::new();
             let cycles = self.evaluate(cost, sizes, &mut choices);
             let gains = if may_lose { cycles.if_at_most(self.to_beat(None, sizes), 1.0, 0.0) } else { 1.0.into() };
@@ -188,16 +188,21 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             return;
         }
         let mut gates = Vec::new();
+        let least_cycles = CYCLES_PER_ESTIMATE * (formula.length() - written_length) as f64;
         if !settings.ignore_cost {
+            let counts = self.shapes.of.iter().filter_map(|shape| {
+                shape.extents.iter().map(|&extent| sizes.of(extent)).reduce(Amount::clamped_mul)
+            });
+            let most = counts.reduce(Amount::max).unwrap_or(0.0.into());
+            gates.push(Gate { order: [MOST_INSTANCES.into(), most], otherwise: &huge });
             let least = OPERATIONS_PER_ESTIMATE * written_length.max(ENTRY_OPERATIONS) as f64;
-            gates.push(Gate { amount: operations, least });
+            gates.push(Gate { order: [operations, least.into()], otherwise: &small });
         }
         if !settings.ignore_cost && (may_lose || !large.choices.is_empty()) {
-            let least = CYCLES_PER_ESTIMATE * (formula.length() - written_length) as f64;
-            gates.push(Gate { amount: written, least });
+            gates.push(Gate { order: [written, least_cycles.into()], otherwise: &small });
         }
         let mut ix = Indices::new(b, &self.model.nest.parameters);
-        let values = write_verdict(&gates, &large, &small, Writer::default(), &mut ix);
+        let values = write_verdict(&gates, &large, Writer::default(), &mut ix);
         self.schedule.condition = (!always_gains).then(|| is_set(values[0], &mut ix));
         for ((choice, _), &number) in large.choices.iter().zip(&values[1..]) {
             self.schedule.annotations[*choice] = Annotation::Versions(Some(number));
@@ -205,11 +210,10 @@ impl<'a, 'ir> Planner<'a, 'ir> {
     }
 }
 
-/// Writes `large` for where all of `gates` are passed, and else `small`.
+/// Writes `large` for where all of `gates` are passed.
 fn write_verdict<'ir>(
-    gates: &[Gate<'_>],
+    gates: &[Gate<'_, '_>],
     large: &Verdict<'_>,
-    small: &Verdict<'_>,
     mut writer: Writer<'ir>,
     ix: &mut Indices<'_, 'ir>,
 ) -> Values<'ir> {
@@ -217,13 +221,13 @@ fn write_verdict<'ir>(
         let numbers = large.choices.iter().map(|(_, number)| *number);
         return [large.gains].into_iter().chain(numbers).map(|amount| writer.whole(amount, ix)).collect();
     };
-    let is_passed = writer.whole(gate.amount.if_at_most(gate.least, 0.0, 1.0), ix);
+    let is_passed = writer.whole(gate.order[0].if_at_most(gate.order[1], 0.0, 1.0), ix);
     let (is_passed, index) = (is_set(is_passed, ix), ix.b.context().index());
     let branch = scf::if_(ix.b, is_passed, &vec![index; 1 + large.choices.len()]);
-    for (region, gates, verdict) in [(branch.then, later, large), (branch.otherwise, &[][..], small)] {
+    for (region, gates, verdict) in [(branch.then, later, large), (branch.otherwise, &[][..], gate.otherwise)] {
         let block = ix.b.append_block(region, &[]);
         let outside = ix.enter(Position::End(block));
-        let values = write_verdict(gates, verdict, small, writer.clone(), ix);
+        let values = write_verdict(gates, verdict, writer.clone(), ix);
         scf::yield_(ix.b, &values);
         ix.leave(outside);
     }

@@ -1,7 +1,8 @@
-//! The passes over the loop IR. Each carries out one part of the schedule, and none has a cost model.
+//! The passes over the loop IR. Each carries out one part of the schedule, and none compares plans.
 
 mod boxes;
 mod buffers;
+pub mod fusion;
 mod join;
 mod kernel;
 mod pack;
@@ -24,6 +25,7 @@ use crate::model::{Model, Schedule};
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub vector_bytes: i64,
+    pub has_fma: bool,
     /// Whether every float op may be regrouped, whatever its flags.
     pub fast_math: bool,
 }

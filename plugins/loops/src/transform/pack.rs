@@ -112,11 +112,16 @@ impl<'ir> Transformer<'_, 'ir> {
                 let is_own = |strip: &usize| varies[&value] == DEPTH | 1 << strip;
                 let Some(strip) = (0..kernel.strips.len()).find(is_own) else { continue };
                 let (member, size) = (kernel.strips[strip].member, kernel.strips[strip].size);
-                let goes_further =
+                let differs =
                     |user: Op<'ir>| user.results().next().is_none_or(|result| varies[&result] != varies[&value]);
+                // A fused product is never rounded, so its factors are packed in its place.
+                let goes_further =
+                    |user: Op<'ir>| differs(user) || self.settings.absorbers(user).into_iter().any(differs);
+                let is_fused = value.defining_op().is_some_and(|op| !self.settings.absorbers(op).is_empty());
                 let count = if member == 0 { Some(1) } else { boxes.most[member].map(|most| most / size + 1) };
                 let (Some(count @ 1..), Some(bytes)) = (count, element_bytes(value)) else { continue };
                 if boxes.tile.in_place[member]
+                    || is_fused
                     || !value.uses().iter().any(|used| goes_further(used.op))
                     || (bytes * size).saturating_mul(count).saturating_mul(steps) > LARGEST_BUFFER
                 {

@@ -63,6 +63,11 @@ impl<'ir> Transformer<'_, 'ir> {
         let tile = uncut.tile;
         let leading = if tile.tiling == Tiling::Wavefront { 2 } else { tile.parallel };
         let cut: Vec<usize> = (0..leading).filter(|&member| tile.sizes[member] > 0).collect();
+        if tile.threshold.is_none() && cut.len() > 2 {
+            // The tiles are numbered, so their count must not wrap around.
+            let counts = cut.iter().map(|&member| self.grid(uncut, member, out).count).collect();
+            return Test::all([Linear::from(LARGE_COUNT - 1) - &self.symbols.clamped_product(counts, LARGE_COUNT, out)]);
+        }
         let (Some(_), [first, later @ ..]) = (tile.threshold, &cut[..]) else { return Test::all([]) };
         let edge = self.symbols.fresh();
         let windows = [Window { member: tile.members[*first].clone(), low: edge.into(), high: edge.into() }];

@@ -91,8 +91,9 @@ impl<'ir> Transformer<'_, 'ir> {
         let is_sum = calls.len() == 1 && targets.iter().all(|&target| held.iter().any(|held| held.place == *target));
         let (mut counted, mut out, mut unfused) = (the_loop.counted(), Vec::new(), None);
         if is_sum && self.vector_fold(&mut counted, calls[0], &targets, scope, &mut out).is_none() {
-            // A lone sum waits for each of its additions, and a multiply-add takes longer than one.
-            unfused = last_addition(&self.model.statements[calls[0].statement]);
+            // A lone sum waits for each of its additions, and a multiply-add takes longer than one. In a team, the
+            // shares decide which sums run here, so they must round as in a kernel.
+            unfused = last_addition(&self.model.statements[calls[0].statement]).filter(|_| !scope.is_in_team);
         }
         let rolled = self.rolled_places(&instances, &counted);
         let steps = Steps { loops: vec![counted], held, rolled, instances, unfused, ..Steps::default() };
