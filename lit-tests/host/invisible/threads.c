@@ -32,6 +32,19 @@ PLAIN void callers_share_one_team(void) {
   pthread_barrier_wait(&all);
 }
 
+PLAIN void *call_once(void *unused) {
+  CHECK_THAT(divides_right(1, 7));
+  return unused;
+}
+
+PLAIN void forks_during_the_first_nest(void) {
+  pthread_t caller;
+  pthread_create(&caller, NULL, call_once, NULL);
+  for (int round = 0; round < 3; round++)
+    CHECK_THAT(status_of(works) == 0);
+  pthread_join(caller, NULL);
+}
+
 PLAIN void runs_with_no_memory_left(void) {
   float *from = filled(6), *to = filled(0);
   setrlimit(RLIMIT_AS, &(struct rlimit){0, 0});
@@ -50,6 +63,7 @@ PLAIN void ends_with_its_last_thread(void) {
 int main(void) {
   CHECK_THAT(status_of(runs_with_no_memory_left) == 0);
   CHECK_THAT(status_of(callers_share_one_team) == 0);
+  CHECK_THAT(status_of(forks_during_the_first_nest) == 0);
   works();
   CHECK_THAT(status_of(works) == 0);
   CHECK_THAT(status_of(ends_with_its_last_thread) == 0);

@@ -12,7 +12,7 @@
 use core::ffi::c_void;
 use core::ops::Range;
 use core::sync::atomic::AtomicU32;
-use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::team::Body;
 use super::workers::{self, Lease, MOST};
@@ -49,7 +49,6 @@ struct Pool {
     is_watched: bool,
     /// Whether the system has refused a thread in this period.
     was_refused: bool,
-    handles_forks: bool,
 }
 
 static POOL: Locked<Pool> = Locked::new(Pool {
@@ -63,10 +62,11 @@ static POOL: Locked<Pool> = Locked::new(Pool {
     watcher: None,
     is_watched: false,
     was_refused: false,
-    handles_forks: false,
 });
 /// Not zero once this code is about to be unloaded. The watcher sleeps on it.
 static CLOSED: AtomicU32 = AtomicU32::new(0);
+/// Not zero once [`in_forked_child`] is registered.
+static HANDLES_FORKS: AtomicU32 = AtomicU32::new(0);
 
 unsafe extern "C" {
     safe fn pthread_atfork(before: usize, in_parent: usize, in_child: extern "C" fn()) -> i32;
@@ -84,6 +84,13 @@ pub unsafe fn run(body: Body, record: *mut c_void, size: usize) -> bool {
         return false;
     }
     let hold = Hold::begin();
+    // Before the lock is first taken, or a fork could copy it held. Threads that race here register twice, harmlessly.
+    if HANDLES_FORKS.load(Acquire) == 0 {
+        if pthread_atfork(0, 0, in_forked_child) != 0 {
+            return false;
+        }
+        HANDLES_FORKS.store(1, Release);
+    }
     let Some(lease) = POOL.with(|pool| pool.lease(size, hold.accepted)) else { return false };
     // SAFETY: the caller's promise.
     let steps = unsafe { workers::lead(&lease, body, record, float) };
@@ -148,8 +155,7 @@ impl Pool {
     /// Grows the pool to `count` workers, or as near as the system allows.
     #[cold]
     fn hire(&mut self, count: usize) -> Option<()> {
-        self.handles_forks = self.handles_forks || pthread_atfork(0, 0, in_forked_child) == 0;
-        if !self.handles_forks || CLOSED.load(Relaxed) != 0 {
+        if CLOSED.load(Relaxed) != 0 {
             return None;
         }
         if !self.is_watched {
