@@ -41,13 +41,16 @@ pub fn register(registry: &mut Registry) {
     let uses = &["poly", "arith", "memref", "scf"];
     registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(uses));
     let generate = Pass::new("poly-generate", "Check the schedule of each poly.nest, and write its loops", generate);
-    let generate = generate.option(
-        "fall-back",
-        "false",
-        "If the check refuses a schedule that poly-schedule chose, warn and keep the original loops",
-    ).option("fma", "false", "Fuse a multiplication and an addition that both allow `contract`");
+    let generate = generate
+        .option(
+            "fall-back",
+            "false",
+            "If the check refuses a schedule that poly-schedule chose, warn and keep the original loops",
+        )
+        .option("fma", "false", "Fuse a multiplication and an addition that both allow `contract`");
     registry.pass(
-        Machine::declare_vectors(budget(remarks(generate))).uses(&["arith", "func", "math", "memref", "omp", "scf", "vector"]),
+        Machine::declare_vectors(budget(remarks(generate)))
+            .uses(&["arith", "func", "math", "memref", "omp", "scf", "vector"]),
     );
 }
 
@@ -195,7 +198,9 @@ impl Generator {
         let program = transform::transform(model, schedule, self.settings, budget)?;
         let outcomes = if self.remarks { Outcome::all(&program, model) } else { Vec::new() };
         let mut remarks: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.remark(model)).collect();
-        let Ok(results) = emit::emit(model, program, schedule.condition, self.settings, b)? else { return Ok(Generated::Impossible) };
+        let Ok(results) = emit::emit(model, program, schedule.condition, self.settings, b)? else {
+            return Ok(Generated::Impossible);
+        };
         remarks.dedup();
         for (location, remark) in remarks {
             location.remark(remark);

@@ -190,9 +190,10 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         let mut gates = Vec::new();
         let least_cycles = CYCLES_PER_ESTIMATE * (formula.length() - written_length) as f64;
         if !settings.ignore_cost {
-            let counts = self.shapes.of.iter().filter_map(|shape| {
-                shape.extents.iter().map(|&extent| sizes.of(extent)).reduce(Amount::clamped_mul)
-            });
+            let counts =
+                self.shapes.of.iter().filter_map(|shape| {
+                    shape.extents.iter().map(|&extent| sizes.of(extent)).reduce(Amount::clamped_mul)
+                });
             let most = counts.reduce(Amount::max).unwrap_or(0.0.into());
             gates.push(Gate { order: [MOST_INSTANCES.into(), most], otherwise: &huge });
             let least = OPERATIONS_PER_ESTIMATE * written_length.max(ENTRY_OPERATIONS) as f64;

@@ -66,7 +66,9 @@ impl<'ir> Transformer<'_, 'ir> {
         if tile.threshold.is_none() && cut.len() > 2 {
             // The tiles are numbered, so their count must not wrap around.
             let counts = cut.iter().map(|&member| self.grid(uncut, member, out).count).collect();
-            return Test::all([Linear::from(LARGE_COUNT - 1) - &self.symbols.clamped_product(counts, LARGE_COUNT, out)]);
+            return Test::all(
+                [Linear::from(LARGE_COUNT - 1) - &self.symbols.clamped_product(counts, LARGE_COUNT, out)],
+            );
         }
         let (Some(_), [first, later @ ..]) = (tile.threshold, &cut[..]) else { return Test::all([]) };
         let edge = self.symbols.fresh();
