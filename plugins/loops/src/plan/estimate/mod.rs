@@ -39,6 +39,10 @@ const MANY_ROWS: f64 = 256.0;
 /// Rows that lie a multiple of this many bytes apart compete for a few sets of the cache, so fewer are too many.
 const ALIASING_PITCH: i64 = 1024;
 const MANY_ALIASING_ROWS: f64 = 64.0;
+/// A skewed tile starts anywhere in a cache line, so many of its vectors straddle two.
+const STRADDLING: f64 = 1.25;
+/// Prefetchers read about this many bytes past a thread's piece of a row, into the pieces of others.
+const PREFETCHED_BYTES: f64 = 1024.0;
 /// The weight of the time on two cores, beside that on all. A plan should gain even where it gets few.
 const TWO_CORES: f64 = 0.75;
 
@@ -222,7 +226,7 @@ impl<'f> Loops<'_, '_, 'f> {
             _ if lanes == 1 => {}
             // Skewed tiles end anywhere in a vector.
             _ if self.plan.cut_size(along).is_some() && !profile.is_parallel.contains(&true) => {
-                singles = length.min(self.pieces[along] * (lanes.min(8) / 2));
+                (vectors, singles) = (vectors * STRADDLING, length.min(self.pieces[along] * (lanes.min(8) / 2)));
             }
             (_, Some(length)) if is_known => vectors += (length as i64 % lanes).count_ones() as f64,
             _ if profile.is_coupled(along) => singles = length.min(lanes.min(8) / 2),
@@ -254,7 +258,14 @@ impl<'f> Loops<'_, '_, 'f> {
                 profile.extent(last).known().map_or(FOLD_CHAINS, |it| (it / profile.lanes).clamp(1, FOLD_CHAINS));
             let width = profile.lanes * chains;
             let steps = length.floor_div(width);
-            terms.run(rows * steps * chains, &vector, profile.work.latency / chains as f64, machine);
+            // Processors multiply and add two pairs of narrow integers in each lane.
+            let are_narrow = profile.references.iter().filter(|it| !it.writes && it.bytes <= 2).count() >= 2;
+            terms.run(
+                rows * steps * chains / if are_narrow { 2.0 } else { 1.0 },
+                &vector,
+                profile.work.latency / chains as f64,
+                machine,
+            );
             terms.loop_starts += runs * steps.min(1.0) * 2.0;
             length = if profile.is_coupled(last) { length.min(width / 2) } else { length - steps * width };
         }
@@ -390,6 +401,13 @@ impl<'f> Loops<'_, '_, 'f> {
         }
         let tasks = leading.iter().map(|cut| self.lengths[cut.place].floor_div(cut.grain).max(1.0)).product();
         terms.share = share_of(tasks, self.machine);
+        let is_streamed = |it: &&Reference<'_, '_>| {
+            it.strides[first.place] == Stride::Forward && self.order.iter().all(|&place| it.moves & bit(place) != 0)
+        };
+        if let Some(stream) = self.profile.references.iter().find(is_streamed) {
+            let piece = self.shares[first.place] * (stream.bytes as f64 / PREFETCHED_BYTES);
+            terms.share = terms.share.max(Amount::from(1.0) - piece);
+        }
         // The line at the border between two threads' pieces passes back and forth each time that both write it.
         if self.profile.references.iter().any(|it| it.writes && it.strides[first.place] != Stride::Far) {
             let depths = self.plan.inner.registers().map_or(&[][..], |tile| &tile.depths);
