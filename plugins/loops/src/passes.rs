@@ -169,7 +169,7 @@ fn record<'ir>(model: &Model<'ir>, decision: &Decision<'ir>, budget: &Budget, re
 /// What became of a nest that has a schedule.
 enum Generated {
     Written,
-    Illegal(Violation),
+    Illegal(Box<Violation>),
     /// The types show that the assumptions of the model fail.
     Impossible,
 }
@@ -189,7 +189,7 @@ impl Generator {
         b: &mut Builder<'ir>,
     ) -> Result<Generated, Error> {
         if let Some(violation) = schedule.violation(model, &model.dependences(budget)?.all(), budget)? {
-            return Ok(Generated::Illegal(violation));
+            return Ok(Generated::Illegal(Box::new(violation)));
         }
         if let Some(with_copy) = transform::transpose::apply(model, schedule, budget, b)? {
             let model = Model::read(model.nest.clone()).map_err(|_| Error::invalid("its copy cannot be described"))?;

@@ -36,11 +36,10 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         if let Some((tiling, cuts)) = self.outer_cuts(axes, &is_parallel, group).filter(|_| threads) {
             let before = (self.has_copy, self.estimates.len(), self.schedule.annotations.len());
             let serial = below(self, false)?;
-            match self.share(serial, tiling, &cuts, (axes, group), note) {
-                Ok(shared) => return Ok(shared),
-                // With too little work for the whole band, there is less still for those inside it.
-                Err(serial) if tiling == Tiling::Parallel => return Ok(serial),
-                Err(_) => {}
+            let (planned, is_shared) = self.share(serial, tiling, &cuts, (axes, group), note);
+            // With too little work for a whole parallel band, there is less still for those inside it.
+            if is_shared || tiling == Tiling::Parallel {
+                return Ok(planned);
             }
             self.has_copy = before.0;
             self.estimates.truncate(before.1);
@@ -72,7 +71,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         (axes.len() >= 2).then(|| (Tiling::Wavefront, vec![cut(0, side(0)), cut(1, side(1))]))
     }
 
-    /// Puts `serial` on threads if that gains at some sample, and else gives it back. Both have the note.
+    /// Puts `serial` under the note, and on threads if that gains at some sample. Says whether it does.
     fn share(
         &mut self,
         serial: Planned<'a, 'ir>,
@@ -80,7 +79,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         cuts: &[Cut],
         (axes, group): (&[Axis], &[StatementId]),
         note: Group,
-    ) -> std::result::Result<Planned<'a, 'ir>, Planned<'a, 'ir>> {
+    ) -> (Planned<'a, 'ir>, bool) {
         let (main, is_wavefront) = (self.main_statement(group), tiling == Tiling::Wavefront);
         let sharing = Sharing {
             outer: self.outer.iter().map(|axis| self.extent_of(axis, main)).collect(),
@@ -92,7 +91,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             self.shared_cycles(cycles.into(), &sharing, sizes).known() < Some(0.9 * cycles)
         });
         if !gains && !self.settings.ignore_cost {
-            return Err(Planned { node: self.grouped(note, serial.node), cost: serial.cost });
+            return (Planned { node: self.grouped(note, serial.node), cost: serial.cost }, false);
         }
         let regions = if is_wavefront { REGIONS_TO_GAIN_BY_WAVEFRONTS } else { REGIONS_TO_GAIN };
         let operations_per_cycle =
@@ -103,7 +102,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
             (false, false) => Some((regions * self.settings.machine.prices.region * operations_per_cycle) as u64),
         };
         let node = self.tile(tiling, cuts, cuts.len(), threshold, (axes, group), serial.node);
-        Ok(Planned { node: self.grouped(note, node), cost: Cost::Shared(Box::new(serial.cost), sharing) })
+        (Planned { node: self.grouped(note, node), cost: Cost::Shared(Box::new(serial.cost), sharing) }, true)
     }
 
     /// Whether `group` is one statement that folds all of its instances from here down into fixed elements.
@@ -133,9 +132,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         let statement = self.model.statements[group[0]].name().into();
         let note = Group { statement, parallelism: Parallelism::Possible, obstacle: None, transposed: None };
         let cuts = [Cut { place: 0, size: 0, grain: 1 }];
-        let (Ok(planned) | Err(planned)) =
-            self.share(serial, Tiling::Reduction, &cuts, (std::slice::from_ref(axis), group), note);
-        Ok(planned)
+        Ok(self.share(serial, Tiling::Reduction, &cuts, (std::slice::from_ref(axis), group), note).0)
     }
 
     pub(super) fn grouped(&mut self, note: Group, node: Node) -> Node {
