@@ -1,7 +1,7 @@
 //! Passes and receives arguments and results, in the places that `abi` gives them.
 
-use cranelift_codegen::ir::types::{F16, F128, I16, I64, I64X2, I128};
-use cranelift_codegen::ir::{self, AbiParam, InstBuilder, Type};
+use cranelift_codegen::ir::types::{F16, F128, I16, I32, I64, I64X2, I128};
+use cranelift_codegen::ir::{self, AbiParam, ArgumentExtension, InstBuilder, Type};
 use skewer_framework::{Block, Value};
 use skewer_ssa::{self as ssa, Abi, Marks};
 use smallvec::smallvec;
@@ -101,7 +101,13 @@ impl Emitter<'_> {
         for &(value, marks) in &given {
             layout.add(self.machine, value.shape, marks);
         }
-        let (registers, mut stack) = self.arrange(&layout, &given);
+        let (mut registers, mut stack) = self.arrange(&layout, &given);
+        // On aarch64, Cranelift leaves the extension to the callee.
+        for (parameter, register) in layout.registers.iter_mut().zip(&mut registers) {
+            if parameter.extension == ArgumentExtension::Sext {
+                (*parameter, *register) = (AbiParam::new(I32), register.map(|piece| self.fit(I32, piece, true)));
+            }
+        }
 
         let mut callee = callee;
         if convention.fixed.is_some() && self.machine.is_x86 {
