@@ -5,7 +5,7 @@ BENCHES += bench-growth
 bench-growth: bench-growth-nests bench-growth-tensors
 
 bench-growth-nests: build
-	python3 benchmarks/growth/measure_growth.py $(STAGE)/bin/skewer $(GROWTH_FLAGS)
+	python3 -m benchmarks.growth.measure_growth $(STAGE)/bin/skewer $(GROWTH_FLAGS)
 
 bench-growth-tensors: build
-	python3 benchmarks/growth/measure_tensor_growth.py $(STAGE)/bin/skewer $(TENSOR_GROWTH_FLAGS)
+	python3 -m benchmarks.growth.measure_tensor_growth $(STAGE)/bin/skewer $(TENSOR_GROWTH_FLAGS)

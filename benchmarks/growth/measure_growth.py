@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from nests import many_functions, one_function, one_loop
+from .nests import many_functions, one_function, one_loop
 
 SHAPES = {"a function each": many_functions, "all in one function": one_function, "all in one loop": one_loop}
 REMARK = re.compile(r":(\d+):\d+: remark: (.*)")

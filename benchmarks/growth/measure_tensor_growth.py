@@ -4,8 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from measure_growth import Cost, least_costs, print_row
-from tensor_programs import calls_in_a_row, dynamic_adds, inserts, nested_calls, slice_links, splat
+from .measure_growth import Cost, least_costs, print_row
+from .tensor_programs import calls_in_a_row, dynamic_adds, inserts, nested_calls, slice_links, splat
 
 # Each is compiled at this size, and at a tenth of it.
 SHAPES = {
