@@ -4,7 +4,7 @@ BENCHES += bench-sccp
 
 .PHONY: test-sccp bench-sccp
 test-sccp: build
-	python3 benchmarks/sccp/compare_sccp.py $(STAGE)/bin
+	python3 -m benchmarks.sccp.compare_sccp $(STAGE)/bin
 
 bench-sccp: build
-	python3 benchmarks/sccp/compare_sccp.py $(STAGE)/bin --seeds 20 --time 10000 100000 1000000
+	python3 -m benchmarks.sccp.compare_sccp $(STAGE)/bin --seeds 20 --time 10000 100000 1000000

@@ -7,7 +7,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from programs import one_function, programs
+from .programs import one_function, programs
 
 PASSES = ["skewer-sccp{check}", "skewer-ranges{check}", "skewer-inline,skewer-sccp{check},skewer-ranges{check}"]
 CONSTANT = re.compile(r"(%\S+) = arith.constant (-?\d+) : i32")
