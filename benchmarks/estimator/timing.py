@@ -36,8 +36,8 @@ def best_seconds(calls: Sequence[Callable[[], object]]) -> list[float]:
     for turn in range(ROUNDS):
         # Whichever goes first has to wake the threads.
         for number, call in sorted(enumerate(calls), key=lambda pair: pair[0], reverse=turn % 2 == 1):
-            # One that is far behind needs no second look.
-            if best[number] != float("inf") and best[number] > 4 * min(best):
+            # One that is far behind in both orders needs no third look.
+            if turn > 1 and best[number] > 4 * min(best):
                 continue
             start = now = time.perf_counter()
             runs = 0

@@ -415,7 +415,7 @@ impl<'f> Loops<'_, '_, 'f> {
             let held: Vec<usize> = depths.iter().chain(innermost_sums).copied().collect();
             let times = self.except(&[&held[..], &[first.place]].concat())
                 * depths.first().map_or(1.0.into(), |&it| self.pieces[it]);
-            terms.handovers = times * 0.25;
+            terms.handovers = times;
         }
     }
 }
