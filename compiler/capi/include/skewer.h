@@ -27,6 +27,7 @@ void skewer_compiler_free(skewer_compiler *compiler);
  * backend                                          cranelift or llvm
  * level                                            0, 1, 2 or 3
  * fast-math, ignore-cost, check-bounds, perf-map   true or false
+ * relaxed-math                                     true or false
  * openmp                                           builtin, or process for the runtime that the process has loaded */
 bool skewer_compiler_set(skewer_compiler *compiler, const char *option, const char *value);
 /* Gives the address of a function or of data that modules declare as `name`. */

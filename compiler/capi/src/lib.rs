@@ -36,6 +36,7 @@ fn set(compiler: Compiler, option: &str, value: &str) -> Outcome<Compiler> {
         ("backend", _) => compiler.backend(value.parse()?),
         ("level", _) => compiler.level(value.parse()?),
         ("fast-math", _) => compiler.fast_math(flag()?),
+        ("relaxed-math", _) => compiler.relaxed_math(flag()?),
         ("ignore-cost", _) => compiler.ignore_cost(flag()?),
         ("check-bounds", _) => compiler.check_bounds(flag()?),
         ("perf-map", _) => compiler.perf_map(flag()?),

@@ -70,6 +70,12 @@ impl Compiler {
         self
     }
 
+    /// Lets float ops be fused, regrouped and approximated, but keeps infinities and NaNs.
+    pub fn relaxed_math(mut self, on: bool) -> Self {
+        self.settings.relaxed_math = on;
+        self
+    }
+
     /// Applies every legal transformation, however small the loop.
     pub fn ignore_cost(mut self, on: bool) -> Self {
         self.settings.ignore_cost = on;
@@ -193,7 +199,7 @@ impl Compiler {
     pub fn explain<'source>(&self, source: impl Into<Source<'source>>) -> Result<(crate::Explanation, Report)> {
         self.with_module(source.into(), |ir, report| {
             pipeline::schedule(ir, &self.settings, report)?;
-            ir.read(|root| skewer_loops::explain(root, self.settings.target.vector_bits(), self.settings.fast_math))
+            ir.read(|root| skewer_loops::explain(root, self.settings.target.vector_bits(), self.settings.may_regroup()))
         })
     }
 

@@ -34,6 +34,7 @@ pub fn register(registry: &mut Registry) {
         Pass::new("skewer-to-ssa", "Translate a module to the ssa dialect", to_ssa::run)
             .option("fma", "false", "Fuse a multiplication and an addition that both allow `contract`")
             .option("fast-math", "false", "Treat every float op as if it had all fast-math flags")
+            .option("relaxed-math", "false", "Give every float op the flags contract and afn")
             .option("check-bounds", "false", "Trap on a memref access that is out of range")
             .option("target", "host", "The triple whose C calling convention to follow")
             .uses(&["ssa", "arith"]),

@@ -10,6 +10,7 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     let settings = Settings {
         fma: options.flag("fma", ir)?,
         fast_math: options.flag("fast-math", ir)?,
+        relaxed_math: options.flag("relaxed-math", ir)?,
         check_bounds: options.flag("check-bounds", ir)?,
         architecture: architecture(options.text("target"), ir)?,
     };

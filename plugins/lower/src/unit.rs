@@ -39,6 +39,7 @@ impl Architecture {
 pub struct Settings {
     pub fma: bool,
     pub fast_math: bool,
+    pub relaxed_math: bool,
     pub check_bounds: bool,
     pub architecture: Architecture,
 }

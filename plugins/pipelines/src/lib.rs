@@ -27,6 +27,11 @@ pub fn register(registry: &mut Registry) {
                 .option("cpu", "", "The processor; by default this one, or the oldest of another target")
                 .option("backend", "cranelift", "The back end, which decides the width of vectors")
                 .option("fast-math", "false", "Treat every float op as if it had all fast-math flags")
+                .option(
+                    "relaxed-math",
+                    "false",
+                    "Fuse, regroup and approximate float ops, but keep infinities and NaNs",
+                )
                 .option("ignore-cost", "false", "Apply every legal transformation, however small the loop")
                 .option("remarks", "false", "Say what was done to each loop nest, or why nothing was")
                 .option("serial", "false", "Keep the loop optimiser from using threads")
@@ -47,6 +52,7 @@ fn settings(options: &Options<'_>) -> Result<Settings, Box<dyn std::error::Error
         level: options.text("level").parse()?,
         target: Target::new(options.text("target"), cpu)?.with_backend(options.text("backend").parse()?),
         fast_math: flag("fast-math")?,
+        relaxed_math: flag("relaxed-math")?,
         ignore_cost: flag("ignore-cost")?,
         remarks: flag("remarks")?,
         serial: flag("serial")?,

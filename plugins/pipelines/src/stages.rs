@@ -8,7 +8,9 @@ use crate::Target;
 /// From any input to optimised loops in `scf`, `omp` and `vector`.
 #[rustfmt::skip]
 pub fn optimize(settings: &Settings) -> Vec<Stage> {
-    let Settings { target, ignore_cost, check_bounds, fast_math, remarks, .. } = settings;
+    let Settings { target, ignore_cost, check_bounds, remarks, .. } = settings;
+    // These passes make no use of the promise that there are no infinities, NaNs or signed zeros.
+    let fast_math = settings.may_regroup();
     let vectors = |name| Stage::new(name).with("vector-bits", target.vector_bits()).with("fast-math", fast_math);
     let schedule = vectors("poly-schedule")
         .with("ignore-cost", ignore_cost)
@@ -53,11 +55,12 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
 /// From buffers and loops to `ssa`.
 #[rustfmt::skip]
 pub fn lower(settings: &Settings) -> Vec<Stage> {
-    let Settings { level, target, fast_math, check_bounds, .. } = settings;
+    let Settings { level, target, fast_math, relaxed_math, check_bounds, .. } = settings;
     let to_ssa = Stage::new("skewer-to-ssa")
         .with("target", target.triple())
         .with("fma", *level > Level::O0 && target.has_fma())
         .with("fast-math", fast_math)
+        .with("relaxed-math", relaxed_math)
         .with("check-bounds", check_bounds);
     at_level(settings, [
         (Level::O0, Stage::new("skewer-convert")),
@@ -106,6 +109,8 @@ pub struct Settings {
     pub target: Target,
     /// Whether to treat every float op as if it had all fast-math flags.
     pub fast_math: bool,
+    /// Whether float ops may be fused, regrouped and approximated. Infinities and NaNs are kept.
+    pub relaxed_math: bool,
     /// Whether to apply every legal transformation, however small the loop.
     pub ignore_cost: bool,
     /// Whether passes say what they did to each loop nest, or why they did nothing.
@@ -123,6 +128,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Whether every float op may be fused, regrouped and approximated.
+    pub fn may_regroup(&self) -> bool {
+        self.fast_math || self.relaxed_math
+    }
+
     /// Refuses a request to specialise that would be read as a part of the pipeline around it.
     pub fn check(&self) -> Result<(), String> {
         let is_syntax = |letter: &char| letter.is_whitespace() || letter.is_control() || "(){}[]'\"".contains(*letter);

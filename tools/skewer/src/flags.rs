@@ -26,6 +26,9 @@ pub struct CompileFlags {
     /// Treat every float op as if it had all fast-math flags.
     #[arg(long)]
     fast_math: bool,
+    /// Let float ops be fused, regrouped and approximated, but keep infinities and NaNs.
+    #[arg(long)]
+    relaxed_math: bool,
     /// Apply every legal transformation, however small the loop.
     #[arg(long)]
     ignore_cost: bool,
@@ -65,6 +68,7 @@ impl CompileFlags {
             .target(target.with_backend(self.backend))
             .level(self.level)
             .fast_math(self.fast_math)
+            .relaxed_math(self.relaxed_math)
             .ignore_cost(self.ignore_cost)
             .serial(self.serial)
             .source_lines(self.source_lines)

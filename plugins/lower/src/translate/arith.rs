@@ -198,6 +198,13 @@ impl<'ir> Translator<'_, 'ir> {
         if self.unit.settings.fast_math {
             return FastMath::all();
         }
+        // With `arcp`, LLVM would take an estimate for 1 / sqrt(x), which is a NaN at zero and at infinity.
+        let relaxed =
+            if self.unit.settings.relaxed_math { FastMath::CONTRACT | FastMath::AFN } else { FastMath::empty() };
+        relaxed | self.own_flags(op)
+    }
+
+    fn own_flags(&self, op: Op<'ir>) -> FastMath {
         if op.dialect() != "llvm" {
             return op.attr("fastmath").and_then(FastMath::from_attr).unwrap_or_default();
         }
