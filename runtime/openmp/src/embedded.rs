@@ -12,6 +12,7 @@ mod os {
     pub mod float;
     pub mod kernel;
     pub mod quota;
+    pub mod ranks;
     pub mod signals;
     pub mod threads;
 }

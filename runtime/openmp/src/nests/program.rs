@@ -8,7 +8,7 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use crate::os::cpus::CpuSet;
-use crate::os::{kernel, quota};
+use crate::os::{kernel, quota, ranks};
 use crate::sync::platform::{SPIN_NANOSECONDS, USABLE_CPUS};
 use crate::words::{self, DEFAULT_SPIN_NANOSECONDS};
 
@@ -77,7 +77,8 @@ fn count(list: &[u8]) -> Option<u32> {
 
 /// Threads may race here, and all store the same.
 pub extern "C" fn read_environment() {
-    let cpus = (CpuSet::available().len() as u32).min(quota::cpu_quota(&kernel::read_lines)).max(1);
+    let quota = ranks::cpus_for_rank(quota::cpu_quota(&kernel::read_lines), &|name| variable(&[name]), &kernel::read_lines);
+    let cpus = (CpuSet::available().len() as u32).min(quota).max(1);
     USABLE_CPUS.store(cpus, Relaxed);
     let policy = words::wait_policy(variable(&[c"OMP_WAIT_POLICY", c"OMP_WAIT_POLICY_ALL"]));
     let spin = words::spin_count(variable(&[c"GOMP_SPINCOUNT"])).or(policy);

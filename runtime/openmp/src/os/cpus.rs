@@ -28,14 +28,21 @@ impl CpuSet {
 
     /// The calling thread's mask or, if that cannot be read, every CPU that is online.
     pub fn available() -> Self {
-        let mut set = Self::EMPTY;
-        // SAFETY: the mask has the stated size.
-        if unsafe { kernel::call(kernel::GET_AFFINITY, [0, size_of::<Self>(), &raw mut set as usize]) } < 0 {
+        Self::of_process(0).unwrap_or_else(|| {
+            let mut set = Self::EMPTY;
             kernel::read_lines(&[b"/sys/devices/system/cpu/online"], &mut |line| {
                 set = Self::parse_list(line).unwrap_or(Self::EMPTY);
             });
-        }
-        set
+            set
+        })
+    }
+
+    /// The mask of the process with this id; 0 is the calling thread.
+    pub fn of_process(id: usize) -> Option<Self> {
+        let mut set = Self::EMPTY;
+        // SAFETY: the mask has the stated size.
+        let outcome = unsafe { kernel::call(kernel::GET_AFFINITY, [id, size_of::<Self>(), &raw mut set as usize]) };
+        (outcome >= 0).then_some(set)
     }
 
     /// Reads the kernel's notation, such as `0-3,8`.

@@ -4,6 +4,7 @@ pub mod cpus;
 pub mod float;
 pub mod kernel;
 pub mod quota;
+pub mod ranks;
 #[cfg(not(standalone))]
 pub mod signal_stack;
 #[cfg(not(standalone))]
@@ -113,6 +114,12 @@ pub fn environment_variable(name: &str) -> Option<String> {
         let value = libc::getenv(name.as_ptr());
         (!value.is_null()).then(|| CStr::from_ptr(value).to_string_lossy().into_owned())
     }
+}
+
+/// The value of a variable, for use at once. It is empty if the variable is not set.
+pub fn variable_bytes(name: &CStr) -> &'static [u8] {
+    // SAFETY: `getenv` takes a C string, and returns one or null.
+    unsafe { libc::getenv(name.as_ptr()).as_ref().map_or(&[], |value| CStr::from_ptr(value).to_bytes()) }
 }
 
 pub fn read_file(path: &str) -> Option<String> {

@@ -41,7 +41,7 @@ pub struct Settings {
     pub places: Vec<CpuSet>,
     /// The CPUs in the affinity mask.
     pub cpus: u32,
-    /// `cpus`, capped by the control group's quota.
+    /// `cpus`, capped by the control group's quota and by this rank's share of the node.
     pub usable_cpus: u32,
     pub stack_size: Option<usize>,
     pub spin_nanoseconds: u64,
@@ -61,7 +61,7 @@ struct Host<'a> {
     variable: &'a dyn Fn(&str) -> Option<String>,
     file: &'a dyn Fn(&str) -> Option<String>,
     cpus: CpuSet,
-    /// How many CPUs the control group may keep busy.
+    /// How many CPUs the control group, and the other MPI ranks on this node, leave to the process.
     quota: u32,
 }
 
@@ -203,6 +203,7 @@ pub fn settings() -> &'static Settings {
 #[cold]
 fn read_settings() -> &'static Settings {
     let quota = os::quota::cpu_quota(&os::kernel::read_lines);
+    let quota = os::ranks::cpus_for_rank(quota, &|name| os::variable_bytes(name), &os::kernel::read_lines);
     let host = Host { variable: &os::environment_variable, file: &os::read_file, cpus: CpuSet::available(), quota };
     let (ours, warnings) = host.settings();
     USABLE_CPUS.store(ours.usable_cpus, Relaxed);
