@@ -145,7 +145,12 @@ impl<'ir> Scanner<'ir> {
         }
         match_op!(op {
             affine::If as op => self.functions.set(op.condition, &op.operands),
-            scf::If as op => self.functions.condition(op.condition),
+            scf::If as op => self.functions.condition(op.condition).or_else(|| {
+                // Around plain ops, a select does as well, and keeps their statement whole.
+                let mut holds_loop = false;
+                op.op.walk(&mut |inner| holds_loop |= is_loop(inner));
+                holds_loop.then(|| self.functions.flag(op.condition))?.map(|flag| vec![flag])
+            }),
             else => None,
         })
     }

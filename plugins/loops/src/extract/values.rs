@@ -147,6 +147,18 @@ impl<'ir> Functions<'ir> {
         constraints.iter().all(|constraint| self.is_below(constraint, VALUE_LIMIT)).then_some(constraints)
     }
 
+    /// The constraint under which `condition` holds, if it is made before the nest. As a parameter, true is -1.
+    pub fn flag(&mut self, condition: Value<'ir>) -> Option<Linear> {
+        if self.inside.contains(&condition) {
+            return None;
+        }
+        let number = self.parameters.iter().position(|&known| known == condition).unwrap_or_else(|| {
+            self.parameters.push(condition);
+            self.parameters.len() - 1
+        });
+        Some(-Linear::from(Var::Parameter(number as u32)) - 1)
+    }
+
     /// The constraints under which `condition` holds, if it is a conjunction of affine comparisons.
     pub fn condition(&mut self, condition: Value<'ir>) -> Option<Vec<Linear>> {
         let (mut pending, mut constraints) = (vec![condition], Vec::new());

@@ -136,6 +136,10 @@ fn confine_code(code: &Code, windows: &[Window]) -> (Code, Needs) {
             let (mut own, hidden): (Vec<Linear>, Vec<Linear>) =
                 needs.owed.extract_if(.., |owed| owed.uses(var)).partition(|owed| owed.slope(var).is_some());
             own.extend(needs.implied.extract_if(.., |implied| implied.uses(var)));
+            if own.is_empty() {
+                let scanned = windows.iter().filter(|window| scans(code, var, window));
+                own.extend(scanned.flat_map(|window| [-&window.low + &var.into(), &window.high - &var.into()]));
+            }
             needs.implied.extend(constraints::combined(&own, &[&own[..], &the_loop.constraints()].concat(), var));
             let (lower, upper) = constraints::bounds(&own, var);
             let (lower, upper) = ([&the_loop.lower[..], &lower].concat(), [&the_loop.upper[..], &upper].concat());
@@ -143,6 +147,18 @@ fn confine_code(code: &Code, windows: &[Window]) -> (Code, Needs) {
             (Code::Loop(Loop { lower, upper, body: guarded(body, hidden), ..*the_loop }), needs)
         }
     }
+}
+
+/// Whether the counter `var` of `the_loop` is the window's member in every statement. One that runs in a single
+/// iteration may name that iteration without the counter.
+fn scans(the_loop: &Code, var: Var, window: &Window) -> bool {
+    let paths = paths(std::slice::from_ref(the_loop));
+    let gap = |path: &Path<'_>| window.member.at(path.call) - &var.into();
+    let is_plain = |path: &Path<'_>| gap(path).as_constant() == Some(0);
+    let never =
+        |path: &Path<'_>, beyond: Linear| constraints::is_infeasible(&[&path.constraints[..], &[beyond]].concat());
+    paths.iter().any(is_plain)
+        && paths.iter().all(|path| is_plain(path) || (never(path, gap(path) - 1) && never(path, -gap(path) - 1)))
 }
 
 /// One statement in a piece of code, with the loops and tests on the way to it.

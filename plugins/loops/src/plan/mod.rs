@@ -14,6 +14,7 @@ mod estimate;
 mod outer;
 mod points;
 mod profile;
+mod sink;
 mod sizes;
 mod tiles;
 mod versions;

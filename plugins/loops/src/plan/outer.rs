@@ -36,6 +36,13 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         if let Some((tiling, cuts)) = self.outer_cuts(axes, &is_parallel, group).filter(|_| threads) {
             let before = (self.has_copy, self.estimates.len(), self.schedule.annotations.len());
             let serial = below(self, false)?;
+            if is_parallel[0]
+                && cuts.len() == 1
+                && cuts[0].place == 0
+                && let Some(inside) = self.with_axis_inside(axes, child, (group, edges), &serial.cost)?
+            {
+                return Ok(self.in_strips(inside, (axes, group), note));
+            }
             let (planned, is_shared) = self.share(serial, tiling, &cuts, (axes, group), note);
             // With too little work for a whole parallel band, there is less still for those inside it.
             if is_shared || tiling == Tiling::Parallel {
@@ -72,7 +79,7 @@ impl<'a, 'ir> Planner<'a, 'ir> {
     }
 
     /// Puts `serial` under the note, and on threads if that gains at some sample. Says whether it does.
-    fn share(
+    pub(super) fn share(
         &mut self,
         serial: Planned<'a, 'ir>,
         tiling: Tiling,
