@@ -15,6 +15,9 @@ use crate::search::{FEWEST_ITERATIONS, Found};
 use crate::symbolic::Parameter;
 use crate::write::slot;
 
+/// Linux's `errno` for an argument outside a function's domain.
+const EDOM: i128 = 33;
+
 struct Guard<'a> {
     nest: &'a Nest,
     b: Builder,
@@ -35,6 +38,8 @@ struct Guard<'a> {
     loaded: Vec<Span>,
     /// The arrays that are written and have a descriptor.
     written: Vec<Span>,
+    /// The same for those that are only read.
+    read: Vec<Span>,
 }
 
 /// The address of a first byte, and of the one after the last.
@@ -56,6 +61,7 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
         descriptors: vec![None; nest.arrays.arrays.len()],
         loaded: Vec::new(),
         written: Vec::new(),
+        read: Vec::new(),
     };
     if !ignore_cost {
         guard.require_work();
@@ -71,7 +77,9 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
     let mut arguments: Vec<Value> = (0..nest.arrays.arrays.len()).flat_map(|index| guard.descriptor(index)).collect();
     let slots: Vec<Value> = nest.liveness.outputs.iter().map(|&output| guard.b.stack_slot(slot(output))).collect();
     let handed_back = signature.can_hand_back.then(|| guard.b.stack_slot(Scalar::Int(8)));
-    arguments.extend(slots.iter().chain(&handed_back).flat_map(|&slot| [slot, slot, guard.b.integer(0)]));
+    let domain_error = (!nest.liveness.checked_roots.is_empty()).then(|| guard.b.stack_slot(Scalar::Int(32)));
+    let all_slots = slots.iter().chain(&domain_error).chain(&handed_back);
+    arguments.extend(all_slots.flat_map(|&slot| [slot, slot, guard.b.integer(0)]));
     for &input in &nest.liveness.inputs {
         let value = guard.frozen(input);
         arguments.push(if matches!(input.scalar(), Some(Scalar::Int(_))) { guard.b.convert(value, 64) } else { value });
@@ -80,6 +88,10 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
     // Starting threads and waiting for them may change `errno`, so it is restored. Loops that write it run as they are.
     let errno = guard.b.call("__errno_location", &[], Some(Scalar::Pointer));
     guard.require_apart(guard.span(errno, Scalar::Int(32)), guard.written.clone());
+    if let Some(flag) = domain_error {
+        guard.require_apart(guard.span(errno, Scalar::Int(32)), [&guard.read[..], &guard.loaded].concat());
+        guard.b.store(guard.b.convert(guard.b.integer(0), 32), flag);
+    }
     guard.branch();
     let saved = guard.b.load(Scalar::Int(32), errno, 4);
     let no = guard.b.convert(guard.b.integer(0), 8);
@@ -87,7 +99,7 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
         guard.b.store(no, flag);
     }
     guard.b.call(name, &arguments, None);
-    guard.b.store(saved, errno);
+    guard.b.store(domain_error.map_or(saved, |flag| guard.errno_after_roots(flag, saved)), errno);
     if let Some(flag) = handed_back {
         let flag = guard.b.load(Scalar::Int(8), flag, 1);
         guard.require(guard.b.compare(IntPredicate::LLVMIntEQ, flag, no));
@@ -104,6 +116,12 @@ impl Guard<'_> {
     fn branch(&mut self) {
         self.b.leave_unless(self.holds, self.original);
         self.holds = self.b.truth(true);
+    }
+
+    fn errno_after_roots(&self, domain_error: Value, before: Value) -> Value {
+        let (b, word) = (&self.b, |value| self.b.convert(self.b.integer(value), 32));
+        let has_failed = b.compare(IntPredicate::LLVMIntNE, b.load(Scalar::Int(32), domain_error, 4), word(0));
+        b.select(has_failed, word(EDOM), before)
     }
 
     fn least(&self, left: Value, right: Value) -> Value {
@@ -256,12 +274,19 @@ impl Guard<'_> {
         } else if let Some(&copy) = self.hoisted.get(&value) {
             return copy;
         }
-        let operands: Vec<Value> = value.operands().map(|operand| self.hoist(operand)).collect();
+        let mut operands: Vec<Value> = value.operands().map(|operand| self.hoist(operand)).collect();
         if let Some(witnesses) = self.nest.witnesses.get(&value) {
             let runs: Vec<Value> = witnesses.iter().map(|witness| self.all(&witness.constraints)).collect();
-            self.require(
-                runs.into_iter().fold(self.b.truth(false), |any, one| self.b.binary(Opcode::LLVMOr, any, one)),
-            );
+            let mut is_settled =
+                runs.into_iter().fold(self.b.truth(false), |any, one| self.b.binary(Opcode::LLVMOr, any, one));
+            if let Some(preconditions) = self.nest.preconditions.get(&value).filter(|all| !all.is_empty()) {
+                // The nest has no use for a load that it surely skips, so a zero will do.
+                let (may_run, zero) = (self.all(preconditions), self.b.stack_slot(Scalar::Int(64)));
+                self.b.store(self.b.integer(0), zero);
+                operands[0] = self.b.select(may_run, operands[0], zero);
+                is_settled = self.b.select(may_run, is_settled, self.b.truth(true));
+            }
+            self.require(is_settled);
             self.require_what_is_known();
             self.branch();
         }
@@ -270,7 +295,7 @@ impl Guard<'_> {
                 let span = self.span(operands[0], scalar);
                 self.require_apart(span, self.written.clone());
                 self.loaded.push(span);
-                self.b.load(scalar, operands[0], value.alignment())
+                self.b.load(scalar, operands[0], value.alignment().min(scalar.bytes() as u32))
             }
             _ => self.b.copy(value, &operands),
         };
@@ -299,11 +324,13 @@ impl Guard<'_> {
         let base = self.frozen(*base);
         let bytes = |count: Value| self.b.binary(Opcode::LLVMMul, count, self.b.integer(element.bytes()));
         let start = self.b.displace(base, bytes(offset));
+        let low = self.b.convert(start, 64);
+        let span = [low, self.b.binary(Opcode::LLVMAdd, low, bytes(length))];
         if *is_written {
-            let low = self.b.convert(start, 64);
-            let span = [low, self.b.binary(Opcode::LLVMAdd, low, bytes(length))];
             self.require_apart(span, self.loaded.clone());
             self.written.push(span);
+        } else {
+            self.read.push(span);
         }
         let words = [start, start, zero].into_iter().chain(sizes).chain(strides).collect();
         self.descriptors[index].insert(words).clone()

@@ -20,6 +20,8 @@ pub struct Liveness {
     pub fixed_outputs: Vec<Value>,
     /// For each loop, its values that are used after it.
     pub escaping: FxHashMap<LoopId, Vec<Value>>,
+    /// The square roots that set `errno` if their operand is negative.
+    pub checked_roots: Vec<Value>,
     /// Integers that need not be carried from one iteration to the next.
     pub closed_forms: FxHashMap<Value, Polynomial>,
 }
@@ -37,11 +39,17 @@ pub fn check_effects(instruction: Value) -> Outcome<()> {
     match instruction.builtin() {
         _ if instruction.is_pure() && !instruction.has(Opcode::LLVMAlloca) => Ok(()),
         Some(name) if is_hint(name.clone()) => Ok(()),
+        _ if is_checked_root(instruction) => Ok(()),
         Some(name) if instructions::math_op(&name).is_some() => {
             refuse("may set errno; -fno-math-errno says that it need not")
         }
         _ => refuse("may have side effects"),
     }
+}
+
+fn is_checked_root(instruction: Value) -> bool {
+    let is_root = matches!(instruction.builtin().as_deref(), Some("sqrt" | "sqrtf"));
+    is_root && instruction.has(Opcode::LLVMCall) && !instruction.is_pure() && instructions::is_known(instruction)
 }
 
 impl Liveness {
@@ -50,6 +58,10 @@ impl Liveness {
         let mut pending = scanner.tested.clone();
         for (instruction, block) in blocks.iter().flat_map(|&block| block.instructions().map(move |each| (each, block)))
         {
+            if is_checked_root(instruction) {
+                liveness.checked_roots.push(instruction);
+                pending.push((instruction, block));
+            }
             if instruction.has(Opcode::LLVMStore) {
                 pending.push((instruction, block));
             } else if instruction.users().any(|user| !scanner.reader.defines(user)) {
@@ -88,7 +100,7 @@ impl Liveness {
         };
         let shape = flow.loop_headed_by(block).and_then(|id| flow[id].shape);
         // Such a header runs once more than the body, which is where the bounds of the arrays end.
-        if value.access().is_some() && shape.is_some_and(|shape| !shape.is_rotated()) {
+        if (value.access().is_some() || is_checked_root(value)) && shape.is_some_and(|shape| !shape.is_rotated()) {
             if !scanner.reader.is_invariant(value) {
                 return refuse("is part of a loop's test");
             }
@@ -114,7 +126,11 @@ impl Liveness {
         match value.opcode() {
             Some(Opcode::LLVMLoad) => {}
             Some(Opcode::LLVMStore) => pending.push((value.operand(0), block)),
-            Some(Opcode::LLVMPHI) => pending.extend(value.operands().map(|operand| (operand, block))),
+            Some(Opcode::LLVMPHI) => {
+                let is_taken =
+                    |from: &Block| scanner.domains.contains_key(from) || !scanner.reader.region.contains(from);
+                pending.extend(value.edges().filter(|(_, from)| is_taken(from)).map(|(operand, _)| (operand, block)));
+            }
             _ if instructions::is_known(value) => pending.extend(value.operands().map(|operand| (operand, block))),
             _ => return refuse("has no counterpart in MLIR's arith and math"),
         }

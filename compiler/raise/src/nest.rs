@@ -31,6 +31,8 @@ pub struct Nest {
     pub extents: Vec<Vec<Polynomial>>,
     /// For each invariant instruction that could trap, what would show that the nest runs it.
     pub witnesses: FxHashMap<Value, Vec<Witness>>,
+    /// For some loads among those, constraints on the parameters that hold if the nest runs them.
+    pub preconditions: FxHashMap<Value, Vec<Polynomial>>,
 }
 
 impl Nest {
@@ -39,11 +41,10 @@ impl Nest {
         let (first, last) = (&flow[loops[0]], &flow[loops[loops.len() - 1]]);
         let mut region: FxHashSet<Block> = loops.iter().flat_map(|&id| &flow[id].blocks).copied().collect();
         region.extend(loops[1..].iter().filter_map(|&id| Some(flow[id].shape?.preheader)));
-        let blocks: Vec<Block> = flow.blocks.iter().copied().filter(|block| region.contains(block)).collect();
-        let instructions = || blocks.iter().flat_map(|block| block.body());
-        instructions().try_for_each(check_effects)?;
+        let mut blocks: Vec<Block> = flow.blocks.iter().copied().filter(|block| region.contains(block)).collect();
+        blocks.iter().flat_map(|block| block.body()).try_for_each(check_effects)?;
         let refuse = |reason: &str| Refusal::of_loop(first.place, reason);
-        if instructions().count() > MOST_INSTRUCTIONS {
+        if blocks.iter().flat_map(|block| block.body()).count() > MOST_INSTRUCTIONS {
             return Err(refuse("is too long"));
         }
         let ends = first.shape.zip(last.shape).filter(|(_, last)| last.exit.phis().next().is_none());
@@ -51,17 +52,20 @@ impl Nest {
 
         let mut scanner = Scanner::new(Reader::new(function, flow, &region, raised));
         let tree = scanner.sequence(ends[0].header, ends[1].exit, &Domain::default())?;
+        // The guard rules out the others.
+        blocks.retain(|block| scanner.domains.contains_key(block));
+        let instructions = || blocks.iter().flat_map(|block| block.body());
         let liveness = Liveness::of(&mut scanner, &blocks, ends[1].exit)?;
         let accesses = instructions().filter(|each| each.access().is_some() && liveness.live.contains(each));
         let arrays = Arrays::of(accesses, &mut scanner)?;
         if liveness.live.is_empty() {
             return Err(refuse("has no effect"));
         }
-        let members = || flow.loops.iter().filter(|each| region.contains(&each.header));
+        let members = || flow.loops.iter().filter(|each| blocks.contains(&each.header));
         let extents = members().filter_map(|each| extents(each.shape?, &mut scanner)).collect();
         let places = members().map(|each| each.place).collect();
         let Scanner { reader: Reader { parameters, merged_loads, .. }, assumptions, domains, .. } = scanner;
-        let witnesses = FxHashMap::default();
+        let (witnesses, preconditions) = Default::default();
         let mut nest = Self {
             region,
             ends,
@@ -74,6 +78,7 @@ impl Nest {
             assumptions,
             extents,
             witnesses,
+            preconditions,
         };
         // What LLVM knows of a pointer from memory holds only where the program loads it.
         let follows_a_load =
@@ -81,8 +86,14 @@ impl Nest {
         let is_safe = |each: Value| each.is_speculatable() && !(each.has(Opcode::LLVMLoad) && follows_a_load(each));
         let risks: Vec<Value> = instructions().filter(|&each| !each.has(Opcode::LLVMStore) && !is_safe(each)).collect();
         for instruction in risks {
-            let all = instruction.block().and_then(|block| domains.get(&block)).into_iter().flatten();
-            nest.witnesses.insert(instruction, all.flat_map(Domain::witnesses).collect());
+            let all = instruction.block().and_then(|block| domains.get(&block)).map_or(&[][..], Vec::as_slice);
+            nest.witnesses.insert(instruction, all.iter().flat_map(Domain::witnesses).collect());
+            if let ([domain], true) = (all, instruction.has(Opcode::LLVMLoad))
+                && !nest.merged_loads.contains(&instruction)
+            {
+                let fixed = domain.constraints.iter().filter(|each| each.has_only_parameters());
+                nest.preconditions.insert(instruction, fixed.cloned().collect());
+            }
         }
         Ok(nest)
     }

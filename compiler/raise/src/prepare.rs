@@ -36,6 +36,7 @@ pub fn objection(function: Function) -> Option<String> {
 /// `None` if `original` cannot be copied.
 pub fn draft(original: Function) -> Option<Draft> {
     let draft = Draft::of(original)?;
+    original.pass_constants_to(draft.function());
     let mut budget = MOST_INLINED;
     for _ in 0..INLINING_ROUNDS {
         let mut afford = |call: &Value| {
@@ -48,7 +49,11 @@ pub fn draft(original: Function) -> Option<Draft> {
             break;
         }
     }
+    draft.function().split_records();
+    draft.function().mark_constant_arguments(true);
     draft.run_passes(PASSES);
+    draft.function().mark_constant_arguments(false);
+    draft.function().erase_unread_copies();
     Some(draft)
 }
 

@@ -126,6 +126,11 @@ impl<'a> Scanner<'a> {
             nodes.extend(self.edge(block, targets[0]));
             return Ok(targets[0]);
         };
+        if let Some(is_contiguous) = self.reader.contiguity(test) {
+            self.require(&[is_contiguous], domain, branch)?;
+            nodes.extend(self.edge(block, targets[0]));
+            return Ok(targets[0]);
+        }
         let join = self.reader.flow.join(block).ok_or(Refusal::new(branch, "leads to a loop with several exits"))?;
         let affine = [true, false].into_iter().find_map(|truth| {
             let conjunction = self.reader.conjunction(test, truth, block).filter(|all| all.differences.is_empty())?;

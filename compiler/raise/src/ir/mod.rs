@@ -4,6 +4,7 @@
 //! or its first line which kind of value it takes.
 
 pub mod edit;
+mod tidy;
 
 use std::ffi::{CStr, c_char};
 

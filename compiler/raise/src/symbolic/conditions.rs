@@ -82,7 +82,9 @@ impl Reader<'_> {
             Some(Opcode::LLVMXor) if is_constant(1, true) => {
                 return self.add_condition(test.operand(0), !truth, user, all, depth + 1);
             }
-            Some(Opcode::LLVMICmp) => return self.add_comparison(test, truth, user, all),
+            Some(Opcode::LLVMICmp) if !self.is_fixed_equality(test) => {
+                return self.add_comparison(test, truth, user, all);
+            }
             _ => {
                 // As a signed number, true is -1.
                 let flag = self.opaque(test)?.polynomial;
@@ -91,6 +93,11 @@ impl Reader<'_> {
             }
         };
         parts.into_iter().try_for_each(|index| self.add_condition(test.operand(index), truth, user, all, depth + 1))
+    }
+
+    /// What `if (bias)` or `if (mode == 3)` compares need not be small, as parameters must be. So it is only a flag.
+    fn is_fixed_equality(&mut self, test: Value) -> bool {
+        test.int_predicate().is_some_and(|predicate| ordering(predicate).is_none()) && self.is_invariant(test)
     }
 
     fn can_look_into(&self, value: Value) -> bool {

@@ -5,6 +5,7 @@
 //! that its polynomial be in range. A counter here is the number of iterations that its loop has finished.
 
 mod conditions;
+mod descriptors;
 mod invariants;
 
 pub use conditions::{Count, Limit};
@@ -184,6 +185,11 @@ impl<'a> Reader<'a> {
             Opcode::LLVMShl => {
                 let places = value.operand(1).integer().filter(|places| (0..30).contains(places))?;
                 self.operand(value, 0)?.combine(Symbolic::exact(1 << places), value.has_no_signed_wrap(), |a, b| a * b)
+            }
+            Opcode::LLVMAShr if !self.is_invariant(value) => {
+                let places = value.operand(1).integer().filter(|places| (1..8).contains(places))?;
+                let bytes = self.operand(value, 0).filter(|_| bits(value) == Some(64))?;
+                self.in_elements(bytes, 1 << places)?
             }
             // A small unsigned parameter may well have its top bit set.
             Opcode::LLVMZExt if bits(value.operand(0))? < 32 && self.is_invariant(value) => return None,

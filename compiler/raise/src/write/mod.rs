@@ -190,8 +190,22 @@ impl Writer<'_> {
                 }
                 None => self.instruction(instruction),
             };
+            if self.nest.liveness.checked_roots.contains(&instruction) {
+                self.note_if_negative(instruction.operand(0));
+            }
             self.names.insert(instruction, name);
         }
+    }
+
+    /// The guard sets `errno` afterwards. Every root that fails sets it alike, so their order does not matter.
+    fn note_if_negative(&mut self, operand: Value) {
+        let (name, ty) = (self.name(operand), spell(operand));
+        let zero = self.op(&format!("arith.constant 0.0 : {ty}"));
+        let fails = self.op(&format!("arith.cmpf olt, {name}, {zero} : {ty}"));
+        let fails = self.op(&format!("arith.extui {fails} : i1 to i32"));
+        let earlier = self.op("memref.load %domain_error[] : memref<i32>");
+        let any = self.op(&format!("arith.ori {earlier}, {fails} : i32"));
+        self.line(&format!("memref.store {any}, %domain_error[] : memref<i32>"));
     }
 
     fn condition(&mut self, condition: &Condition, arms: &[Vec<Node>; 2], join: Block, place: Place) {

@@ -1,4 +1,4 @@
-//! The arguments of a raised nest: its arrays, a slot for each output, its inputs, and its parameters.
+//! The arguments of a raised nest: its arrays, a slot for each output and for `errno`, its inputs, and its parameters.
 
 use std::fmt::Write;
 
@@ -53,6 +53,9 @@ impl Signature {
             let ty = format!("memref<{}>", spell_scalar(slot(output)));
             all.push(Argument { name: format!("%output{index}"), ty, rank: Some(0) });
         }
+        if !nest.liveness.checked_roots.is_empty() {
+            all.push(Argument { name: "%domain_error".into(), ty: "memref<i32>".into(), rank: Some(0) });
+        }
         if self.can_hand_back {
             all.push(Argument { name: "%handed_back".into(), ty: "memref<i8>".into(), rank: Some(0) });
         }
@@ -75,7 +78,8 @@ impl Signature {
     /// Tells the optimiser which arguments are slots, if the last of them hands the work back.
     pub(super) fn attributes(&self, nest: &Nest) -> String {
         let first = nest.arrays.arrays.len();
-        let slots: Vec<String> = (first..=first + nest.liveness.outputs.len()).map(|it| it.to_string()).collect();
+        let last = first + nest.liveness.outputs.len() + usize::from(!nest.liveness.checked_roots.is_empty());
+        let slots: Vec<String> = (first..=last).map(|it| it.to_string()).collect();
         if self.can_hand_back {
             format!("attributes {{skewer.slots = array<i64: {}>}}", slots.join(", "))
         } else {
