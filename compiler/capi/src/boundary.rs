@@ -1,13 +1,28 @@
 //! How strings, arrays and failures cross to and from C.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{self, AssertUnwindSafe};
+
+use skewer::{Error, TrapCode};
 
 pub type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
+    static LAST_TRAP: Cell<Option<TrapCode>> = const { Cell::new(None) };
+}
+
+/// `skewer_trap_code`.
+pub fn last_trap() -> u32 {
+    match LAST_TRAP.get() {
+        None => 0,
+        Some(TrapCode::DivisionByZero) => 2,
+        Some(TrapCode::Overflow) => 3,
+        Some(TrapCode::OutOfBounds) => 4,
+        Some(TrapCode::OutOfMemory) => 5,
+        Some(_) => 1,
+    }
 }
 
 pub fn last_error() -> *const c_char {
@@ -22,7 +37,11 @@ pub fn c_string(text: &str) -> CString {
 pub fn guarded<T>(work: impl FnOnce() -> Outcome<T>) -> Option<T> {
     let outcome =
         panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("internal error in Skewer".into()));
-    outcome.map_err(|error| LAST_ERROR.set(c_string(&error.to_string()))).ok()
+    if let Err(error) = &outcome {
+        LAST_ERROR.set(c_string(&error.to_string()));
+        LAST_TRAP.set(if let Some(Error::Trap(report)) = error.downcast_ref() { Some(report.code) } else { None });
+    }
+    outcome.ok()
 }
 
 /// # Safety
@@ -45,6 +64,10 @@ pub unsafe fn slice<'call, T>(start: *const T, length: usize) -> Outcome<&'call 
     match length {
         0 => Ok(&[]),
         _ if start.is_null() => Err("an array is null".into()),
+        _ if !start.is_aligned() => Err("an array is misaligned".into()),
+        _ if length.saturating_mul(size_of::<T>()) >> 56 > 0 => {
+            Err(format!("no memory has the length {length}").into())
+        }
         // SAFETY: the caller's promise.
         _ => Ok(unsafe { std::slice::from_raw_parts(start, length) }),
     }

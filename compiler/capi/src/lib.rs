@@ -1,29 +1,41 @@
 //! The C API. `include/skewer.h` documents each function, and states what its caller promises.
 
 mod boundary;
+mod listing;
 mod value;
 
 use std::ffi::{CString, OsStr, c_char, c_void};
+use std::num::NonZeroU16;
 use std::os::unix::ffi::OsStrExt;
 
 use skewer::{Compiler, OpenMp, Source, ValueType};
 
 use crate::boundary::{Outcome, bytes, c_string, guarded, slice, text};
+use crate::listing::FunctionInfo;
 use crate::value::{CValue, MAX_RANK};
+
+/// `skewer_compiler`.
+#[derive(Default)]
+struct Options {
+    compiler: Compiler,
+    threads: Option<NonZeroU16>,
+}
 
 /// `skewer_module`.
 struct Module {
     module: skewer::Module,
     remarks: CString,
+    functions: Vec<FunctionInfo>,
+    threads: Option<NonZeroU16>,
 }
 
 fn given<T>(handle: Option<T>) -> Outcome<T> {
     handle.ok_or_else(|| "the compiler or the module is null".into())
 }
 
-fn change(compiler: Option<&mut Compiler>, edit: impl FnOnce(Compiler) -> Outcome<Compiler>) -> bool {
+fn change(compiler: Option<&mut Options>, edit: impl FnOnce(Compiler) -> Outcome<Compiler>) -> bool {
     let changed = guarded(|| {
-        let compiler = given(compiler)?;
+        let compiler = &mut given(compiler)?.compiler;
         *compiler = edit(compiler.clone())?;
         Ok(())
     });
@@ -39,6 +51,7 @@ fn set(compiler: Compiler, option: &str, value: &str) -> Outcome<Compiler> {
         ("relaxed-math", _) => compiler.relaxed_math(flag()?),
         ("ignore-cost", _) => compiler.ignore_cost(flag()?),
         ("check-bounds", _) => compiler.check_bounds(flag()?),
+        ("serial", _) => compiler.serial(flag()?),
         ("perf-map", _) => compiler.perf_map(flag()?),
         ("openmp", "builtin") => compiler.openmp(OpenMp::Builtin),
         ("openmp", "process") => compiler.openmp(OpenMp::Process),
@@ -53,28 +66,43 @@ extern "C" fn skewer_error() -> *const c_char {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn skewer_compiler_new() -> Box<Compiler> {
+extern "C" fn skewer_error_trap() -> u32 {
+    boundary::last_trap()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn skewer_compiler_new() -> Box<Options> {
     Box::default()
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn skewer_compiler_free(compiler: Option<Box<Compiler>>) {
+extern "C" fn skewer_compiler_free(compiler: Option<Box<Options>>) {
     drop(compiler);
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn skewer_compiler_set(
-    compiler: Option<&mut Compiler>,
+    compiler: Option<&mut Options>,
     option: *const c_char,
     value: *const c_char,
 ) -> bool {
-    // SAFETY: both are C strings.
-    change(compiler, |compiler| unsafe { set(compiler, text(option)?, text(value)?) })
+    let changed = guarded(|| {
+        // SAFETY: both are C strings.
+        let (options, option, value) = unsafe { (given(compiler)?, text(option)?, text(value)?) };
+        if option == "threads" {
+            let count = value.parse().map_err(|_| format!("threads is a number up to 65535, not '{value}'"))?;
+            options.threads = NonZeroU16::new(count);
+        } else {
+            options.compiler = set(options.compiler.clone(), option, value)?;
+        }
+        Ok(())
+    });
+    changed.is_some()
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn skewer_compiler_add_symbol(
-    compiler: Option<&mut Compiler>,
+    compiler: Option<&mut Options>,
     name: *const c_char,
     address: *const (),
 ) -> bool {
@@ -83,20 +111,20 @@ unsafe extern "C" fn skewer_compiler_add_symbol(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn skewer_compiler_add_library(compiler: Option<&mut Compiler>, path: *const c_char) -> bool {
+unsafe extern "C" fn skewer_compiler_add_library(compiler: Option<&mut Options>, path: *const c_char) -> bool {
     // SAFETY: `path` is a C string, and the caller asks for it to be loaded.
     change(compiler, |compiler| Ok(unsafe { compiler.shared_library(OsStr::from_bytes(bytes(path)?)) }))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn skewer_compiler_add_plugin(compiler: Option<&mut Compiler>, path: *const c_char) -> bool {
+unsafe extern "C" fn skewer_compiler_add_plugin(compiler: Option<&mut Options>, path: *const c_char) -> bool {
     // SAFETY: `path` is a C string, and the caller asks for it to be loaded.
     change(compiler, |compiler| Ok(unsafe { compiler.plugin(OsStr::from_bytes(bytes(path)?)) }))
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn skewer_compiler_specialize(
-    compiler: Option<&mut Compiler>,
+    compiler: Option<&mut Options>,
     function: *const c_char,
     argument: usize,
     value: *const c_char,
@@ -107,7 +135,7 @@ unsafe extern "C" fn skewer_compiler_specialize(
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn skewer_compile(
-    compiler: Option<&Compiler>,
+    compiler: Option<&Options>,
     name: *const c_char,
     source: *const u8,
     length: usize,
@@ -115,9 +143,16 @@ unsafe extern "C" fn skewer_compile(
     guarded(|| {
         // SAFETY: `name` is a C string, and `source` has `length` bytes.
         let source = unsafe { Source { name: text(name)?, bytes: slice(source, length)? } };
-        let module = given(compiler)?.compile(source)?;
+        let is_text = |before: &[u8]| !before.contains(&0) && str::from_utf8(before).is_ok();
+        if source.bytes.strip_suffix(&[0]).is_some_and(is_text) {
+            let problem = "counts the NUL that ends the text; pass its strlen";
+            return Err(format!("{}: error: the length {length} {problem}", source.name).into());
+        }
+        let options = given(compiler)?;
+        let module = options.compiler.compile(source)?;
+        let functions = module.functions().into_iter().map(FunctionInfo::of).collect();
         let remarks: String = module.report().diagnostics.iter().map(|remark| format!("{remark}\n")).collect();
-        Ok(Box::new(Module { module, remarks: c_string(&remarks) }))
+        Ok(Box::new(Module { module, remarks: c_string(&remarks), functions, threads: options.threads }))
     })
 }
 
@@ -155,10 +190,13 @@ unsafe extern "C" fn skewer_call(
     let call = || {
         // SAFETY: `function` is a C string, and there are so many arguments.
         let (function, arguments) = unsafe { (text(function)?, slice(arguments, argument_count)?) };
-        let module = &given(module)?.module;
+        let Module { module, threads, .. } = given(module)?;
         let signature = module.signature(function)?;
         if signature.results.len() != result_count || result_count > 0 && results.is_null() {
             return Err(format!("'{function}' has the type {signature}, but there is no place for each result").into());
+        }
+        if !results.is_aligned() {
+            return Err("an array is misaligned".into());
         }
         if signature.results.iter().any(|ty| matches!(ty, ValueType::MemRef(memref) if memref.sizes.len() > MAX_RANK)) {
             return Err(format!("'{function}' gives a memref of a rank above {MAX_RANK}").into());
@@ -168,11 +206,13 @@ unsafe extern "C" fn skewer_call(
             unsafe { argument.read() }.map_err(|problem| format!("argument {index} {problem}"))
         };
         let arguments = arguments.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
-        // SAFETY: the caller's promise; and there is a place for each result.
-        unsafe {
-            for (index, result) in module.call(function, &arguments)?.iter().enumerate() {
-                results.add(index).write(CValue::of(result));
-            }
+        // SAFETY: the caller's promise.
+        let run = || unsafe { module.call(function, &arguments) };
+        for (index, result) in
+            threads.map_or_else(run, |threads| skewer::with_threads(threads, run))?.iter().enumerate()
+        {
+            // SAFETY: there is a place for each result.
+            unsafe { results.add(index).write(CValue::of(result)) };
         }
         Ok(())
     };

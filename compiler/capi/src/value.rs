@@ -6,25 +6,34 @@ use skewer::{Value, ValueType};
 
 pub const MAX_RANK: usize = 8;
 
-/// The scalar types, in the order of `skewer_type`, which counts from 1.
-const SCALARS: [ValueType; 8] = [
-    ValueType::Int(1),
-    ValueType::Int(8),
-    ValueType::Int(16),
-    ValueType::Int(32),
-    ValueType::Int(64),
-    ValueType::F32,
-    ValueType::F64,
-    ValueType::Pointer,
+/// `skewer_type`, but for `SKEWER_MEMREF`.
+const SCALARS: [(u32, ValueType); 12] = [
+    (1, ValueType::Int(1)),
+    (2, ValueType::Int(8)),
+    (3, ValueType::Int(16)),
+    (4, ValueType::Int(32)),
+    (5, ValueType::Int(64)),
+    (6, ValueType::F32),
+    (7, ValueType::F64),
+    (8, ValueType::Pointer),
+    (10, ValueType::F16),
+    (11, ValueType::BF16),
+    (12, ValueType::ComplexF32),
+    (13, ValueType::ComplexF64),
 ];
-const MEMREF: u32 = SCALARS.len() as u32 + 1;
+const OTHER: u32 = 0;
+const MEMREF: u32 = 9;
 
 fn scalar(code: u32) -> Result<ValueType, String> {
-    SCALARS.get((code as usize).wrapping_sub(1)).cloned().ok_or_else(|| format!("has the unknown type {code}"))
+    let known = SCALARS.into_iter().find(|&(known, _)| known == code);
+    known.map(|(_, ty)| ty).ok_or_else(|| format!("has the unknown type {code}"))
 }
 
-fn code(ty: &ValueType) -> u32 {
-    SCALARS.iter().position(|known| known == ty).expect("the engine gives only these scalars") as u32 + 1
+pub fn code(ty: &ValueType) -> u32 {
+    if let ValueType::MemRef(_) = ty {
+        return MEMREF;
+    }
+    SCALARS.iter().find(|(_, known)| known == ty).map_or(OTHER, |&(code, _)| code)
 }
 
 #[repr(C)]
@@ -79,7 +88,8 @@ impl CValue {
                 ValueType::Int(bits) => Value::Int { bits, value: payload.integer },
                 ValueType::F32 => Value::F32(payload.single),
                 ValueType::F64 => Value::F64(payload.double),
-                _ => Value::Pointer(payload.pointer),
+                ValueType::Pointer => Value::Pointer(payload.pointer),
+                other => return Err(format!("is of {other}, which only a memref can hold")),
             })
         }
     }

@@ -92,9 +92,6 @@ pub fn compile(module: Op<'_>, machine: &Machine, options: &Options<'_>, output:
             writer.flush(&mut symbols)?;
         }
     }
-    if let Some(symbol) = symbols.trap {
-        writer.add(symbol, translate::trap_function(machine, &mut symbols, &mut scratch), "trap", module);
-    }
     writer.flush(&mut symbols)?;
     if let Some(text) = writer.clif {
         return Ok(text.into_bytes());

@@ -38,8 +38,6 @@ pub struct Symbols {
     reaches: Vec<Reach>,
     conventions: FxHashMap<Symbol, Rc<Convention>>,
     stubs: FxHashMap<Stub, Symbol>,
-    /// The function that prints a message and aborts, once something calls it.
-    pub trap: Option<Symbol>,
 }
 
 pub fn aligned(mut placement: Placement<'_>, least: u64) -> Placement<'_> {
@@ -50,7 +48,7 @@ pub fn aligned(mut placement: Placement<'_>, least: u64) -> Placement<'_> {
 impl Symbols {
     pub fn new(machine: &Machine) -> Self {
         let (names, reaches, conventions, stubs) = Default::default();
-        Self { elf: Elf::new(machine), is_x86: machine.is_x86, names, reaches, conventions, stubs, trap: None }
+        Self { elf: Elf::new(machine), is_x86: machine.is_x86, names, reaches, conventions, stubs }
     }
 
     /// Adds the symbol that `op` declares or defines.
@@ -128,19 +126,14 @@ impl Symbols {
     }
 
     /// Constant bytes.
-    pub fn text(&mut self, text: &str) -> Symbol {
-        self.define_small(Contents::Constants, &Placement::default(), text.as_bytes(), Vec::new())
+    pub fn text(&mut self, text: &[u8]) -> Symbol {
+        self.define_small(Contents::Constants, &Placement::default(), text, Vec::new())
     }
 
     /// A constant that holds the address of `target`.
     pub fn pointer_to(&mut self, target: Symbol, placement: Placement<'_>) -> Symbol {
         let reference = Reference { offset: 0, kind: Reloc::Abs8, target, addend: 0 };
         self.define_small(Contents::Addresses, &aligned(placement, 8), &[0; 8], vec![reference])
-    }
-
-    pub fn trap_function(&mut self) -> Symbol {
-        let symbol = self.trap.unwrap_or_else(|| self.anonymous(Kind::Function));
-        *self.trap.insert(symbol)
     }
 
     pub fn stub(&mut self, stub: Stub) -> Symbol {

@@ -88,7 +88,7 @@ impl Compiler {
         self
     }
 
-    /// Has a memref access that is out of range print its source line and abort the process.
+    /// Has a memref access that is out of range trap, naming its source line.
     pub fn check_bounds(mut self, on: bool) -> Self {
         self.settings.check_bounds = on;
         self
@@ -216,7 +216,8 @@ impl Compiler {
         finish: impl FnOnce(Op<'_>, Signatures, &mut Report) -> std::result::Result<R, Failed>,
     ) -> Result<(R, Report)> {
         self.with_module(source, |ir, report| {
-            let mut signatures = pipeline::lower(ir, &self.settings, report)?;
+            let settings = Settings { catch_traps: destination == Destination::Process, ..self.settings.clone() };
+            let mut signatures = pipeline::lower(ir, &settings, report)?;
             ir.edit(|module, builder| {
                 boundary::check(module, builder, &self.settings.target, destination, self.entry(), &mut signatures)
             })?;

@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use skewer_framework::Diagnostic;
+use skewer_ssa::TrapReport;
 
 /// The result of compiling, or of finding a function.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -38,4 +39,7 @@ pub enum Error {
         /// What is wrong.
         problem: String,
     },
+    /// The code trapped. The call's temporaries are freed, and what it had written stays written.
+    #[error("{0}")]
+    Trap(Box<TrapReport>),
 }

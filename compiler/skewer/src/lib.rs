@@ -24,7 +24,9 @@ mod signature;
 pub use backend::Emit;
 #[doc(hidden)]
 pub use call::frame::call_outermost;
-pub use call::{Argument, Element, Function, In, InOut, Owned, Parameter, Prototype, Returned, Value};
+pub use call::{
+    Argument, Element, Function, In, InOut, Owned, Owner, Parameter, Prototype, Returned, Value, with_threads,
+};
 pub use compiler::{Compiler, Source};
 pub use error::{Error, Result};
 pub use module::Module;
@@ -34,3 +36,4 @@ pub use signature::{MemRefType, Signature, ValueType};
 pub use skewer_framework::{Diagnostic, Severity, SourcePosition, melior};
 pub use skewer_loops::Explanation;
 pub use skewer_pipelines::{Backend, Level, Target, TargetError};
+pub use skewer_ssa::{TrapCode, TrapReport};

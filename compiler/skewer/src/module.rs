@@ -36,6 +36,14 @@ impl Module {
         signature.ok_or_else(|| Error::NoFunction(name.into()))
     }
 
+    /// The public functions and their types, by name, without MLIR's C wrappers.
+    pub fn functions(&self) -> Vec<(&str, &Signature)> {
+        let names = self.signatures.0.keys().filter(|name| !name.starts_with(crate::call::C_INTERFACE));
+        let mut all: Vec<_> = names.filter_map(|name| Some((&**name, self.signature(name).ok()?))).collect();
+        all.sort_by_key(|&(name, _)| name);
+        all
+    }
+
     /// The address of a public function or global, valid while the module lives.
     ///
     /// # Safety

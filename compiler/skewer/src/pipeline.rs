@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use skewer_framework::{Diagnostic, Failed, Ir, Registry};
 use skewer_pipelines::Settings;
 
-use crate::signature::Signatures;
+use crate::signature::{Signatures, Tensors};
 
 /// The plugins that are linked in.
 #[rustfmt::skip]
@@ -60,12 +60,14 @@ pub(crate) fn lower(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -
     let settings = &Settings { remarks: true, ..settings.clone() };
     let stages = skewer_pipelines::optimize(settings).into_iter().chain(skewer_pipelines::lower(settings));
     for stage in stages {
+        let tensors = (stage.name == "skewer-prepare").then(|| ir.read(Tensors::of));
         report.time(stage.name, || ir.run_pipeline(&stage.to_string()))?;
         if cfg!(debug_assertions) {
             ir.verify()?;
         }
-        if stage.name == "skewer-prepare" {
+        if let Some(tensors) = tensors {
             ir.read(|module| signatures.add_from(module));
+            tensors.mark(&mut signatures);
         }
     }
     ir.read(|module| signatures.add_from(module));

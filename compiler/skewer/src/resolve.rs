@@ -57,7 +57,10 @@ impl Resolver {
                 let address = skewer_runtime::symbol(name).filter(|_| self.imports.openmp == OpenMp::Builtin);
                 address.inspect(|_| skewer_runtime::read_environment())
             };
-            skewer_support::symbol(name).or_else(runtime).map(|address| address as usize)
+            skewer_support::symbol(name)
+                .or_else(|| skewer_runtime::traps::symbol(name))
+                .or_else(runtime)
+                .map(|address| address as usize)
         };
         self.given(name).or_else(|| self.for_nests(name)).or_else(builtin).or_else(|| in_process(name))
     }

@@ -1,5 +1,6 @@
 //! The types of functions, kept after their IR is gone.
 
+use std::alloc::Layout;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
@@ -15,6 +16,14 @@ pub enum ValueType {
     F32,
     /// `f64`.
     F64,
+    /// `f16`.
+    F16,
+    /// `bf16`.
+    BF16,
+    /// `complex<f32>`.
+    ComplexF32,
+    /// `complex<f64>`.
+    ComplexF64,
     /// An address.
     Pointer,
     /// A ranked, strided buffer.
@@ -33,22 +42,46 @@ pub struct MemRefType {
     pub sizes: Vec<Option<i64>>,
     /// The strides and the offset, in elements. Without them, the buffer is row-major with no gaps.
     pub layout: Option<(Vec<Option<i64>>, Option<i64>)>,
+    /// Whether the elements' type is such as `ui8`.
+    pub is_unsigned: bool,
+    /// Whether it stands for a tensor: as an argument it is only read, and as a result it is a new allocation.
+    pub is_tensor: bool,
 }
 
 impl ValueType {
+    /// The size and the alignment of a number or an address of this type, if a buffer of them can be passed.
+    pub fn element_layout(&self) -> Option<Layout> {
+        let (size, alignment) = match self {
+            Self::Int(1 | 8) => (1, 1),
+            Self::Int(16) | Self::F16 | Self::BF16 => (2, 2),
+            Self::Int(32) | Self::F32 => (4, 4),
+            Self::Int(64) | Self::F64 | Self::Pointer => (8, 8),
+            Self::ComplexF32 => (8, 4),
+            Self::ComplexF64 => (16, 8),
+            _ => return None,
+        };
+        Layout::from_size_align(size, alignment).ok()
+    }
+
     fn of(ty: Type<'_>) -> Self {
         match ty.kind() {
             TypeKind::Int(bits) => Self::Int(bits),
             TypeKind::Index => Self::Int(64),
             TypeKind::F32 => Self::F32,
             TypeKind::F64 => Self::F64,
+            TypeKind::F16 => Self::F16,
+            TypeKind::BF16 => Self::BF16,
             _ => match (ty.as_memref(), ty.to_string()) {
                 (Some(memref), text) => Self::MemRef(Box::new(MemRefType {
                     element: Self::of(memref.element),
                     sizes: memref.sizes.to_vec(),
                     layout: states_layout(&text, memref.element).then(|| (memref.strides.to_vec(), memref.offset)),
+                    is_unsigned: memref.element.is_unsigned(),
+                    is_tensor: false,
                 })),
                 (None, text) if text == "!ssa.ptr" || text == "!llvm.ptr" => Self::Pointer,
+                (None, text) if text == "complex<f32>" => Self::ComplexF32,
+                (None, text) if text == "complex<f64>" => Self::ComplexF64,
                 (None, text) => Self::Other(text),
             },
         }
@@ -75,6 +108,10 @@ impl fmt::Display for ValueType {
             Self::Int(bits) => write!(f, "i{bits}"),
             Self::F32 => f.write_str("f32"),
             Self::F64 => f.write_str("f64"),
+            Self::F16 => f.write_str("f16"),
+            Self::BF16 => f.write_str("bf16"),
+            Self::ComplexF32 => f.write_str("complex<f32>"),
+            Self::ComplexF64 => f.write_str("complex<f64>"),
             Self::Pointer => f.write_str("!llvm.ptr"),
             Self::Other(text) => f.write_str(text),
             Self::MemRef(memref) => {
@@ -132,6 +169,40 @@ impl Signatures {
                 let [parameters, results] =
                     [types.0, types.1].map(|list| list.into_iter().map(ValueType::of).collect());
                 self.0.insert(name.into(), Signature { parameters, results, position: op.location().position() });
+            }
+        }
+    }
+}
+
+/// For each function, which of its parameters and then of its results are tensors, before they become buffers.
+pub(crate) struct Tensors(FxHashMap<String, Vec<bool>>);
+
+impl Tensors {
+    pub(crate) fn of(module: Op<'_>) -> Self {
+        let places = |function: Op<'_>| {
+            let (inputs, results) = function.attr("function_type")?.as_type()?.as_function()?;
+            let types = [&inputs[..], &results].concat();
+            let mut places: Vec<bool> = types.iter().map(|ty| ty.kind() == TypeKind::Tensor).collect();
+            let marks = function.attr("arg_attrs").and_then(Attr::as_array).unwrap_or_default();
+            for (place, marks) in places.iter_mut().zip(marks) {
+                let is_writable =
+                    |(name, value): &(&str, Attr<'_>)| *name == "bufferization.writable" && value.as_int() != Some(0);
+                *place &= !marks.as_dictionary().unwrap_or_default().iter().any(is_writable);
+            }
+            // A sparse tensor becomes several buffers, which are no tensors' own.
+            let is_sparse = types.iter().any(|ty| ty.to_string().contains("#sparse_tensor"));
+            Some((symbol_name(function)?.into(), places)).filter(|_| !is_sparse)
+        };
+        Self(top_level(module).filter_map(places).collect())
+    }
+
+    pub(crate) fn mark(&self, signatures: &mut Signatures) {
+        for (name, Signature { parameters, results, .. }) in &mut signatures.0 {
+            let places = self.0.get(name).filter(|places| places.len() == parameters.len() + results.len());
+            for (ty, &is_tensor) in parameters.iter_mut().chain(results).zip(places.into_iter().flatten()) {
+                if let ValueType::MemRef(memref) = ty {
+                    memref.is_tensor = is_tensor;
+                }
             }
         }
     }

@@ -12,12 +12,14 @@ mod integers;
 mod marking;
 mod ops;
 mod placement;
+mod trap;
 mod verify;
 
 pub use abi::{Abi, Convention, Marks, StackCopy, llvm_attributes};
 pub use ops::ssa::*;
 pub use placement::{Keep, Placement, Visibility};
 use skewer_framework::Registry;
+pub use trap::{FORGET_TEMPORARY, HOLD_TEMPORARY, TRAP_HANDLER, TrapCode, TrapReport};
 
 /// Adds the dialect to `registry`.
 pub fn register(registry: &mut Registry) {

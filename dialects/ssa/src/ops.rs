@@ -184,7 +184,10 @@ pub(crate) mod ssa {
     #[op(terminator, syntax = "")]
     pub struct Unreachable<'ir> {}
 
-    /// Stops the program with a message.
+    /// Stops the program, or the call that catches traps, with a message.
+    ///
+    /// Its attribute `code` is `"assertion"`, which is the default, `"division_by_zero"`, `"overflow"`,
+    /// `"out_of_bounds"` or `"out_of_memory"`.
     #[op(terminator, syntax = "$message")]
     pub struct Trap<'ir> {
         pub message: &'ir str,

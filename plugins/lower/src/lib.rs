@@ -14,8 +14,10 @@ mod globals;
 mod layout;
 mod polynomial;
 mod target;
+mod temporaries;
 mod to_ssa;
 mod translate;
+mod traps;
 mod unit;
 
 pub use fate::Fate;
@@ -28,7 +30,7 @@ pub const CALLS_RETURN_TWICE: &str = "skewer-calls-return-twice";
 
 type Result<T = ()> = std::result::Result<T, Failed>;
 
-/// Adds the pass `skewer-to-ssa` to `registry`.
+/// Adds the passes `skewer-mark-temporaries`, `skewer-to-ssa` and `skewer-lower-traps` to `registry`.
 pub fn register(registry: &mut Registry) {
     registry.pass(
         Pass::new("skewer-to-ssa", "Translate a module to the ssa dialect", to_ssa::run)
@@ -37,6 +39,13 @@ pub fn register(registry: &mut Registry) {
             .option("relaxed-math", "false", "Give every float op the flags contract and afn")
             .option("check-bounds", "false", "Trap on a memref access that is out of range")
             .option("target", "host", "The triple whose C calling convention to follow")
+            .option("catch-traps", "false", "Tell the JIT of each temporary, so that a call which traps can free it")
             .uses(&["ssa", "arith"]),
+    );
+    registry.pass(Pass::new("skewer-mark-temporaries", "Find the buffers that a trap may free", temporaries::run));
+    registry.pass(
+        Pass::new("skewer-lower-traps", "Check divisions, and supply the handler of traps", traps::run)
+            .option("catch-traps", "false", "Leave the handler to the JIT, in place of one that prints and aborts")
+            .uses(&["ssa"]),
     );
 }

@@ -12,6 +12,7 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
         fast_math: options.flag("fast-math", ir)?,
         relaxed_math: options.flag("relaxed-math", ir)?,
         check_bounds: options.flag("check-bounds", ir)?,
+        catch_traps: options.flag("catch-traps", ir)?,
         architecture: architecture(options.text("target"), ir)?,
     };
     ir.edit(|module, builder| translate_module(module, builder, settings))
@@ -61,7 +62,7 @@ fn is_transform_script(item: Op<'_>) -> bool {
     item.dialect() == "transform" || item.attr("transform.with_named_sequence").is_some()
 }
 
-fn declare<'ir>(unit: &Unit<'ir>, item: Op<'ir>) -> Result {
+pub fn declare<'ir>(unit: &Unit<'ir>, item: Op<'ir>) -> Result {
     let Some(name) = item.attr("sym_name").and_then(|name| name.as_str()) else { return Ok(()) };
     let function_type = match item.name() {
         "func.func" | "async.func" => Some(func::machine_type(unit, item)?),

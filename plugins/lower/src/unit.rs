@@ -10,8 +10,9 @@ use skewer_ssa::{self as ssa, Abi, Keep, Linkage};
 use crate::Result;
 use crate::layout::{Layout, Part, Types};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Architecture {
+    #[default]
     X86_64,
     Aarch64,
 }
@@ -35,12 +36,13 @@ impl Architecture {
 }
 
 /// The options of `skewer-to-ssa`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub fma: bool,
     pub fast_math: bool,
     pub relaxed_math: bool,
     pub check_bounds: bool,
+    pub catch_traps: bool,
     pub architecture: Architecture,
 }
 

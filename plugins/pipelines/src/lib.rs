@@ -59,6 +59,7 @@ fn settings(options: &Options<'_>) -> Result<Settings, Box<dyn std::error::Error
         check_bounds: flag("check-bounds")?,
         specialize: options.text("specialize").split(',').filter(|text| !text.is_empty()).map(String::from).collect(),
         estimates: false,
+        catch_traps: false,
         source_lines: false,
     };
     settings.check()?;

@@ -61,12 +61,17 @@ pub fn lower(settings: &Settings) -> Vec<Stage> {
         .with("fma", *level > Level::O0 && target.has_fma())
         .with("fast-math", fast_math)
         .with("relaxed-math", relaxed_math)
-        .with("check-bounds", check_bounds);
-    at_level(settings, [
+        .with("check-bounds", check_bounds)
+        .with("catch-traps", settings.catch_traps);
+    let mut stages = at_level(settings, [
         (Level::O0, Stage::new("skewer-convert")),
+        (Level::O0, Stage::new("skewer-mark-temporaries")),
         (Level::O0, Stage::new("skewer-lower-omp")),
         (Level::O0, to_ssa),
-    ])
+        (Level::O0, Stage::new("skewer-lower-traps").with("catch-traps", settings.catch_traps)),
+    ]);
+    stages.retain(|stage| stage.name != "skewer-mark-temporaries" || settings.catch_traps);
+    stages
 }
 
 /// Keeps the stages whose least level has been asked for.
@@ -121,6 +126,8 @@ pub struct Settings {
     pub serial: bool,
     /// Whether a memref access that is out of range traps.
     pub check_bounds: bool,
+    /// Whether the code is for the JIT, whose calls turn a trap into an error.
+    pub catch_traps: bool,
     /// Whether the LLVM back end records the source line of each instruction.
     pub source_lines: bool,
     /// Arguments to make constant, each as `FUNC:ARG=VALUE`.

@@ -28,6 +28,11 @@ mod sync;
 mod task;
 mod team;
 mod text;
+#[cfg(not(standalone))]
+pub mod traps;
+#[cfg(standalone)]
+#[path = "traps/absent.rs"]
+mod traps;
 mod words;
 mod workshare;
 
@@ -49,6 +54,16 @@ pub fn symbol(name: &str) -> Option<*const ()> {
 /// Without this call the first entry point does it, and the first parallel region waits.
 pub fn read_environment() {
     settings::settings();
+}
+
+/// Runs `work` while the nests and regions that this thread starts get teams of `size`, as after `omp_set_num_threads`.
+pub fn with_team_size<R>(size: core::num::NonZeroU32, work: impl FnOnce() -> R) -> R {
+    let member = team::thread::current();
+    let outer = member.icvs().team_size;
+    member.change_icvs(|icvs| icvs.team_size = size.get());
+    let result = work();
+    member.change_icvs(|icvs| icvs.team_size = outer);
+    result
 }
 
 /// Completes the tasks that the calling thread has left outside any region, as the end of a program does. Their code

@@ -1,49 +1,26 @@
 //! Blocks, branches and traps.
 
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self, AbiParam, InstBuilder, TrapCode};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, InstBuilder};
+use cranelift_frontend::Switch;
 use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
 use skewer_framework::{Block, Op, match_op};
-use skewer_ssa as ssa;
+use skewer_ssa::{self as ssa, TrapCode, TrapReport};
 
 use super::{Emitter, Site, Translator, block_arguments};
-use crate::encode::Job;
-use crate::machine::Machine;
 use crate::shape::{Legal, Parts};
-use crate::symbols::Symbols;
 
-const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
-
-/// The function that takes a message and its length, prints it after the program's output, and aborts.
-pub fn trap_function(machine: &Machine, symbols: &mut Symbols, scratch: &mut FunctionBuilderContext) -> Job {
-    let mut target = ir::Function::new();
-    target.signature = ir::Signature::new(machine.isa.default_call_conv());
-    target.signature.params = vec![AbiParam::new(I64); 2];
-    let mut emit = Emitter { builder: FunctionBuilder::new(&mut target, scratch), machine, symbols };
-    let (entry, message) = emit.block_with(&[I64, I64]);
-    emit.builder.switch_to_block(entry);
-    let (every_stream, standard_error) = (emit.int(I64, 0), emit.int(I32, 2));
-    emit.call_library("fflush", &[every_stream], &[]);
-    // A program may well have a `write` of its own. The C library's has a second name.
-    let write = if emit.symbols.find("write").is_some() { "__write" } else { "write" };
-    emit.call_library(write, &[standard_error, message[0], message[1]], &[]);
-    emit.call_library("abort", &[], &[]);
-    emit.ins().trap(UNREACHABLE);
-    emit.finish();
-    Job { function: target, optimize: false }
-}
+const UNREACHABLE: ir::TrapCode = ir::TrapCode::unwrap_user(1);
 
 impl Emitter<'_> {
-    /// Makes the call that prints `what` and aborts.
-    fn report(&mut self, what: &str, site: Site<'_>) {
-        let place = site.location.position().map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
-        let message = format!("{}error: {what}, in function '{}'\n", place.unwrap_or_default(), site.function);
-        let text = self.symbols.text(&message);
-        let arguments = [self.address_of(text), self.int(I64, message.len() as u64)];
-        let trap = self.symbols.trap_function();
-        self.call_plain(trap, &arguments, &[]);
+    /// Calls the module's handler of traps. It has one unless the trap cannot happen.
+    fn report(&mut self, code: TrapCode, message: &str, site: Site<'_>) {
+        let Some(handler) = self.symbols.find(ssa::TRAP_HANDLER) else { return };
+        let report = TrapReport::new(code, message, site.location, site.function).encode();
+        let text = self.symbols.text(&report);
+        let arguments = [self.address_of(text), self.int(I64, (report.len() - TrapReport::TRAILER_BYTES) as u64)];
+        self.call_plain(handler, &arguments, &[]);
     }
 
     /// Ends the block after a call that never returns.
@@ -65,8 +42,9 @@ impl Emitter<'_> {
         self.builder.switch_to_block(rest);
     }
 
-    pub(super) fn trap_if(&mut self, condition: ir::Value, what: &str, site: Site<'_>) {
-        self.stop_if(condition, |emit| emit.report(what, site));
+    pub(super) fn refuse_alloca_if(&mut self, condition: ir::Value, site: Site<'_>) {
+        let message = "out of memory for a stack allocation";
+        self.stop_if(condition, |emit| emit.report(TrapCode::OutOfMemory, message, site));
     }
 }
 
@@ -107,7 +85,7 @@ impl<'ir> Translator<'_, 'ir> {
             },
             ssa::Trap as it => {
                 let site = self.site(op);
-                self.emit.report(it.message, site);
+                self.emit.report(TrapCode::of(op), it.message, site);
                 self.emit.stop();
             },
             else => return false,

@@ -1,24 +1,15 @@
-//! Integer division: its traps, and multiplication in its place where the divisor is a constant.
+//! Integer division: multiplication takes its place where the divisor is a constant. The divisor has been checked.
 
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
 use skewer_ssa::IntOp;
 
-use super::{Emitter, Site};
-use crate::shape::{Parts, Scalar};
+use super::Emitter;
+use crate::shape::Parts;
 
 impl Emitter<'_> {
-    pub(super) fn divide(
-        &mut self,
-        kind: IntOp,
-        lhs: &[ir::Value],
-        rhs: &[ir::Value],
-        bits: u32,
-        site: Site<'_>,
-    ) -> Parts {
+    pub(super) fn divide(&mut self, kind: IntOp, lhs: &[ir::Value], rhs: &[ir::Value], bits: u32) -> Parts {
         let signed = matches!(kind, IntOp::SDiv | IntOp::SRem);
         let wants_quotient = matches!(kind, IntOp::SDiv | IntOp::UDiv);
-        self.check_divisor(kind, lhs, rhs, bits, site);
         if bits > 64 {
             return self.divide_limbs(lhs, rhs, bits, signed, wants_quotient);
         }
@@ -40,24 +31,6 @@ impl Emitter<'_> {
             }
         };
         self.resize(&[result], width, bits, false)
-    }
-
-    fn check_divisor(&mut self, kind: IntOp, lhs: &[ir::Value], rhs: &[ir::Value], bits: u32, site: Site<'_>) {
-        let (element, known) = (Scalar::Int(bits), self.known(rhs[0]).filter(|_| bits <= 64));
-        if known.is_none_or(|divisor| divisor == 0) {
-            let zero = self.scalar_constant(element, &[]);
-            let is_zero = self.wide_compare(IntCC::Equal, rhs, &zero);
-            self.trap_if(is_zero, "division by zero", site);
-        }
-        if kind == IntOp::SDiv && known.is_none_or(|divisor| divisor.count_ones() == bits) {
-            let mut sign = vec![0; element.part_count()];
-            sign[element.part_count() - 1] = 1 << ((bits - 1) % 64);
-            let smallest = self.scalar_constant(element, &sign);
-            let ones = self.scalar_constant(element, &vec![u64::MAX; element.part_count()]);
-            let minus_one = self.wrap(ones, bits);
-            let overflows = self.wide_compare(IntCC::Equal, &[lhs, rhs].concat(), &[smallest, minus_one].concat());
-            self.trap_if(overflows, "overflow in the division of the smallest integer by -1", site);
-        }
     }
 
     fn divide_limbs(&mut self, lhs: &[ir::Value], rhs: &[ir::Value], bits: u32, signed: bool, quotient: bool) -> Parts {

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{self, InstBuilder};
 use skewer_ssa::{IntOp, IntPredicate, IntUnaryOp};
 use smallvec::smallvec;
 
-use super::{Emitter, Site};
+use super::Emitter;
 use crate::shape::{Form, Legal, Parts, Scalar, container};
 
 fn condition(predicate: IntPredicate) -> IntCC {
@@ -25,13 +25,11 @@ fn condition(predicate: IntPredicate) -> IntCC {
 }
 
 impl Emitter<'_> {
-    pub(super) fn int_binary(&mut self, kind: IntOp, lhs: &Legal, rhs: &Legal, site: Site<'_>) -> Legal {
+    pub(super) fn int_binary(&mut self, kind: IntOp, lhs: &Legal, rhs: &Legal) -> Legal {
         let element = lhs.shape.element;
         self.packed_binary(kind, lhs, rhs).unwrap_or_else(|| {
             self.lanewise(element, [lhs, rhs], |emit, [lhs, rhs]| match kind {
-                IntOp::SDiv | IntOp::UDiv | IntOp::SRem | IntOp::URem => {
-                    emit.divide(kind, lhs, rhs, element.bits(), site)
-                }
+                IntOp::SDiv | IntOp::UDiv | IntOp::SRem | IntOp::URem => emit.divide(kind, lhs, rhs, element.bits()),
                 _ => emit.scalar_binary(kind, lhs, rhs, element.bits()),
             })
         })

@@ -30,7 +30,6 @@ use skewer_framework::{Block, Failed, Location, Op, TypeKind, Value, match_op};
 use skewer_ssa as ssa;
 use smallvec::smallvec;
 
-pub use self::control::trap_function;
 use crate::elf::Symbol;
 use crate::encode::Job;
 use crate::machine::Machine;
@@ -235,14 +234,8 @@ impl<'ir> Translator<'_, 'ir> {
     /// The result of `op`, if it is one that only computes a value.
     fn computation(&mut self, op: Op<'ir>) -> Result<Option<Legal>, Failed> {
         Ok(Some(match_op!(op {
-            ssa::IntBinary as it => {
-                let site = self.site(op);
-                self.emit.int_binary(it.kind, &self.values[&it.lhs], &self.values[&it.rhs], site)
-            },
-            ssa::PtrAdd as it => {
-                let site = self.site(op);
-                self.emit.int_binary(ssa::IntOp::Add, &self.values[&it.base], &self.values[&it.offset], site)
-            },
+            ssa::IntBinary as it => self.emit.int_binary(it.kind, &self.values[&it.lhs], &self.values[&it.rhs]),
+            ssa::PtrAdd as it => self.emit.int_binary(ssa::IntOp::Add, &self.values[&it.base], &self.values[&it.offset]),
             ssa::Constant as it => {
                 let shape = self.shape(it.out);
                 self.emit.constant(shape, it.value).ok_or_else(|| op.error("has a value that cannot be read"))?

@@ -19,10 +19,12 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, StackSlot};
+use skewer_ssa as ssa;
 
 use super::memory::plain;
 use super::{Emitter, FRAME_LIMIT, STACK_ALIGNMENT, Site};
 use crate::stubs::Stub;
+use crate::symbols::Reach;
 
 // The words of `MovingFrame::state`.
 const HOME: i32 = 0;
@@ -40,7 +42,6 @@ const RECORD_BYTES: u64 = 32;
 
 const READ_AND_WRITE: u64 = 0x3;
 const PRIVATE_AND_ANONYMOUS: u64 = 0x22;
-const NO_MEMORY: &str = "out of memory for a stack allocation";
 
 #[derive(Clone, Copy)]
 pub struct MovingFrame {
@@ -48,6 +49,13 @@ pub struct MovingFrame {
     /// Whether a `longjmp` may come back to an earlier copy of the frame, which must then stay as it was.
     keeps_copies: bool,
     may_map: bool,
+}
+
+impl Emitter<'_> {
+    /// Whether the handler of traps is the JIT's, which must know of a mapping to undo it.
+    fn catches_traps(&self) -> bool {
+        self.symbols.find(ssa::TRAP_HANDLER).is_some_and(|handler| self.symbols.reach(handler) == Reach::Linked)
+    }
 }
 
 impl MovingFrame {
@@ -100,7 +108,7 @@ impl MovingFrame {
         // A larger size could wrap around, and move the frame up.
         let most = emit.ins().ushr_imm_u(end, 1);
         let is_too_large = emit.ins().icmp(IntCC::UnsignedGreaterThan, size, most);
-        emit.trap_if(is_too_large, NO_MEMORY, site);
+        emit.refuse_alloca_if(is_too_large, site);
         let unaligned = emit.ins().isub(end, size);
         let start = emit.ins().band_imm_s(unaligned, (alignment.max(STACK_ALIGNMENT) as i64).wrapping_neg());
         self.move_below(emit, start);
@@ -133,7 +141,12 @@ impl MovingFrame {
             [zero, length, emit.int(I32, READ_AND_WRITE), emit.int(I32, PRIVATE_AND_ANONYMOUS), no_file, zero];
         let start = emit.call_library("mmap", &arguments, &[I64])[0];
         let failed = emit.ins().icmp_imm_s(IntCC::Equal, start, -1);
-        emit.trap_if(failed, NO_MEMORY, site);
+        emit.refuse_alloca_if(failed, site);
+        if emit.catches_traps() {
+            let unmap = emit.symbols.library("munmap");
+            let arguments = [start, emit.address_of(unmap), length];
+            emit.call_library(ssa::HOLD_TEMPORARY, &arguments, &[]);
+        }
         let record_bytes = emit.int(I64, RECORD_BYTES);
         let record = self.push(emit, record_bytes, STACK_ALIGNMENT, site);
         for (word, value) in [(OLDER, self.read(emit, NEWEST)), (START, start), (LENGTH, length)] {
@@ -155,6 +168,9 @@ impl MovingFrame {
         emit.builder.switch_to_block(release);
         let [older, start, length] = [OLDER, START, LENGTH].map(|word| emit.ins().load(I64, plain(), record, word));
         emit.ins().stack_store(I64, older, self.state, NEWEST);
+        if emit.catches_traps() {
+            emit.call_library(ssa::FORGET_TEMPORARY, &[start], &[]);
+        }
         emit.call_library("munmap", &[start, length], &[]);
         emit.jump(test, &[]);
         emit.builder.switch_to_block(done);

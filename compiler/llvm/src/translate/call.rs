@@ -86,13 +86,13 @@ impl<'llvm> Emitter<'_, 'llvm> {
     }
 
     /// Calls a function of the C library, or the module's own symbol of that name, and drops its result.
-    pub(super) fn call_library(&self, name: &str, arguments: &[Val<'llvm>]) {
+    pub(super) fn call_library(&self, name: &str, arguments: &[Val<'llvm>]) -> inkwell::values::CallSiteValue<'llvm> {
         let types: Vec<_> = arguments.iter().map(|argument| argument.get_type().into()).collect();
         let ty = self.context.void_type().fn_type(&types, false);
         let function =
             self.find_symbol(name).unwrap_or_else(|| self.module.add_function(name, ty, None).as_global_value());
         let arguments: Vec<_> = arguments.iter().map(|&argument| argument.into()).collect();
-        built(self.builder.build_indirect_call(ty, function.as_pointer_value(), &arguments, ""));
+        built(self.builder.build_indirect_call(ty, function.as_pointer_value(), &arguments, ""))
     }
 }
 

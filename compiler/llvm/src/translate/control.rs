@@ -1,43 +1,14 @@
 //! Blocks, branches and traps.
 
-use inkwell::IntPredicate;
 use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
-use inkwell::module::Linkage;
-use inkwell::values::FunctionValue;
 use rustc_hash::FxHashSet;
 use skewer_framework::dialect::Successor;
 use skewer_framework::{Block, Failed, Op, match_op};
-use skewer_ssa as ssa;
+use skewer_ssa::{self as ssa, TrapCode, TrapReport};
 
 use super::Translator;
-use crate::emit::{Emitter, Val, built, int};
-
-const TRAP_FUNCTION: &str = "skewer.trap";
-
-impl<'llvm> Emitter<'_, 'llvm> {
-    /// The function that takes a message and its length, prints it after the program's output, and aborts.
-    fn trap_function(&self) -> FunctionValue<'llvm> {
-        self.module.get_function(TRAP_FUNCTION).unwrap_or_else(|| {
-            let context = self.context;
-            let ty = context.void_type().fn_type(&[self.pointer_type().into(), context.i64_type().into()], false);
-            let function = self.module.add_function(TRAP_FUNCTION, ty, Some(Linkage::Internal));
-            for flag in ["cold", "noinline", "noreturn", "nounwind"] {
-                function.add_attribute(AttributeLoc::Function, self.flag(flag));
-            }
-            let emit = Emitter { builder: context.create_builder(), ..*self };
-            emit.builder.position_at_end(context.append_basic_block(function, ""));
-            let (every_stream, standard_error) = (self.pointer_type().const_zero(), int(context.i32_type().into(), 2));
-            emit.call_library("fflush", &[every_stream]);
-            // A program may well have a `write` of its own. The C library's has a second name.
-            let write = if emit.find_symbol("write").is_some() { "__write" } else { "write" };
-            emit.call_library(write, &[&[standard_error], &function.get_params()[..]].concat());
-            emit.call_library("abort", &[]);
-            built(emit.builder.build_unreachable());
-            function
-        })
-    }
-}
+use crate::emit::built;
 
 impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
     pub(super) fn declare_block(&mut self, block: Block<'ir>) -> Result<(), Failed> {
@@ -54,32 +25,18 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
         Ok(())
     }
 
-    /// Ends the block by stopping the program.
-    fn trap(&self, what: &str, op: Op<'ir>) {
-        let emit = self.emit;
-        let place = op.location().position().map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
-        let message = format!("{}error: {what}, in function '{}'\n", place.unwrap_or_default(), self.source.sym_name);
-        let text = emit.private_global(emit.context.const_string(message.as_bytes(), false), "message");
+    /// Ends the block with a call of the module's handler of traps.
+    fn trap(&self, trap: &ssa::Trap<'ir>) {
+        let (emit, op) = (self.emit, trap.op);
+        let report = TrapReport::new(TrapCode::of(op), trap.message, op.location(), self.source.sym_name).encode();
+        let text = emit.private_global(emit.context.const_string(&report, false), "message");
         text.set_constant(true);
-        let arguments = [text.as_pointer_value().into(), emit.word(message.len() as u64).into()];
-        built(emit.builder.build_call(emit.trap_function(), &arguments, ""));
-        built(emit.builder.build_unreachable());
-    }
-
-    /// Stops the program if `condition` holds in any lane.
-    pub(super) fn trap_if(&self, condition: Val<'llvm>, what: &str, op: Op<'ir>) {
-        let emit = self.emit;
-        if condition == condition.get_type().const_zero() {
-            return;
+        let length = emit.word((report.len() - TrapReport::TRAILER_BYTES) as u64);
+        let call = emit.call_library(ssa::TRAP_HANDLER, &[text.as_pointer_value().into(), length.into()]);
+        for flag in ["cold", "noinline", "noreturn", "nounwind"] {
+            call.add_attribute(AttributeLoc::Function, emit.flag(flag));
         }
-        let bits = emit.pack(condition);
-        let holds = emit.compare(IntPredicate::NE, bits, bits.get_type().const_zero());
-        let failure = emit.context.append_basic_block(self.target, "");
-        let rest = emit.context.insert_basic_block_after(emit.current_block(), "");
-        built(emit.builder.build_conditional_branch(holds.into_int_value(), failure, rest));
-        emit.builder.position_at_end(failure);
-        self.trap(what, op);
-        emit.builder.position_at_end(rest);
+        built(emit.builder.build_unreachable());
     }
 
     /// Passes the arguments from the current block, and gives the block to go to.
@@ -134,7 +91,7 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
                 self.emit.intrinsic("llvm.trap", &[], &[]);
                 built(builder.build_unreachable());
             },
-            ssa::Trap as it => self.trap(it.message, op),
+            ssa::Trap as it => self.trap(&it),
             else => return false,
         });
         true

@@ -47,10 +47,10 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
             IntOp::Mul => plain(Opcode::Mul),
             IntOp::SMulHi => high_half(Opcode::SExt),
             IntOp::UMulHi => high_half(Opcode::ZExt),
-            IntOp::SDiv => self.divide(Opcode::SDiv, op),
-            IntOp::UDiv => self.divide(Opcode::UDiv, op),
-            IntOp::SRem => self.divide(Opcode::SRem, op),
-            IntOp::URem => self.divide(Opcode::URem, op),
+            IntOp::SDiv => plain(Opcode::SDiv),
+            IntOp::UDiv => plain(Opcode::UDiv),
+            IntOp::SRem => self.signed_remainder(lhs, rhs),
+            IntOp::URem => plain(Opcode::URem),
             IntOp::And => plain(Opcode::And),
             IntOp::Or => plain(Opcode::Or),
             IntOp::Xor => plain(Opcode::Xor),
@@ -64,22 +64,16 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
         }
     }
 
-    fn divide(&self, opcode: Opcode, op: &ssa::IntBinary<'ir>) -> Val<'llvm> {
-        let (emit, dividend, divisor) = (self.emit, self.get(op.lhs), self.get(op.rhs));
-        let ty = divisor.get_type();
-        let divisor_is = |number| emit.compare(IntPredicate::EQ, divisor, int(ty, number));
-        self.trap_if(divisor_is(0), "division by zero", op.op);
-        let is_signed = matches!(opcode, Opcode::SDiv | Opcode::SRem);
-        let negates = is_signed.then(|| divisor_is(-1)).filter(|negates| *negates != negates.get_type().const_zero());
-        let Some(negates) = negates else { return emit.binary(opcode, dividend, divisor) };
-        if opcode == Opcode::SRem {
-            // LLVM leaves the remainder of the smallest integer by -1 undefined. Every remainder by -1 is zero.
-            return emit.binary(opcode, emit.select(negates, int(ty, 0), dividend), divisor);
-        }
-        let smallest = emit.with_int(Opcode::Shl, int(ty, 1), i64::from(int_bits(ty)) - 1);
-        let overflows = emit.binary(Opcode::And, negates, emit.compare(IntPredicate::EQ, dividend, smallest));
-        self.trap_if(overflows, "overflow in the division of the smallest integer by -1", op.op);
-        emit.binary(opcode, dividend, divisor)
+    /// LLVM leaves the remainder of the smallest integer by -1 undefined. Every remainder by -1 is zero.
+    fn signed_remainder(&self, dividend: Val<'llvm>, divisor: Val<'llvm>) -> Val<'llvm> {
+        let (emit, ty) = (self.emit, divisor.get_type());
+        let negates = emit.compare(IntPredicate::EQ, divisor, int(ty, -1));
+        let may_negate = negates != negates.get_type().const_zero();
+        emit.binary(
+            Opcode::SRem,
+            if may_negate { emit.select(negates, int(ty, 0), dividend) } else { dividend },
+            divisor,
+        )
     }
 
     pub(super) fn int_unary(&self, op: &ssa::IntUnary<'ir>) -> Val<'llvm> {

@@ -128,8 +128,20 @@ fn memref(ty: &ValueType) -> &MemRefType {
 }
 
 /// Passes a buffer whose first element is at `first`, if it has the sizes and the layout that `ty` states.
-pub(super) fn pass_view<T>(
+fn pass_view<T>(
     first: *const T,
+    sizes: &[i64],
+    strides: &[i64],
+    ty: &MemRefType,
+    frame: &mut Frame,
+) -> Result<(), String> {
+    pass_elements(first as usize, size_of::<T>(), sizes, strides, ty, frame)
+}
+
+/// As [`pass_view`], for elements of `width` bytes.
+pub(super) fn pass_elements(
+    first: usize,
+    width: usize,
     sizes: &[i64],
     strides: &[i64],
     ty: &MemRefType,
@@ -149,7 +161,7 @@ pub(super) fn pass_view<T>(
     if !sizes.contains(&0) && (0..sizes.len()).any(|axis| sizes[axis] > 1 && strides[axis] != required[axis]) {
         return Err(format!("its strides are {strides:?}"));
     }
-    let base = first.wrapping_offset(offset.wrapping_neg() as isize) as i64;
+    let base = (first as i64).wrapping_sub(offset.wrapping_mul(width as i64));
     frame.push_descriptor([base, base, offset].iter().chain(sizes).chain(&required).map(|&word| word as u64));
     Ok(())
 }

@@ -5,14 +5,22 @@ pub(crate) mod frame;
 mod memref;
 
 use std::marker::PhantomData;
+use std::num::NonZeroU16;
 
-pub use self::dynamic::Value;
+use skewer_runtime::traps::Call;
+
+pub use self::dynamic::{Owner, Value};
 use self::frame::Frame;
 pub use self::memref::{In, InOut, Owned};
 use crate::{Error, Module, Result, Signature, ValueType};
 
 /// The prefix of MLIR's wrappers, which take memrefs by address, and return one through a first argument.
 pub(crate) const C_INTERFACE: &str = "_mlir_ciface_";
+
+/// Runs `work` while the compiled code that this thread calls gets teams of `threads`, whatever `OMP_NUM_THREADS` says.
+pub fn with_threads<R>(threads: NonZeroU16, work: impl FnOnce() -> R) -> R {
+    skewer_runtime::with_team_size(threads.into(), work)
+}
 
 /// Traits that cannot be named outside the crate, which keeps their methods private.
 mod sealed {
@@ -194,7 +202,7 @@ impl<P> Function<'_, P> {
         // SAFETY: the arguments agree with the signature, and the caller promises the rest.
         let registers = unsafe {
             self.module.image().start();
-            frame.call(self.address)
+            frame.call(self.address, &Call::default())?
         };
         Ok(R::receive(if R::IN_MEMORY { &memory } else { &registers }))
     }
@@ -227,7 +235,7 @@ macro_rules! prototypes {
         }
 
         impl<R: Returned, $($P: Parameter),*> Function<'_, fn($($P),*) -> R> {
-            /// Calls the function, unless a buffer contradicts the sizes or the layout in its type.
+            /// Calls the function, unless a buffer contradicts the sizes or the layout in its type. A trap is an error.
             ///
             /// # Safety
             /// Compiled code is not checked. It must stay within its buffers, write to no [`In`], keep no address

@@ -5,6 +5,7 @@
 mod calls;
 mod lifetime;
 mod symbols;
+mod traps;
 
 use skewer::{Compiler, Module};
 

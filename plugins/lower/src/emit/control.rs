@@ -2,7 +2,7 @@
 
 use skewer_framework::dialect::Successor;
 use skewer_framework::{Block, Position, Type, Value, Values};
-use skewer_ssa::{self as ssa, IntOp, IntPredicate};
+use skewer_ssa::{self as ssa, IntOp, IntPredicate, TrapCode};
 
 use super::Emitter;
 use crate::Result;
@@ -52,16 +52,15 @@ impl<'ir> Emitter<'_, 'ir> {
         self.build(|builder| ssa::return_(builder, values));
     }
 
-    /// Stops the program with `message` and the source position, unless `condition` holds.
-    pub fn require(&self, condition: Value<'ir>, message: &str) {
+    /// Traps with `message` and the source position, unless `condition` holds.
+    pub fn require(&self, condition: Value<'ir>, code: TrapCode, message: &str) {
         if self.known(condition).is_some_and(|holds| holds != 0) {
             return;
         }
         let (passed, failed) = (self.new_block(&[]), self.new_block(&[]));
         self.branch(condition, Successor::new(passed, &[]), Successor::new(failed, &[]));
         self.enter(failed);
-        let place = self.location().position().map(|at| format!("{}:{}:{}: ", at.file, at.line, at.column));
-        self.build(|builder| ssa::trap(builder, &format!("{}{message}", place.unwrap_or_default())));
+        self.build(|builder| code.build(builder, message));
         self.enter(passed);
     }
 

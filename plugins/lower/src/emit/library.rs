@@ -77,7 +77,11 @@ impl<'ir> Emitter<'_, 'ir> {
     /// Heap memory: the pointer to free, and the first aligned byte.
     pub fn allocate(&self, size: Value<'ir>, alignment: u64) -> (Value<'ir>, Value<'ir>) {
         let (allocated, aligned) = self.try_allocate(size, alignment);
-        self.require(self.icmp_zero(IntPredicate::Ne, self.as_integer(allocated)), "out of memory");
+        self.require(
+            self.icmp_zero(IntPredicate::Ne, self.as_integer(allocated)),
+            ssa::TrapCode::OutOfMemory,
+            "out of memory",
+        );
         (allocated, aligned)
     }
 
@@ -97,6 +101,7 @@ impl<'ir> Emitter<'_, 'ir> {
     }
 
     pub fn free(&self, allocated: Value<'ir>) {
+        self.forget(allocated);
         self.call_library("free", &[allocated], &[]);
     }
 

@@ -10,6 +10,7 @@ mod library;
 mod memory;
 mod scalar;
 mod small_float;
+mod temporaries;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -21,6 +22,7 @@ use skewer_ssa::{self as ssa, CastOp};
 pub use control::Range;
 pub use lanes::{Combiner, Lane};
 pub use memory::Place;
+pub use scalar::smallest;
 pub use small_float::SmallFloat;
 
 use crate::Result;

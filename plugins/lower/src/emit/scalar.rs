@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use skewer_framework::{FastMath, Type, Value};
+use skewer_framework::{Attr, FastMath, Type, Value};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, FloatPredicate, FloatUnaryOp, IntOp, IntPredicate, IntUnaryOp};
 
 use super::{Emitter, SmallFloat};
@@ -10,6 +10,15 @@ use super::{Emitter, SmallFloat};
 /// The width of a scalar or of each lane.
 pub(super) fn width(ty: Type<'_>) -> u32 {
     ty.element().bits().unwrap_or(64)
+}
+
+/// The smallest signed integer of `ty`: its top bit alone.
+pub fn smallest(ty: Type<'_>) -> Attr<'_> {
+    let top = width(ty) as usize - 1;
+    let mut words = vec![0; top / 64 + 1];
+    words[top / 64] = 1 << (top % 64);
+    let lane = ty.element().bits_attr(&words);
+    if ty.lanes().is_some() { ty.dense_attr(&[lane]) } else { lane }
 }
 
 impl<'ir> Emitter<'_, 'ir> {
@@ -58,13 +67,8 @@ impl<'ir> Emitter<'_, 'ir> {
         self.int_op(IntOp::Xor, lhs, rhs)
     }
 
-    /// The smallest signed integer of `ty`: its top bit alone.
     pub fn smallest(&self, ty: Type<'ir>) -> Value<'ir> {
-        let top = width(ty) as usize - 1;
-        let mut words = vec![0; top / 64 + 1];
-        words[top / 64] = 1 << (top % 64);
-        let lane = ty.element().bits_attr(&words);
-        self.constant(if ty.lanes().is_some() { ty.dense_attr(&[lane]) } else { lane })
+        self.constant(smallest(ty))
     }
 
     pub fn int_unary(&self, kind: IntUnaryOp, input: Value<'ir>) -> Value<'ir> {

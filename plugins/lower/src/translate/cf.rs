@@ -13,7 +13,7 @@ impl<'ir> Translator<'_, 'ir> {
     pub(super) fn cf(&self, op: Op<'ir>, mnemonic: &str) -> Result {
         if mnemonic == "assert" {
             let cf::Assert { condition, message, .. } = view(op)?;
-            self.require(self.one(condition), message);
+            self.require(self.one(condition), ssa::TrapCode::Assertion, message);
             return Ok(());
         }
         match (mnemonic, &self.targets(op)?[..]) {

@@ -123,7 +123,16 @@ impl<'ir> Translator<'_, 'ir> {
         let (passed, types) = (self.all(op.operands()), self.types_of(op.results())?);
         let call = self.build(|builder| ssa::call(builder, callee, &passed, &types));
         self.mark_call(op, &op.operands().collect::<Values<'ir>>(), call.op)?;
-        self.receive(op, &call.results)
+        self.receive(op, &call.results)?;
+        if self.unit.symbol(callee).is_some_and(|symbol| symbol.defined) {
+            self.take(&self.allocations(op.results()));
+        }
+        Ok(())
+    }
+
+    /// The allocated pointers of the ranked memrefs among `values`.
+    fn allocations(&self, values: impl Iterator<Item = Value<'ir>>) -> Values<'ir> {
+        values.filter(|value| value.ty().kind() == TypeKind::MemRef).map(|memref| self.parts(memref)[0]).collect()
     }
 
     /// Gives `call` what the attributes of `source` say of how its `arguments` are passed.
@@ -159,6 +168,7 @@ impl<'ir> Translator<'_, 'ir> {
             }
             returned.extend(parts);
         }
+        self.give(&self.allocations(op.operands()));
         self.return_values(&returned);
         Ok(())
     }

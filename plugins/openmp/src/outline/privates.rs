@@ -180,7 +180,14 @@ impl<'ir> Lowering<'_, '_, 'ir> {
             e.build(|b| {
                 let sizes: Vec<Value<'ir>> =
                     dimensions.iter().map(|&dimension| memref::dim(b, original, dimension)).collect();
-                memref::allocate(b, AllocOp::Alloc, &sizes, &[], None, allocated)
+                let buffer = memref::allocate(b, AllocOp::Alloc, &sizes, &[], None, allocated);
+                // The construct frees it, so a trap must.
+                b.set_attr(
+                    buffer.defining_op().expect("it is a result"),
+                    "skewer.temporary",
+                    Some(e.context.unit_attr()),
+                );
+                buffer
             })
         };
         let value = if allocated == ty { buffer } else { e.build(|b| memref::cast(b, buffer, ty)) };

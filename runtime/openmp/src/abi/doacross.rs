@@ -73,6 +73,7 @@ unsafe extern "C" fn wait(registers: &[u64; REGISTER_ARGUMENTS], stack: *const u
     // SAFETY: the ABI: there is an argument for each loop of the nest.
     let on_stack = |depth: usize| unsafe { *stack.add(depth - REGISTER_ARGUMENTS) };
     current().await_iteration(|depth| registers.get(depth).copied().unwrap_or_else(|| on_stack(depth)));
+    crate::traps::leave_if_trapped();
 }
 
 /// Stable Rust cannot define a variadic function, so this stores the argument registers and passes them to [`wait`].
@@ -84,17 +85,23 @@ macro_rules! variadic_wait {
         unsafe extern "C" fn $name() {
             #[cfg(target_arch = "x86_64")]
             naked_asm!(
+                ".cfi_startproc",
                 "push rax; push r9; push r8; push rcx; push rdx; push rsi; push rdi",
+                ".cfi_def_cfa_offset 64",
                 "mov rdi, rsp",
                 "lea rsi, [rsp + 64]",
                 "call {wait}",
                 "add rsp, 56",
+                ".cfi_def_cfa_offset 8",
                 "ret",
+                ".cfi_endproc",
                 wait = sym wait,
             );
             #[cfg(target_arch = "aarch64")]
             naked_asm!(
+                ".cfi_startproc",
                 "stp x29, x30, [sp, -80]!",
+                ".cfi_def_cfa_offset 80; .cfi_offset x29, -80; .cfi_offset x30, -72",
                 "mov x29, sp",
                 "stp x0, x1, [sp, 16]",
                 "stp x2, x3, [sp, 32]",
@@ -104,7 +111,9 @@ macro_rules! variadic_wait {
                 "add x1, sp, 80",
                 "bl {wait}",
                 "ldp x29, x30, [sp], 80",
+                ".cfi_def_cfa_offset 0; .cfi_restore x29; .cfi_restore x30",
                 "ret",
+                ".cfi_endproc",
                 wait = sym wait,
             );
         }

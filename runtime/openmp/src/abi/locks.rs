@@ -7,8 +7,29 @@ use alloc::boxed::Box;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU32, AtomicUsize};
 
-use crate::sync::mutex::{lock, try_lock, unlock};
+use crate::sync::mutex;
 use crate::team::thread::{ATOMIC_LOCK, CRITICAL_LOCK, current};
+use crate::traps;
+
+/// Notes that compiled code has `word`, which a trap must not leave locked.
+fn note_locked(word: &AtomicU32) {
+    // SAFETY: it gets the address of the word back.
+    traps::note_locked((&raw const *word).cast(), |word| mutex::unlock(unsafe { &*word.cast() }));
+}
+
+fn lock(word: &AtomicU32) {
+    mutex::lock(word);
+    note_locked(word);
+}
+
+fn try_lock(word: &AtomicU32) -> bool {
+    mutex::try_lock(word).then(|| note_locked(word)).is_some()
+}
+
+fn unlock(word: &AtomicU32) {
+    traps::note_unlocked((&raw const *word).cast());
+    mutex::unlock(word);
+}
 
 /// `omp_nest_lock_t`.
 #[derive(Default)]
@@ -28,15 +49,23 @@ impl NestLock {
                 return 0;
             }
             self.owner.store(task, Relaxed);
+            // SAFETY: it gets the address of this lock back.
+            traps::note_locked((&raw const *self).cast(), |nest| unsafe { &*nest.cast::<Self>() }.release());
         }
         self.depth.fetch_add(1, Relaxed) as i32 + 1
     }
 
     fn leave(&self) {
         if self.depth.fetch_sub(1, Relaxed) == 1 {
-            self.owner.store(0, Relaxed);
-            unlock(&self.word);
+            traps::note_unlocked((&raw const *self).cast());
+            self.release();
         }
+    }
+
+    fn release(&self) {
+        self.depth.store(0, Relaxed);
+        self.owner.store(0, Relaxed);
+        mutex::unlock(&self.word);
     }
 }
 
@@ -57,6 +86,7 @@ impl OldNestLock {
             if !acquire(&self.word) {
                 return 0;
             }
+            traps::forbid_leaving();
             self.holder.store(thread * Self::DEPTHS, Relaxed);
         }
         match self.holder.fetch_add(1, Relaxed) % Self::DEPTHS + 1 {
@@ -68,13 +98,13 @@ impl OldNestLock {
     fn leave(&self) {
         if self.holder.fetch_sub(1, Relaxed) % Self::DEPTHS == 1 {
             self.holder.store(0, Relaxed);
-            unlock(&self.word);
+            mutex::unlock(&self.word);
         }
     }
 }
 
 fn wait_for(word: &AtomicU32) -> bool {
-    lock(word);
+    mutex::lock(word);
     true
 }
 
@@ -128,7 +158,7 @@ entry_points! {
     }
 
     fn omp_test_nest_lock(nest: &NestLock) -> i32 {
-        nest.enter(try_lock)
+        nest.enter(mutex::try_lock)
     }
 
     fn omp_unset_nest_lock(nest: &NestLock) {
@@ -150,7 +180,7 @@ entry_points! {
     }
 
     fn omp_test_nest_lock_(nest: &&NestLock) -> i32 {
-        nest.enter(try_lock)
+        nest.enter(mutex::try_lock)
     }
 
     fn omp_unset_nest_lock_(nest: &&NestLock) {
@@ -167,7 +197,7 @@ entry_points! {
     }
 
     fn omp_test_nest_lock_v1 | omp_test_nest_lock__v1(nest: &OldNestLock) -> i32 {
-        nest.enter(try_lock)
+        nest.enter(mutex::try_lock)
     }
 
     fn omp_unset_nest_lock_v1 | omp_unset_nest_lock__v1(nest: &OldNestLock) {

@@ -4,6 +4,8 @@
 //! GCC's generated code passes, or what the OpenMP specification requires of a program.
 
 /// Defines C functions, several names at a time, and a `lookup` that finds them by name.
+///
+/// None returns to compiled code whose call has trapped, so any of them may give up early in that case.
 macro_rules! entry_points {
     ($($(#[doc = $doc:literal])* fn $($name:ident)|+ ($($parameters:tt)*) $(-> $result:ty)? $body:block)*) => {
         $(entry_points!(@define [$($name)+] ($($parameters)*) ($($result)?) $body);)*
@@ -19,9 +21,14 @@ macro_rules! entry_points {
         $(entry_points!(@one $name $parameters $result $body);)+
     };
     (@one $name:ident ($($parameters:tt)*) ($($result:ty)?) $body:block) => {
-        #[allow(non_snake_case)]
+        #[allow(non_snake_case, unused_braces, clippy::let_unit_value)]
         #[cfg_attr(standalone, unsafe(no_mangle))]
-        pub(super) unsafe extern "C" fn $name($($parameters)*) $(-> $result)? $body
+        pub(super) unsafe extern "C" fn $name($($parameters)*) $(-> $result)? {
+            #[allow(clippy::redundant_closure_call, reason = "the body may return early")]
+            let result = (|| $(-> $result)? { $body })();
+            crate::traps::leave_if_trapped();
+            result
+        }
     };
 }
 

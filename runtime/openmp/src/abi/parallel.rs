@@ -23,7 +23,9 @@ fn binding(flags: u32) -> Option<Binding> {
     [Binding::Primary, Binding::Close, Binding::Spread].into_iter().find(|&binding| binding as u32 == flags & 7)
 }
 
+/// For a caller that runs the body itself, and so cannot be taken out of it.
 unsafe fn begin(body: Body, data: *mut c_void, threads: u32, flags: u32, first_loop: Option<Loop>) {
+    crate::traps::forbid_leaving();
     // SAFETY: the ABI.
     unsafe { region::recruit(threads).begin(body, data, binding(flags), Extras { first_loop, group: None }) }
 }
@@ -31,8 +33,8 @@ unsafe fn begin(body: Body, data: *mut c_void, threads: u32, flags: u32, first_l
 unsafe fn run(body: Body, data: *mut c_void, threads: u32, flags: u32, first_loop: Option<Loop>) {
     // SAFETY: the ABI.
     unsafe {
-        begin(body, data, threads, flags, first_loop);
-        body(data);
+        region::recruit(threads).begin(body, data, binding(flags), Extras { first_loop, group: None });
+        current().run_region(body, data);
     }
     region::end();
 }
@@ -60,7 +62,7 @@ entry_points! {
         unsafe {
             group.reductions.set(Reductions::new(*data.cast()).inspect(|reductions| reductions.register(size)));
             team.begin(body, data, binding(flags), Extras { first_loop: None, group: Some(Link::to(&group)) });
-            body(data);
+            current().run_region(body, data);
         }
         region::end();
         size

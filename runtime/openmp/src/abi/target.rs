@@ -61,7 +61,7 @@ unsafe fn run_as_initial_thread(body: Body, addresses: *mut c_void, thread_limit
     let member = region::begin_initial(outer.thread);
     member.change_icvs(|icvs| icvs.thread_limit = thread_limit.unwrap_or(icvs.thread_limit));
     // SAFETY: the ABI.
-    unsafe { body(addresses) };
+    unsafe { member.run_body_of_call(body, addresses) };
     region::end_initial(member, Some(outer));
 }
 
@@ -181,7 +181,7 @@ entry_points! {
         let inner = task.icvs.get();
         loop {
             // SAFETY: the ABI.
-            unsafe { body(data) };
+            unsafe { current().run_body_of_call(body, data) };
             if !next_team() {
                 return task.icvs.set(outer);
             }

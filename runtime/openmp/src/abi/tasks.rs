@@ -123,6 +123,10 @@ entry_points! {
         if !detached && member.is_task_cancelled(&member.task()) {
             return;
         }
+        if detached {
+            // Whoever has its event may fulfil that at any time, or never.
+            crate::traps::forbid_leaving();
+        }
         // SAFETY: the ABI. A detached task's own copy of its event is the first word of its record.
         unsafe {
             let request = Request {

@@ -4,6 +4,7 @@ use core::ffi::c_void;
 use core::mem::transmute;
 use std::sync::OnceLock;
 
+use super::catching;
 use super::team::{Body, Counter, Member, Room, Team};
 use crate::os::cpus::CpuSet;
 use crate::os::float::FloatState;
@@ -12,6 +13,7 @@ use crate::sync::event::Event;
 use crate::sync::platform::AtomicU32;
 use crate::team::placement::Placement;
 use crate::team::thread::{existing, existing_icvs};
+pub(super) use crate::traps::{has_trapped, leave_if_trapped};
 
 type Parallel = unsafe extern "C" fn(extern "C" fn(&Visit<'_>), &Visit<'_>, u32, u32);
 type Query = extern "C" fn() -> i32;
@@ -62,7 +64,7 @@ impl OtherRuntime {
         LENDER.get_or_init(|| self);
         match name {
             "skewer_nest_threads" => Some(borrowed_threads as *const ()),
-            "skewer_nest_run" => Some(run_on_borrowed_threads as *const ()),
+            "skewer_nest_run" => Some(run_borrowed as *const ()),
             _ => symbol(name),
         }
     }
@@ -72,7 +74,7 @@ impl OtherRuntime {
 pub fn symbol(name: &str) -> Option<*const ()> {
     Some(match name {
         "skewer_nest_threads" => super::skewer_nest_threads as *const (),
-        "skewer_nest_run" => super::skewer_nest_run as *const (),
+        "skewer_nest_run" => run_own as *const (),
         "skewer_nest_barrier" => super::skewer_nest_barrier as *const (),
         "skewer_nest_next" => super::skewer_nest_next as *const (),
         "skewer_nest_pipeline" => super::skewer_nest_pipeline as *const (),
@@ -80,6 +82,16 @@ pub fn symbol(name: &str) -> Option<*const ()> {
         "skewer_nest_post" => super::skewer_nest_post as *const (),
         _ => return None,
     })
+}
+
+unsafe extern "C" fn run_own(body: Body, record: *mut c_void, wants_team: u32) {
+    // SAFETY: as for `skewer_nest_run`.
+    unsafe { catching::run_with(super::skewer_nest_run, body, record, wants_team) }
+}
+
+unsafe extern "C" fn run_borrowed(body: Body, record: *mut c_void, wants_team: u32) {
+    // SAFETY: as for `skewer_nest_run`.
+    unsafe { catching::run_with(run_on_borrowed_threads, body, record, wants_team) }
 }
 
 pub(super) fn is_in_region() -> bool {

@@ -8,6 +8,8 @@
 //! it as assembly, made from `embedded.rs`, so neither it nor what it uses may need `alloc` or another crate.
 
 #[cfg(not(embedded))]
+mod catching;
+#[cfg(not(embedded))]
 mod jit;
 mod pool;
 mod team;

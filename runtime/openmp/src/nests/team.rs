@@ -9,6 +9,7 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::surroundings;
 use crate::sync::barrier::Barrier;
 use crate::sync::event::Event;
 use crate::sync::padded::Padded;
@@ -85,7 +86,15 @@ impl<'a> Member<'a> {
 
     #[inline]
     fn wait_until(&self, done: impl Fn() -> bool) {
-        self.team.room.event.wait_for(Patience::in_team(self.size as u32), || done().then_some(()));
+        let poll = || (done() || surroundings::has_trapped()).then_some(());
+        self.team.room.event.wait_for(Patience::in_team(self.size as u32), poll);
+        surroundings::leave_if_trapped();
+    }
+
+    /// For a member that has left the nest early, so that the others stop waiting for it.
+    #[cfg(not(embedded))]
+    pub fn wake_team(&self) {
+        self.team.room.event.notify();
     }
 
     pub fn barrier(&mut self) {

@@ -180,5 +180,9 @@ pub unsafe fn lead(lease: &Lease, body: Body, record: *mut c_void, float: FloatS
         flags |= event.wait_for(Patience::in_team(u32::from(count) + 1), poll);
     }
     FloatState::raise(flags);
+    if surroundings::has_trapped() {
+        // A worker may have got further than the leader.
+        steps_done.iter().for_each(|counter| counter.store(0, Relaxed));
+    }
     leader.last_step()
 }

@@ -49,6 +49,19 @@ impl Member {
         unsafe { group.destroy() };
     }
 
+    /// Waits for the current task's descendants, which a trap has cut short, and ends its groups inside `outer`.
+    #[cfg(not(standalone))]
+    pub fn abandon_tasks(&self, outer: Option<Link<Group>>) {
+        let task = self.task();
+        if self.team.region().level > 0 {
+            self.run_descendants_until(|| !task.has_descendants());
+            task.table.set(None);
+        }
+        while task.group.get().is_some_and(|group| Some(group) != outer && group.owner == Some(task)) {
+            self.end_group();
+        }
+    }
+
     pub fn cancel_group(&self) {
         let task = self.task();
         if let Some(group) = task.groups().find(|group| group.workshare_copies.is_none()).or(task.group.get()) {

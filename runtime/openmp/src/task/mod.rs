@@ -275,7 +275,7 @@ impl Member {
         task.mark.set(self.tasks.deque.mark());
         if let Some(body) = task.body.filter(|_| !(task.discardable && self.is_task_cancelled(&task))) {
             // SAFETY: the promise made to `spawn`.
-            unsafe { body(task.data) };
+            unsafe { self.run_body_of_call(body, task.data) };
         }
         self.tasks.current.set(suspended);
     }

@@ -4,8 +4,8 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::memory::Buffer;
-use crate::os;
 use crate::team::Member;
+use crate::{os, traps};
 
 /// The start of GCC's array that describes a construct's reductions. `count` variables follow it.
 #[repr(C)]
@@ -26,6 +26,11 @@ struct Variable {
     original: usize,
     offset: usize,
     unused: usize,
+}
+
+unsafe extern "C" fn free_buffers(owned: *mut core::ffi::c_void, _: usize) {
+    // SAFETY: the caller passes what `register` stored, once.
+    drop(unsafe { Box::from_raw(owned.cast::<Vec<Buffer>>()) });
 }
 
 /// A chain of descriptors.
@@ -66,15 +71,21 @@ impl Reductions {
     pub fn register(self, threads: u32) {
         let buffers = Box::new(self.allocate(threads));
         self.attach(&buffers, threads);
-        // SAFETY: no task knows the descriptor yet.
-        unsafe { (*self.0).owned = Box::into_raw(buffers) };
+        // SAFETY: no task knows the descriptor yet, and `free_buffers` takes such a box.
+        unsafe {
+            (*self.0).owned = Box::into_raw(buffers);
+            traps::skewer_hold((*self.0).owned.cast(), free_buffers, 0);
+        }
     }
 
     /// # Safety
     /// Must follow [`Self::register`], once, when the blocks are no longer in use.
     pub unsafe fn unregister(self) {
         // SAFETY: `register` stored the box.
-        drop(unsafe { Box::from_raw((*self.0).owned) });
+        unsafe {
+            traps::skewer_forget((*self.0).owned.cast());
+            free_buffers((*self.0).owned.cast(), 0);
+        }
     }
 
     /// Tells compiled code that no task ran, so that there is nothing to combine or unregister.

@@ -3,6 +3,7 @@
 //! A team belongs to the thread that leads it, and keeps its workers from one region to the next. It lives until that
 //! thread exits or pauses the runtime, and its members live as long as it does.
 
+mod abandon;
 pub mod placement;
 pub mod region;
 mod synchronize;

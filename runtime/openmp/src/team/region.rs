@@ -12,6 +12,7 @@ use crate::os::float::FloatState;
 use crate::settings::icvs::{Binding, Icvs, UNLIMITED};
 use crate::settings::settings;
 use crate::task::Group;
+use crate::traps::{self, Call};
 use crate::workshare::Loop;
 use crate::{affinity_format, os};
 
@@ -25,6 +26,8 @@ pub struct Region {
     pub parent: Option<Link<Member>>,
     /// `None` for an initial team, which holds the group itself.
     pub(super) contention_group: Option<Link<ContentionGroup>>,
+    /// The call that catches its traps. It is not read between regions.
+    pub(super) call: Option<Link<Call>>,
     icvs: Icvs,
     binding: Binding,
     parent_placement: Placement,
@@ -48,6 +51,7 @@ impl Region {
             active_level: 0,
             parent: None,
             contention_group: None,
+            call: None,
             icvs: settings().icvs,
             binding: Binding::False,
             parent_placement: Placement::initial(),
@@ -110,6 +114,7 @@ impl Recruited {
             active_level: outer.active_level + u32::from(size > 1),
             parent: Some(parent),
             contention_group: Some(parent.contention_group()),
+            call: traps::current_call(),
             icvs: Icvs {
                 team_size: settings().team_sizes.get(level as usize).copied().unwrap_or(inherited.team_size),
                 binding: settings().bindings.get(level as usize).copied().unwrap_or(inherited.binding),

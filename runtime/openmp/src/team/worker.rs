@@ -49,6 +49,8 @@ pub struct Mailbox {
     inbox: Padded<Inbox>,
     /// Twice the epoch whose body has returned, plus one after its last barrier.
     progress: Padded<AtomicU64>,
+    /// The latest epoch in which it has run its last compiled code but for tasks. Only kept where traps are caught.
+    pub(super) stopped: Padded<AtomicU64>,
     handle: Cell<Handle>,
 }
 
@@ -116,7 +118,7 @@ extern "C" fn work(member: *mut c_void) -> *mut c_void {
             start_children(&member, job);
             region::enter(member, epoch);
             // SAFETY: the promise made to `Recruited::begin`.
-            unsafe { (job.body)(job.data) };
+            unsafe { member.run_region(job.body, job.data) };
             member.team.expect_members();
         } else {
             break;

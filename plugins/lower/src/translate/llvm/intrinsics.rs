@@ -177,7 +177,7 @@ impl<'ir> Translator<'_, 'ir> {
             "vastart" | "va_start" => drop(self.build(|builder| ssa::va_start(builder, operand(0)))),
             "vacopy" | "va_copy" => self.copy_bytes(operand(0), operand(1), self.index(self.va_list_size())),
             "trap" | "debugtrap" | "ubsantrap" => {
-                self.require(self.zero(self.types.bool), "the program reached a trap")
+                self.require(self.zero(self.types.bool), skewer_ssa::TrapCode::Assertion, "the program reached a trap")
             }
             "assume"
             | "vaend"

@@ -137,7 +137,8 @@ impl<'ir> Translator<'_, 'ir> {
         if self.unit.settings.check_bounds {
             for (dimension, (index, size)) in subscripts.iter().zip(self.descriptor(memref).sizes).enumerate() {
                 let inside = self.icmp(IntPredicate::Ult, self.evaluate(index), size);
-                self.require(inside, &format!("index out of bounds in dimension {dimension} of {}", memref.ty()));
+                let message = format!("index out of bounds in dimension {dimension} of {}", memref.ty());
+                self.require(inside, skewer_ssa::TrapCode::OutOfBounds, &message);
             }
         }
     }

@@ -175,6 +175,7 @@ impl<'ir> Translator<'_, 'ir> {
                 (address, address)
             }
         };
+        self.hold_if_temporary(op, allocated);
         self.define_memref(op, Descriptor { allocated, aligned, ..buffer })
     }
 
@@ -189,6 +190,7 @@ impl<'ir> Translator<'_, 'ir> {
         let pointers = self.when(grows, &[old.allocated, old.aligned], || {
             let bytes = |buffer| self.extent_in_bytes(buffer, true, element.size);
             let (allocated, aligned) = self.allocate(bytes(&new), wanted.max(BUFFER_ALIGNMENT));
+            self.hold_if_temporary(op, allocated);
             self.copy_bytes(aligned, old.aligned, bytes(&old));
             self.free(old.allocated);
             Ok(Values::from_slice(&[allocated, aligned]))

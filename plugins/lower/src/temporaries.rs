@@ -1,0 +1,142 @@
+//! The pass `skewer-mark-temporaries`: finds the buffers that a call may free when it traps.
+//!
+//! Such a buffer must be known to nothing that outlasts the call, and freed by nothing but this module's `dealloc`s.
+//! Memrefs that may be the same buffer form a class, as in Steensgaard's analysis. A class *escapes* if one of them is
+//! stored, is passed to code that is not here, or has its address used for more than a comparison. An allocation is a
+//! temporary if its class does not escape, or if its own block goes on to free it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use skewer_framework::{Attr, Ir, Op, Options, TypeKind, Value};
+
+use crate::Result;
+
+/// On a `memref.alloc` or `realloc` that a trap is to free.
+pub const TEMPORARY: &str = "skewer.temporary";
+
+/// Their ops do nothing with a memref but read and write it, or pass it to their results, regions and successors.
+const TRANSPARENT_DIALECTS: [&str; 8] = ["affine", "arith", "cf", "func", "memref", "omp", "scf", "vector"];
+
+pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
+    ir.edit(|module, builder| {
+        let named = |op: Op<'_>| Some(op.attr("sym_name")?.as_str()?.to_owned());
+        let functions = module.region(0).block().ops().filter(|op| op.name() == "func.func");
+        let defined = functions.filter(|op| op.region(0).entry().is_some()).filter_map(|op| Some((named(op)?, op)));
+        let mut classes = Classes { functions: defined.collect(), ..Classes::default() };
+        let mut allocations = Vec::new();
+        module.walk(&mut |op| {
+            if matches!(op.name(), "memref.alloc" | "memref.realloc") {
+                allocations.push(op);
+            }
+            classes.visit(op);
+        });
+        let escaped: FxHashSet<_> = classes.escaped.clone().into_iter().map(|node| classes.find(node)).collect();
+        for allocation in allocations {
+            let buffer = allocation.result(0);
+            if !escaped.contains(&classes.find(Node::Value(buffer))) || is_freed_in_its_block(allocation) {
+                builder.set_attr(allocation, TEMPORARY, Some(module.context().unit_attr()));
+            }
+        }
+        Ok(())
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node<'ir> {
+    Value(Value<'ir>),
+    /// What the blocks of an op's regions hand back to it.
+    Yielded(Op<'ir>),
+}
+
+#[derive(Default)]
+struct Classes<'ir> {
+    functions: FxHashMap<String, Op<'ir>>,
+    parents: FxHashMap<Node<'ir>, Node<'ir>>,
+    escaped: Vec<Node<'ir>>,
+}
+
+fn is_memref(value: &Value<'_>) -> bool {
+    matches!(value.ty().kind(), TypeKind::MemRef | TypeKind::UnrankedMemRef)
+}
+
+fn memrefs<'ir>(values: impl Iterator<Item = Value<'ir>>) -> impl Iterator<Item = Node<'ir>> {
+    values.filter(is_memref).map(Node::Value)
+}
+
+fn is_freed_in_its_block(allocation: Op<'_>) -> bool {
+    let mut users = allocation.result(0).uses().into_iter().map(|used| used.op);
+    users.any(|user| user.name() == "memref.dealloc" && user.block() == allocation.block())
+}
+
+/// Whether `address` only feeds arithmetic that ends in comparisons, as in a test for overlap.
+fn is_only_compared(address: Value<'_>) -> bool {
+    let (mut pending, mut seen) = (vec![address], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        for user in value.uses().into_iter().map(|it| it.op).filter(|user| user.name() != "arith.cmpi") {
+            if user.dialect() != "arith" {
+                return false;
+            }
+            pending.extend(user.results().filter(|&result| seen.insert(result)));
+        }
+    }
+    true
+}
+
+impl<'ir> Classes<'ir> {
+    fn find(&mut self, mut node: Node<'ir>) -> Node<'ir> {
+        while let Some(&parent) = self.parents.get(&node) {
+            let Some(&grandparent) = self.parents.get(&parent) else { return parent };
+            self.parents.insert(node, grandparent);
+            node = grandparent;
+        }
+        node
+    }
+
+    fn join(&mut self, nodes: impl IntoIterator<Item = Node<'ir>>) {
+        let mut nodes = nodes.into_iter();
+        let Some(root) = nodes.next().map(|first| self.find(first)) else { return };
+        for node in nodes {
+            let other = self.find(node);
+            if other != root {
+                self.parents.insert(other, root);
+            }
+        }
+    }
+
+    fn visit(&mut self, op: Op<'ir>) {
+        let escapes = match op.name() {
+            "func.func" => false,
+            "func.call" => return self.visit_call(op),
+            "func.call_indirect" => true,
+            "func.return" => op.operands().any(|value| value.ty().kind() == TypeKind::UnrankedMemRef),
+            "memref.extract_aligned_pointer_as_index" => !is_only_compared(op.result(0)),
+            "memref.store" | "affine.store" => is_memref(&op.operand(0)),
+            // The yield of a recipe, whose results come out elsewhere.
+            "omp.yield" => true,
+            _ => !TRANSPARENT_DIALECTS.contains(&op.dialect()),
+        };
+        if escapes {
+            self.escaped.extend(memrefs(op.operands()));
+        } else if op.is_terminator() {
+            let onward = op.successors().flat_map(|block| memrefs(block.arguments()));
+            let parent = op.parent().filter(|_| op.successors().len() == 0).map(Node::Yielded);
+            self.join(memrefs(op.operands()).chain(onward).chain(parent));
+        } else if op.name() != "func.func" {
+            let entries = op.regions().filter_map(|region| region.entry());
+            let made: Vec<_> = memrefs(op.results().chain(entries.flat_map(|entry| entry.arguments()))).collect();
+            if !made.is_empty() {
+                self.join(made.into_iter().chain(memrefs(op.operands())).chain([Node::Yielded(op)]));
+            }
+        }
+    }
+
+    fn visit_call(&mut self, call: Op<'ir>) {
+        let callee = call.attr("callee").and_then(Attr::as_symbol).and_then(|name| self.functions.get(name)).copied();
+        let Some((callee, entry)) = callee.and_then(|callee| Some((callee, callee.region(0).entry()?))) else {
+            return self.escaped.extend(memrefs(call.operands()));
+        };
+        for (argument, parameter) in memrefs(call.operands()).zip(memrefs(entry.arguments())) {
+            self.join([argument, parameter]);
+        }
+        self.join(memrefs(call.results()).chain([Node::Yielded(callee)]));
+    }
+}
