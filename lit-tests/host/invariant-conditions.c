@@ -65,6 +65,16 @@ KERNEL void substitute(int n, double x[n][n], const double y[n][n]) {
     }
 }
 
+// The guard looks for zeros, so that the nest need not. A zero must still keep an infinity out of the sum.
+KERNEL void skipping(int n, double z[n][n], const double x[n][n], const double y[n][n]) {
+  // REMARK: invariant-conditions.c:[[@LINE+1]]:3: remark: {{.*}}in registers
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k <= i; k++)
+      if (x[i][k] != 0)
+        for (int j = 0; j < n; j++)
+          z[i][j] += x[i][k] * y[k][j];
+}
+
 int main(void) {
   // CHECK-COUNT-3: product({{.*}}: parallel
   CASE(product(50, 0, a, b, c));
@@ -82,4 +92,8 @@ int main(void) {
   CASE(errno = 0, watching(2000, b, a, &errno));
   // CHECK: substitute({{.*}}: parallel
   CASE(substitute(61, (void *)a, (void *)c));
+  // CHECK: b[1] = 0, skipping({{.*}}: parallel
+  CASE(b[1] = 0, skipping(50, (void *)a, (void *)b, (void *)c));
+  CASE(b[2499] = -0.0, c[2499] = INFINITY, skipping(50, (void *)a, (void *)b, (void *)c));
+  CASE(c[0] = -1, c[50] = INFINITY, b[50] = b[51] = 1, skipping(50, (void *)(b + 51), (void *)b, (void *)c));
 }

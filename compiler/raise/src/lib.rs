@@ -8,6 +8,7 @@
 
 mod arrays;
 mod assumptions;
+mod dense;
 mod flow;
 mod guard;
 mod hoisting;

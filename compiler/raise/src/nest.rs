@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::arrays::Arrays;
 use crate::assumptions::{Assumptions, Domain, Witness};
+use crate::dense::{self, Inspection};
 use crate::flow::{Flow, LoopId, Shape};
 use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::liveness::{Liveness, check_effects};
@@ -22,6 +23,7 @@ pub struct Nest {
     /// Where each of its loops is, outermost first.
     pub places: Vec<Place>,
     pub tree: Vec<Node>,
+    pub inspections: Vec<Inspection>,
     pub liveness: Liveness,
     pub arrays: Arrays,
     pub parameters: Parameters,
@@ -51,7 +53,7 @@ impl Nest {
         let ends: [Shape; 2] = ends.ok_or_else(|| refuse("has more than one exit, or one in its middle"))?.into();
 
         let mut scanner = Scanner::new(Reader::new(function, flow, &region, raised));
-        let tree = scanner.sequence(ends[0].header, ends[1].exit, &Domain::default())?;
+        let mut tree = scanner.sequence(ends[0].header, ends[1].exit, &Domain::default())?;
         // The guard rules out the others.
         blocks.retain(|block| scanner.domains.contains_key(block));
         let instructions = || blocks.iter().flat_map(|block| block.body());
@@ -61,6 +63,7 @@ impl Nest {
         if liveness.live.is_empty() {
             return Err(refuse("has no effect"));
         }
+        let inspections = dense::assume(&mut tree, &arrays);
         let members = || flow.loops.iter().filter(|each| blocks.contains(&each.header));
         let extents = members().filter_map(|each| extents(each.shape?, &mut scanner)).collect();
         let places = members().map(|each| each.place).collect();
@@ -71,6 +74,7 @@ impl Nest {
             ends,
             places,
             tree,
+            inspections,
             liveness,
             arrays,
             parameters,

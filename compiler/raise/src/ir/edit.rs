@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::error::LLVMConsumeError;
 use inkwell::llvm_sys::prelude::*;
 use inkwell::llvm_sys::transforms::pass_builder::*;
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, analysis};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMRealPredicate, analysis};
 
 use super::{Block, Function, IntPredicate, Opcode, Place, Scalar, Value, llvm};
 
@@ -118,11 +118,11 @@ impl Builder {
         }
     }
 
-    fn block(&self) -> Block {
+    pub fn block(&self) -> Block {
         Block(llvm!(LLVMAppendBasicBlockInContext(self.context, self.function.0, UNNAMED)))
     }
 
-    fn move_to(&self, block: Block) {
+    pub fn move_to(&self, block: Block) {
         llvm!(LLVMPositionBuilderAtEnd(self.raw, block.0));
     }
 
@@ -175,6 +175,12 @@ impl Builder {
 
     pub fn compare(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         Value(llvm!(LLVMBuildICmp(self.raw, predicate, left.0, right.0, UNNAMED)))
+    }
+
+    /// Whether a float is other than zero, as C's `!=` has it.
+    pub fn is_not_zero(&self, value: Value) -> Value {
+        let (predicate, zero) = (LLVMRealPredicate::LLVMRealUNE, llvm!(LLVMConstNull(LLVMTypeOf(value.0))));
+        Value(llvm!(LLVMBuildFCmp(self.raw, predicate, value.0, zero, UNNAMED)))
     }
 
     pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {

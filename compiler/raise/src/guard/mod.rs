@@ -4,6 +4,10 @@
 //! that nothing has wrapped around or been overwritten, so every test that can be made without it comes before it.
 //! `overwrites` has made sure that those are enough.
 
+mod inspect;
+
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::arrays::Array;
@@ -38,8 +42,8 @@ struct Guard<'a> {
     loaded: Vec<Span>,
     /// The arrays that are written and have a descriptor.
     written: Vec<Span>,
-    /// The same for those that are only read.
-    read: Vec<Span>,
+    /// The same for those that are only read, by their numbers.
+    read: BTreeMap<usize, Span>,
 }
 
 /// The address of a first byte, and of the one after the last.
@@ -61,7 +65,7 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
         descriptors: vec![None; nest.arrays.arrays.len()],
         loaded: Vec::new(),
         written: Vec::new(),
-        read: Vec::new(),
+        read: BTreeMap::new(),
     };
     if !ignore_cost {
         guard.require_work();
@@ -89,10 +93,12 @@ pub fn insert(function: Function, found: &Found, ignore_cost: bool) {
     let errno = guard.b.call("__errno_location", &[], Some(Scalar::Pointer));
     guard.require_apart(guard.span(errno, Scalar::Int(32)), guard.written.clone());
     if let Some(flag) = domain_error {
-        guard.require_apart(guard.span(errno, Scalar::Int(32)), [&guard.read[..], &guard.loaded].concat());
+        let read = guard.read.values().chain(&guard.loaded).copied().collect();
+        guard.require_apart(guard.span(errno, Scalar::Int(32)), read);
         guard.b.store(guard.b.convert(guard.b.integer(0), 32), flag);
     }
     guard.branch();
+    guard.inspect(&nest.inspections);
     let saved = guard.b.load(Scalar::Int(32), errno, 4);
     let no = guard.b.convert(guard.b.integer(0), 8);
     if let Some(flag) = handed_back {
@@ -330,7 +336,7 @@ impl Guard<'_> {
             self.require_apart(span, self.loaded.clone());
             self.written.push(span);
         } else {
-            self.read.push(span);
+            self.read.insert(index, span);
         }
         let words = [start, start, zero].into_iter().chain(sizes).chain(strides).collect();
         self.descriptors[index].insert(words).clone()
