@@ -16,8 +16,10 @@ use crate::model::StatementId;
 use crate::transform::transpose::copied_shape;
 
 const MOST_VERSIONS: usize = 4;
-/// A further version must save this share of the time, as a geometric mean over the samples.
+/// A further version must save this share of the whole nest's time, as a geometric mean over the samples.
 const LEAST_SAVING: f64 = 0.06;
+/// The other statements are taken to run in this share of their time as written.
+const OTHERS_SHARE: f64 = 0.5;
 /// At each sample, this many of the best serial plans are also tried on threads.
 const TRIED_ON_THREADS: usize = 5;
 /// The cycles that an element of a transposed copy takes to make.
@@ -151,9 +153,16 @@ impl<'a, 'ir> Planner<'a, 'ir> {
         for (best, sizes) in best.iter_mut().zip(&self.samples).filter(|_| !self.settings.ignore_cost) {
             *best = best.min(self.to_beat(Some(group), sizes).known().unwrap_or(f64::MAX));
         }
+        let others = |sizes: &Sizes<'_>| {
+            let cycles = self.to_beat(None, sizes) - self.to_beat(Some(group), sizes);
+            cycles.known().unwrap_or(0.0).max(0.0) * OTHERS_SHARE
+        };
+        let others: Vec<f64> = self.samples.iter().map(others).collect();
         let mut kept = vec![(first.plan, 0)];
         while kept.len() < MOST_VERSIONS && self.samples.len() > 1 {
-            let saving = |candidate: &Candidate, sample: usize| (best[sample] / candidate.cycles[sample]).max(1.0).ln();
+            let saving = |candidate: &Candidate, sample: usize| {
+                ((best[sample] + others[sample]) / (candidate.cycles[sample] + others[sample])).max(1.0).ln()
+            };
             let mean = |candidate: &Candidate| {
                 (0..best.len()).map(|it| saving(candidate, it)).sum::<f64>() / best.len() as f64
             };
