@@ -16,6 +16,7 @@ const PLUGINS: &[fn(&mut Registry)] = &[
     skewer_loops::register,
     skewer_convert::register,
     skewer_tensors::register,
+    skewer_tm_tensor::register,
     skewer_lower::register,
     skewer_openmp::register,
     skewer_sccp::register,
