@@ -27,7 +27,7 @@ use target_lexicon::Triple;
 pub struct Options<'target> {
     /// Linux on x86-64 or aarch64.
     pub triple: &'target Triple,
-    /// `native`, `generic`, `x86-64`, `x86-64-v2` to `x86-64-v4`, or `neoverse-n1`.
+    /// `native`, `generic`, `x86-64`, `x86-64-v2` to `x86-64-v4`, `cascadelake` or `neoverse-n1`.
     pub cpu: &'target str,
     /// Whether to spend time on faster code.
     pub optimize: bool,

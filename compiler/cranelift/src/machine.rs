@@ -23,7 +23,10 @@ impl Machine {
         match options.cpu {
             "native" => cranelift_native::infer_native_flags(&mut builder)?,
             "generic" | "x86-64" => {}
-            "neoverse-n1" => builder.enable("has_lse").map_err(|error| error.to_string())?,
+            "neoverse-n1" => ["has_lse", "has_dotprod"]
+                .into_iter()
+                .try_for_each(|flag| builder.enable(flag))
+                .map_err(|error| error.to_string())?,
             preset => builder.enable(preset).map_err(|_| format!("Cranelift does not know the CPU '{preset}'"))?,
         }
         // Cranelift's x86-64-v3 preset leaves out AVX itself, without which it uses neither AVX2 nor FMA.

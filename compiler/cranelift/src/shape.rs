@@ -133,6 +133,7 @@ impl Shape {
         match (self.lanes, self.element) {
             (1, _) => Form::Spread,
             (_, Scalar::Int(1)) => Form::Mask,
+            (_, Scalar::Half(_)) => Form::Packed(I16),
             (_, element) => element.native().map_or(Form::Spread, Form::Packed),
         }
     }

@@ -15,6 +15,7 @@ pub(crate) fn missing_feature(cpu: &str) -> Option<&'static str> {
             .or(first_missing!(is_x86_feature_detected: "avx2" "fma" "bmi1" "bmi2" "f16c" "lzcnt" "movbe")),
         "x86-64-v4" => missing_feature("x86-64-v3")
             .or(first_missing!(is_x86_feature_detected: "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl")),
+        "cascadelake" => missing_feature("x86-64-v4").or(first_missing!(is_x86_feature_detected: "avx512vnni" "adx")),
         _ => None,
     }
 }

@@ -140,3 +140,10 @@ impl IntPredicate {
         }
     }
 }
+
+impl crate::Packing {
+    /// The width of one of the narrow integers.
+    pub fn bits(self) -> u32 {
+        if self == Self::Halfwords { 16 } else { 8 }
+    }
+}

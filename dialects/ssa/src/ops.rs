@@ -348,6 +348,26 @@ pub(crate) mod ssa {
         pub out: Output<'ir, Lanes<Float>>,
     }
 
+    /// Which narrow integers lie side by side in an `i32`.
+    #[keywords]
+    pub enum Packing {
+        /// Two signed ones of 16 bits.
+        Halfwords,
+        /// Four signed ones of 8 bits.
+        Bytes,
+        /// Four of 8 bits: unsigned in the first operand, and signed in the second.
+        MixedBytes,
+    }
+
+    /// In each `i32`, the sum of the products of the narrow integers that have the same place in both operands.
+    #[op(pure, same_type, syntax = "$packing $lhs `,` $rhs `:` type($lhs)")]
+    pub struct Dot<'ir> {
+        pub packing: Packing,
+        pub lhs: Operand<'ir, Lanes<IntOf<32>>>,
+        pub rhs: Operand<'ir, Lanes<IntOf<32>>>,
+        pub out: Output<'ir, Lanes<IntOf<32>>>,
+    }
+
     /// How two integers or pointers are compared.
     #[keywords]
     pub enum IntPredicate {

@@ -35,7 +35,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
     let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
     let mut stages = at_level(settings, [
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
-        (Level::O0, Stage::new("skewer-prepare")),
+        (Level::O0, Stage::new("skewer-prepare").with("dot-products", target.dot_products())),
         (Level::O0, Stage::new("skewer-check-omp")),
         (Level::O0, specialize),
         (Level::O1, Stage::new("skewer-inline")),

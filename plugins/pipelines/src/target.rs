@@ -66,6 +66,8 @@ struct Cpu {
     vector_bits: u32,
     vector_registers: u32,
     has_fma: bool,
+    /// Whether one instruction sums four products of bytes: VNNI on x86-64, `sdot` on aarch64.
+    has_byte_dot: bool,
     l1_bytes: u64,
     l2_bytes: u64,
     cores: u32,
@@ -77,6 +79,7 @@ const fn cpu(name: &'static str, vector_bits: u32, vector_registers: u32, has_fm
         vector_bits,
         vector_registers,
         has_fma,
+        has_byte_dot: false,
         l1_bytes: caches[0] * KIB,
         l2_bytes: caches[1] * KIB,
         cores: TYPICAL_CORES,
@@ -89,8 +92,12 @@ const X86_64_CPUS: &[Cpu] = &[
     cpu("x86-64-v2", 128, 16, false, [32, 256]),
     cpu("x86-64-v3", 256, 16, true, [32, 256]),
     cpu("x86-64-v4", 512, 32, true, [32, 1024]),
+    Cpu { has_byte_dot: true, ..cpu("cascadelake", 512, 32, true, [32, 1024]) },
 ];
-const AARCH64_CPUS: &[Cpu] = &[cpu("generic", 128, 32, true, [32, 512]), cpu("neoverse-n1", 128, 32, true, [64, 1024])];
+const AARCH64_CPUS: &[Cpu] = &[
+    cpu("generic", 128, 32, true, [32, 512]),
+    Cpu { has_byte_dot: true, ..cpu("neoverse-n1", 128, 32, true, [64, 1024]) },
+];
 
 static NATIVE: LazyLock<Cpu> = LazyLock::new(|| {
     let nearest = nearest_named_cpu();
@@ -103,12 +110,13 @@ static NATIVE: LazyLock<Cpu> = LazyLock::new(|| {
 fn nearest_named_cpu() -> Cpu {
     let v3 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
     let v4 = is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw");
-    X86_64_CPUS[1 + usize::from(v3) + usize::from(v3 && v4)]
+    let has_byte_dot = if v4 { is_x86_feature_detected!("avx512vnni") } else { is_x86_feature_detected!("avxvnni") };
+    Cpu { has_byte_dot, ..X86_64_CPUS[1 + usize::from(v3) + usize::from(v3 && v4)] }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
 fn nearest_named_cpu() -> Cpu {
-    AARCH64_CPUS[0]
+    Cpu { has_byte_dot: std::arch::is_aarch64_feature_detected!("dotprod"), ..AARCH64_CPUS[0] }
 }
 
 /// Not those that this process may use: a program's results must not depend on how many threads it gets.
@@ -206,6 +214,16 @@ impl Target {
     /// Whether a fused multiply-add is one instruction.
     pub fn has_fma(&self) -> bool {
         self.cpu.has_fma
+    }
+
+    /// The packing of the widest `ssa.dot` that is one instruction, or `none`.
+    pub(crate) fn dot_products(&self) -> &'static str {
+        match (self.triple.architecture == Architecture::X86_64, self.cpu.has_byte_dot) {
+            (true, true) => "mixed_bytes",
+            (true, false) => "halfwords",
+            (false, true) => "bytes",
+            (false, false) => "none",
+        }
     }
 
     /// How many cores the loop optimiser plans for.

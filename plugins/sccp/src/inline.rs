@@ -142,6 +142,7 @@ fn copies_an_argument(function: Op<'_>) -> bool {
 fn is_tied_to_its_function(op: Op<'_>) -> bool {
     match op.dialect() {
         "memref" => op.name() == "memref.alloca",
+        "ssa" => !op.is_pure(),
         "llvm" => !op.is_effectless() && !matches!(op.name(), "llvm.load" | "llvm.store") || op.is_terminator(),
         "affine" | "arith" | "builtin" | "cf" | "complex" | "func" | "index" | "math" | "scf" | "ub" | "vector" => {
             false

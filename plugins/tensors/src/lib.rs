@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod bufferize;
+mod dot;
 mod expand;
 mod prepare;
 mod size;
@@ -18,6 +19,7 @@ type Result<T = ()> = std::result::Result<T, Failed>;
 
 /// Adds the pass `skewer-prepare` to `registry`.
 pub fn register(registry: &mut Registry) {
-    registry.pass(Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run));
+    let prepare = Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run);
+    registry.pass(dot::with_option(prepare)).pass(dot::loader());
     registry.pass(prepare::loader()).pass(sparse::loader());
 }

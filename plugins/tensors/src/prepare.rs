@@ -4,7 +4,7 @@ use skewer_framework::{Ir, Op, Options, Pass, Type, TypeKind};
 use skewer_upstream::{func, scf};
 
 use crate::support::blocks_of;
-use crate::{Result, bufferize, expand, sparse, tosa};
+use crate::{Result, bufferize, dot, expand, sparse, tosa};
 
 const LOAD_DIALECTS: &str = "skewer-load-tensor-dialects";
 
@@ -28,7 +28,7 @@ pub fn loader() -> Pass {
 
 /// Only `tosa` and `sparse` need the module to themselves. Fusion and layouts belong between `expand` and `bufferize`,
 /// where all that computes is a structured op, and memory planning after `bufferize`.
-pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
+pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     let contents = ir.read(Contents::of);
     if !contents.has_work {
         return Ok(());
@@ -44,6 +44,7 @@ pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
     if contents.has_sparse {
         sparse::lower(ir)?;
     }
+    dot::run(ir, options)?;
     ir.edit(|root, b| {
         let layouts = sparse::adopt(root, b)?;
         expand::globals(root, b)?;

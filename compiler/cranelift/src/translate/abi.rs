@@ -20,20 +20,12 @@ impl Machine {
     }
 }
 
-/// The shape with the same bits whose parts are passed. Halves travel packed, as other lanes do.
-pub fn passed_shape(shape: Shape) -> Shape {
-    match shape.element {
-        Scalar::Half(_) if shape.lanes > 1 => shape.with_element(Scalar::Int(16)),
-        _ => shape,
-    }
-}
-
 /// The types of the pieces in which a value is passed.
 pub fn pieces(shape: Shape) -> SmallVec<[Type; 2]> {
     match (shape.element, shape.lanes) {
         (Scalar::Half(_), 1) => smallvec![F16],
         (Scalar::Quad, 1) => smallvec![F128],
-        _ => passed_shape(shape).part_types(),
+        _ => shape.part_types(),
     }
 }
 

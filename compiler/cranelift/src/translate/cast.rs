@@ -17,6 +17,9 @@ impl Emitter<'_> {
         if matches!(kind, CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) {
             return self.reinterpret(input, shape);
         }
+        if let Some(converted) = self.cast_through_singles(kind, input, shape) {
+            return converted;
+        }
         let signed = matches!(kind, CastOp::SExt | CastOp::FpToSi | CastOp::SiToFp);
         if let Some(parts) = self.packed_cast(input, shape, signed) {
             return Legal { shape, parts };
@@ -36,7 +39,7 @@ impl Emitter<'_> {
 
     /// The conversion in vector instructions, if there are such.
     fn packed_cast(&mut self, input: &Legal, shape: Shape, signed: bool) -> Option<Parts> {
-        let Form::Packed(to) = shape.form() else { return None };
+        let (Form::Packed(to), None) = (shape.form(), shape.half_lanes()) else { return None };
         let parts = &input.parts;
         Some(match input.shape.form() {
             Form::Mask if to.is_int() => {

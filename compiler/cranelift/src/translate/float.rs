@@ -15,6 +15,11 @@ impl Emitter<'_> {
         if element.native().is_some() {
             return self.partwise(element, [lhs, rhs], |emit, [lhs, rhs]| emit.native_float(kind, flags, lhs, rhs));
         }
+        if let Some(format) = lhs.shape.half_lanes() {
+            let [lhs, rhs] = [lhs, rhs].map(|halves| self.halves_to_singles(format, halves));
+            let result = self.float_binary(kind, flags, &lhs, &rhs);
+            return self.singles_to_halves(format, &result);
+        }
         self.lanewise(element, [lhs, rhs], |emit, [lhs, rhs]| match element {
             _ if kind == FloatOp::CopySign => {
                 emit.change_sign(lhs, |emit, sign, top| emit.ins().bitselect(sign, rhs[rhs.len() - 1], top))
@@ -88,6 +93,11 @@ impl Emitter<'_> {
         if element.native().is_some() {
             return self.partwise(element, [input], |emit, [part]| emit.native_float_unary(kind, part));
         }
+        if let Some(format) = input.shape.half_lanes() {
+            let singles = self.halves_to_singles(format, input);
+            let result = self.float_unary(kind, &singles);
+            return self.singles_to_halves(format, &result);
+        }
         self.lanewise(element, [input], |emit, [lane]| match (kind, element) {
             (FloatUnaryOp::FNeg, _) => emit.change_sign(lane, |emit, sign, top| emit.ins().bxor(top, sign)),
             (FloatUnaryOp::FAbs, _) => emit.change_sign(lane, |emit, sign, top| emit.ins().band_not(top, sign)),
@@ -129,6 +139,10 @@ impl Emitter<'_> {
             return self.partwise(boolean, [lhs, rhs], |emit, [lhs, rhs]| {
                 emit.compose_comparison(predicate, |emit, condition| emit.ins().fcmp(condition, lhs, rhs))
             });
+        }
+        if let Some(format) = lhs.shape.half_lanes() {
+            let [lhs, rhs] = [lhs, rhs].map(|halves| self.halves_to_singles(format, halves));
+            return self.float_compare(predicate, &lhs, &rhs);
         }
         self.lanewise(boolean, [lhs, rhs], |emit, [lhs, rhs]| {
             smallvec![emit.compose_comparison(predicate, |emit, condition| match element {

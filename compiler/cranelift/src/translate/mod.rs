@@ -8,8 +8,10 @@ mod call;
 mod cast;
 mod control;
 mod divide;
+mod dot;
 mod float;
 mod half;
+mod half_vectors;
 mod integer;
 mod lanes;
 mod memory;
@@ -248,6 +250,7 @@ impl<'ir> Translator<'_, 'ir> {
                 self.arithmetic_shape(op, it.out)?;
                 self.emit.fma(&self.values[&it.lhs], &self.values[&it.rhs], &self.values[&it.addend])
             },
+            ssa::Dot as it => self.emit.dot(it.packing, &self.values[&it.lhs], &self.values[&it.rhs]),
             ssa::Icmp as it => self.emit.int_compare(it.predicate, &self.values[&it.lhs], &self.values[&it.rhs]),
             ssa::Splat as it => {
                 let shape = self.shape(it.out);

@@ -6,7 +6,7 @@ use skewer_framework::{Block, Value};
 use skewer_ssa::{self as ssa, Abi, Marks};
 use smallvec::smallvec;
 
-use super::abi::{Arguments, Place, ResultRecord, parameter, passed_shape, pieces};
+use super::abi::{Arguments, Place, ResultRecord, parameter, pieces};
 use super::call::Callee;
 use super::memory::plain;
 use super::variadic::Spare;
@@ -33,10 +33,7 @@ impl Emitter<'_> {
                 let whole = self.ins().iconcat(value.parts[0], value.parts[1]);
                 smallvec![self.bitcast(F128, whole)]
             }
-            _ => {
-                let passed = self.reinterpret(value, passed_shape(value.shape));
-                self.canonical(&passed)
-            }
+            _ => self.canonical(value),
         }
     }
 
@@ -45,7 +42,7 @@ impl Emitter<'_> {
             ([F16], _) => parts[0] = self.bitcast(I16, parts[0]),
             ([F128], _) => parts = self.halves(parts[0]).into(),
             (_, Scalar::Int(bits) | Scalar::OtherFloat(bits)) if shape.lanes == 1 => parts = self.wrap(parts, bits),
-            _ => return self.reinterpret(&Legal { shape: passed_shape(shape), parts }, shape),
+            _ => {}
         }
         Legal { shape, parts }
     }

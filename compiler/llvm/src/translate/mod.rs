@@ -7,6 +7,7 @@ mod call;
 mod control;
 mod convert;
 mod data;
+mod dot;
 mod float;
 mod integer;
 mod lines;
@@ -126,12 +127,13 @@ impl<'llvm, 'ir> Translator<'_, 'llvm, 'ir> {
     fn computation(&self, op: Op<'ir>) -> Result<Option<Val<'llvm>>, Failed> {
         let emit = self.emit;
         Ok(Some(match_op!(op {
-            ssa::IntBinary as it => self.int_binary(&it),
+            ssa::IntBinary as it => self.accumulated_dot(&it).unwrap_or_else(|| self.int_binary(&it)),
             ssa::PtrAdd as it => emit.offset(self.pointer(it.base), self.get(it.offset).into_int_value()).into(),
             ssa::Constant as it => emit.constant(it.value, op)?,
             ssa::Load as it => self.load(&it)?,
             ssa::FloatBinary as it => self.float_binary(&it)?,
             ssa::Fma as it => self.fma(&it)?,
+            ssa::Dot as it => self.dot(&it),
             ssa::Icmp as it => emit.compare(integer::predicate(it.predicate), self.get(it.lhs), self.get(it.rhs)),
             ssa::Splat as it => self.splat(&it)?,
             ssa::Select as it => emit.select(self.get(it.condition), self.get(it.if_true), self.get(it.if_false)),

@@ -3,6 +3,7 @@
 use skewer_framework::{Block, Op, Value};
 use skewer_poly as poly;
 use skewer_polyhedral::{Set, Space};
+use skewer_ssa as ssa;
 use skewer_upstream::{arith, math, memref, scf};
 
 use super::ArrayId;
@@ -96,6 +97,7 @@ impl<'ir> Statement<'ir> {
         let is_scalar = |op: Op<'ir>| match op.dialect() {
             "arith" | "math" => op.results().chain(op.operands()).all(is_number),
             "poly" => op.results().all(is_number),
+            "ssa" => op.is::<ssa::Dot>() && op.results().all(is_number),
             _ => op.is::<memref::Load>(),
         };
         // A read whose subscripts depend on data is a gather. Nothing is known of what it might overlap.
