@@ -8,6 +8,9 @@ BUILT := target/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 # The tree that `make install` copies. Tests and benchmarks run against it.
 STAGE := target/stage
 
+# Tests and benchmarks leave the user's cache of compiled programs alone.
+export SKEWER_NO_CACHE := 1
+
 STAGES :=
 TESTS :=
 BENCHES :=

@@ -19,6 +19,7 @@ config.suffixes = [".mlir", ".isl", ".test"]
 config.excludes = ["Inputs"]
 config.test_exec_root = str(root / "target/lit")
 config.environment["PATH"] = os.pathsep.join([str(programs), str(llvm / "bin"), os.environ["PATH"]])
+config.environment["SKEWER_NO_CACHE"] = "1"
 config.substitutions.append(("%check-execution", f"{root}/lit-tests/check-execution %s"))
 config.substitutions.append(("%stage", str(stage)))
 config.substitutions.append(("%root", str(root)))

@@ -142,7 +142,7 @@ class Skewer(MlirCompiler):
     flags: Sequence[str] = ()
 
     def _commands(self, source: Path) -> list[Command]:
-        return [Command([SKEWER, "run", source, *self.flags])]
+        return [Command([SKEWER, "run", source, "--no-cache", *self.flags])]
 
     def warm_compile(self, kernel: Kernel, folder: Path) -> Command | None:
         library, source = SKEWER_LIB.parent / "libskewer.so", folder / "warm.mlir"

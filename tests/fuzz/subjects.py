@@ -127,11 +127,16 @@ class SkewerRun:
         first, last = (f"--backend={backend}" for backend in (self.backends[0], self.backends[-1]))
         others = [f"{level} {backend}" for level in ("-O0", "-O1", "-O2") for backend in (first, last)]
         tried = [f"--ignore-cost {first}", first, f"--ignore-cost {first}", f"--ignore-cost {last}", first, last]
+        # Functions, nests and steps move from Cranelift to LLVM at random calls.
+        swaps = [f"--backend=auto --swap-at-random={seed}" for seed in range(4)]
+        others[:0] = [f"-O2 --ignore-cost {swaps[0]}", f"-O2 {swaps[1]}"]
+        others.append(f"-O1 {swaps[2]}")
+        tried.insert(2, f"--ignore-cost {swaps[3]}")
         return Settings(
             first=Setting(("-O2", "--ignore-cost", first)),
             others=settings(f"-O2 --ignore-cost {last}", *others),
             fast_math=settings(*(f"-O2 --fast-math {flags}" for flags in tried)),
-            large=settings(f"-O2 {first}", f"-O2 {last}"),
+            large=settings(f"-O2 {first}", f"-O2 {last}", f"-O2 {swaps[0]}"),
         )
 
     def obeys_directives(self, kernel: Kernel) -> bool:
@@ -139,7 +144,7 @@ class SkewerRun:
         return not re.search(REFUSALS, outcome.messages)
 
     def actual(self, source: str, setting: Setting) -> Outcome:
-        outcome = run(["env", WAITING, self.skewer, "run", "--remarks", *setting.flags], source)
+        outcome = run(["env", WAITING, self.skewer, "run", "--no-cache", "--remarks", *setting.flags], source)
         is_refused = REFUSED_PLAN in outcome.messages
         return replace(outcome, problem=outcome.problem or "a refused plan") if is_refused else outcome
 

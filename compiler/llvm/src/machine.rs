@@ -5,10 +5,9 @@ use std::sync::Once;
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
 use inkwell::module::Module;
-use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 
-use crate::Options;
+use crate::{Options, guarded};
 
 /// Loops arrive inlined, tiled, unrolled and vectorised, so these passes only tidy addresses and scalars, and keep values in
 /// registers. A vectoriser or an unroller would spend its time on remainder loops, and spoil register tiles.
@@ -19,6 +18,11 @@ const PIPELINE: &str = "inferattrs,cgscc(function(\
 
 /// Replaces [`PIPELINE`], for experiments.
 const PIPELINE_VARIABLE: &str = "SKEWER_LLVM_PASSES";
+
+/// The passes that LLVM runs.
+pub fn pipeline() -> String {
+    std::env::var(PIPELINE_VARIABLE).unwrap_or_else(|_| PIPELINE.into())
+}
 
 pub struct Machine {
     machine: TargetMachine,
@@ -62,12 +66,10 @@ impl Machine {
     }
 
     pub fn optimize(&self, module: &Module<'_>) -> Result<(), String> {
-        let pipeline = std::env::var(PIPELINE_VARIABLE).unwrap_or_else(|_| PIPELINE.into());
-        module.run_passes(&pipeline, &self.machine, PassBuilderOptions::create()).map_err(|problem| problem.to_string())
+        guarded::optimize(module, &self.machine, &pipeline())
     }
 
-    pub fn generate(&self, module: &Module<'_>, kind: FileType) -> Result<Vec<u8>, String> {
-        let buffer = self.machine.write_to_memory_buffer(module, kind).map_err(|problem| problem.to_string())?;
-        Ok(buffer.as_slice().to_vec())
+    pub fn generate(&self, module: &Module<'_>, is_assembly: bool) -> Result<Vec<u8>, String> {
+        guarded::generate(module, &self.machine, is_assembly)
     }
 }

@@ -1,5 +1,5 @@
-// Forwards to MLIR's importer of LLVM IR, and lists what a module has that the importer may drop. Neither has a C API.
-// src/import declares both.
+// Forwards to MLIR's importer of LLVM IR, and lists what a module has that the importer may drop. src/import declares
+// both. The last functions, which src/weights declares, reach the bytes of constants. None has a C API.
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -7,6 +7,9 @@
 #include "llvm/IR/Module.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
 #include "mlir/Target/LLVMIR/Import.h"
 
@@ -102,4 +105,21 @@ extern "C" void skewerListLlvm(LLVMModuleRef wrapped, Visitor visitor, void *dat
     if (auto *function = llvm::dyn_cast<llvm::Function>(&value))
       lister.function(*function);
   }
+}
+
+// How MLIR stores `dense<...>` or `dense_resource<...>`, without a copy. Empty for anything else.
+extern "C" MlirStringRef skewerElementBytes(MlirAttribute attribute) {
+  llvm::ArrayRef<char> bytes;
+  if (auto dense = llvm::dyn_cast_if_present<mlir::DenseIntOrFPElementsAttr>(unwrap(attribute)))
+    bytes = dense.getRawData();
+  else if (auto resource = llvm::dyn_cast_if_present<mlir::DenseResourceElementsAttr>(unwrap(attribute)))
+    bytes = resource.getData();
+  return {bytes.data(), bytes.size()};
+}
+
+// Has the resource `name`, if the context knows it, stand for bytes that the caller keeps.
+extern "C" void skewerLendResource(MlirContext context, MlirStringRef name, MlirStringRef bytes, size_t alignment) {
+  auto &resources = mlir::DenseResourceElementsHandle::getManagerInterface(unwrap(context)).getBlobManager();
+  if (auto *entry = resources.lookup(unwrap(name)))
+    entry->setBlob(mlir::UnmanagedAsmResourceBlob::allocateWithAlign({bytes.data, bytes.length}, alignment));
 }

@@ -3,7 +3,11 @@
 
 use skewer_framework::{Failed, Op};
 use skewer_pipelines::{Backend, Level, Settings, Target};
+use skewer_ssa as ssa;
 use target_lexicon::Triple;
+
+use crate::signature::{symbol_name, top_level};
+use crate::surroundings;
 
 /// What to compile to, other than code in this process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +40,25 @@ pub(crate) fn object(module: Op<'_>, settings: &Settings, is_for_jit: bool) -> R
         Backend::Llvm => llvm(module, settings, skewer_llvm::Output::Object),
         _ => cranelift(module, settings, skewer_cranelift::Output::Object, is_for_jit),
     }
+}
+
+/// Whether the functions of `module` may lie in several objects. Aliases, sections and exit handlers belong to one.
+fn is_divisible(module: Op<'_>) -> bool {
+    top_level(module).all(|item| {
+        let is_of_one_object = matches!(symbol_name(item), Some("atexit" | "__dso_handle"));
+        !is_of_one_object && !item.is::<ssa::Alias<'_>>() && item.attr("section").is_none()
+    })
+}
+
+/// Objects for the JIT's loader to link together.
+pub(crate) fn objects_for_jit(module: Op<'_>, settings: &Settings) -> Result<Vec<Vec<u8>>, Failed> {
+    if settings.target.backend() != Backend::Llvm || !is_divisible(module) {
+        return Ok(vec![object(module, settings, true)?]);
+    }
+    let &Settings { ref target, level, source_lines, .. } = settings;
+    let options =
+        skewer_llvm::Options { triple: &triple(target), cpu: target.cpu(), optimize: level > Level::O0, source_lines };
+    skewer_llvm::compile_parts(module, &top_level(module).collect::<Vec<_>>(), &options, surroundings::processors())
 }
 
 pub(crate) fn assembly(module: Op<'_>, settings: &Settings) -> Result<Vec<u8>, Failed> {

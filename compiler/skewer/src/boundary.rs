@@ -101,7 +101,7 @@ pub(crate) fn check<'ir>(
     signatures: &mut Signatures,
 ) -> Result<(), Failed> {
     let is_x86 = crate::backend::triple(target).architecture == Architecture::X86_64;
-    let rules = Rules { target, is_x86, is_cranelift: target.backend() == Backend::Cranelift };
+    let rules = Rules { target, is_x86, is_cranelift: target.backend() != Backend::Llvm };
     let is_library = destination == Destination::Library && !signatures.0.contains_key(entry);
     let mut functions = FxHashMap::default();
     for function in top_level(module).filter_map(Op::cast::<ssa::Func<'ir>>) {
@@ -139,7 +139,7 @@ pub(crate) fn check<'ir>(
 }
 
 /// Whether the `ssa` types of a function are all that a C caller needs to know.
-fn is_plain(abi: &Abi, is_x86: bool) -> bool {
+pub(crate) fn is_plain(abi: &Abi, is_x86: bool) -> bool {
     let is_special = |marks: &ssa::Marks| marks.byval.is_some() || marks.nest || marks.inreg || marks.sret && !is_x86;
     abi.convention.is_none() && !abi.arguments.iter().any(is_special)
 }

@@ -1,18 +1,14 @@
-//! The settings of a compilation, and the way through it.
+//! The settings of a compilation, and the way to a file.
 
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use skewer_framework::{Attr, Failed, Ir, Op, Severity, Type, TypeKind, melior};
 use skewer_pipelines::{Backend, Level, Settings, Target};
 
 use crate::boundary::{self, Destination};
 use crate::build::{self, Build};
-use crate::contexts::Lease;
-use crate::loader::{Image, LoadError};
-use crate::resolve::{Imports, OpenMp, Resolver, report_unresolved};
-use crate::signature::{Signatures, symbol_name, top_level};
-use crate::{Emit, Error, Module, Report, Result, backend, import, pipeline};
+use crate::resolve::{Imports, OpenMp};
+use crate::{Emit, Report, Result, cache};
 
 /// MLIR or LLVM IR, as text or binary, with the name that diagnostics call it by. A string or bytes convert to it.
 #[derive(Clone, Copy, Debug)]
@@ -33,15 +29,17 @@ impl<'source, T: AsRef<[u8]> + ?Sized> From<&'source T> for Source<'source> {
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Compiler {
-    settings: Settings,
-    imports: Imports,
-    plugins: Vec<PathBuf>,
-    entry_points: Vec<String>,
-    perf_map: bool,
+    pub(crate) settings: Settings,
+    pub(crate) imports: Imports,
+    pub(crate) plugins: Vec<PathBuf>,
+    pub(crate) entry_points: Vec<String>,
+    pub(crate) perf_map: bool,
+    pub(crate) cache: cache::Choice,
+    pub(crate) swap_seed: Option<u64>,
 }
 
 impl Compiler {
-    /// A compiler for this machine, on Cranelift, at [`Level::O2`].
+    /// A compiler for this machine, with [`Backend::Auto`], at [`Level::O2`], and with no cache.
     pub fn new() -> Self {
         Self::default()
     }
@@ -148,35 +146,28 @@ impl Compiler {
         self
     }
 
-    /// Compiles `source` into this process. None of its code runs yet.
-    pub fn compile<'source>(&self, source: impl Into<Source<'source>>) -> Result<Module> {
-        if !self.settings.target.is_host() {
-            return Err(Error::Load(format!("code for {} cannot run here", self.settings.target.triple())));
-        }
-        let cpu = self.settings.target.cpu();
-        if let Some(feature) = crate::processor::missing_feature(cpu) {
-            return Err(Error::Load(format!("code for {cpu} cannot run here: this processor lacks {feature}")));
-        }
-        let resolver = Resolver::open(&self.imports)?;
-        let ((image, signatures), report) =
-            self.run(source.into(), Destination::Process, |module, signatures, report| {
-                let object = report.time("generate code", || backend::object(module, &self.settings, true))?;
-                let image = report.time("load", || Image::load(&object, |name| resolver.find(name)));
-                Ok((image.map_err(|error| report_load_error(module, &error))?, signatures))
-            })?;
-        if self.perf_map {
-            image.add_to_perf_map().map_err(|error| Error::Load(format!("cannot write the perf map: {error}")))?;
-        }
-        Ok(Module::new(image, signatures, report, resolver))
+    /// Keeps what is compiled in a cache on disk, and takes it from there when it can.
+    pub fn cache(mut self, on: bool) -> Self {
+        self.cache.is_on = on;
+        self
     }
 
-    /// As [`compile`](Self::compile), for a module that was built with melior. It is left as it is.
-    pub fn compile_module(&self, module: &melior::ir::Module<'_>) -> Result<Module> {
-        use melior::ir::operation::{OperationLike, OperationPrintingFlags};
-        // The module's own context lacks our dialects, so it crosses to ours as text, with its locations.
-        let flags = OperationPrintingFlags::new().print_generic_operation_form().enable_debug_info(true, false);
-        let text = module.as_operation().to_string_with_flags(flags);
-        self.compile(&text.map_err(|error| Error::Load(format!("cannot read the module: {error}")))?)
+    /// Sets where the cache is, in place of `skewer` under `XDG_CACHE_HOME`. Only its owner may be able to write there.
+    pub fn cache_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.cache.folder = Some(folder.into());
+        self
+    }
+
+    /// Sets how large the cache may grow, in place of 2 GiB.
+    pub fn cache_bytes(mut self, most: u64) -> Self {
+        self.cache.most_bytes = Some(most);
+        self
+    }
+
+    /// For tests: has [`Backend::Auto`] move functions up at random calls, however small and cold they are.
+    pub fn swap_at_random(mut self, seed: u64) -> Self {
+        self.swap_seed = Some(seed);
+        self
     }
 
     /// Compiles `source` to a file's contents, for any target.
@@ -190,105 +181,30 @@ impl Compiler {
             Emit::Executable | Emit::Assembly => Destination::Program,
             Emit::Header | Emit::Clif | Emit::Llvm | Emit::Ssa => Destination::Text,
         };
-        self.run(source.into(), destination, |module, signatures, report| {
-            Build { module, signatures, settings: &self.settings, imports: &self.imports, entry }.emit(emit, report)
+        self.with_module(source.into(), |session| {
+            let settings = &Settings { remarks: true, ..self.settings.clone() };
+            session.run(&[skewer_pipelines::optimize(settings), skewer_pipelines::lower(settings)].concat())?;
+            let mut signatures = std::mem::take(&mut session.signatures);
+            session.ir.edit(|module, builder| {
+                boundary::check(module, builder, &settings.target, destination, entry, &mut signatures)
+            })?;
+            let imports = &self.imports;
+            session.ir.read(|module| Build { module, signatures, settings, imports, entry }.emit(emit, session.report))
         })
     }
 
     /// Shows what the loop optimiser makes of each nest in `source`.
     pub fn explain<'source>(&self, source: impl Into<Source<'source>>) -> Result<(crate::Explanation, Report)> {
-        self.with_module(source.into(), |ir, report| {
-            pipeline::schedule(ir, &self.settings, report)?;
-            ir.read(|root| skewer_loops::explain(root, self.settings.target.vector_bits(), self.settings.may_regroup()))
+        self.with_module(source.into(), |session| {
+            let settings = &Settings { remarks: true, estimates: true, ..self.settings.clone() };
+            let stages = skewer_pipelines::optimize(settings).into_iter();
+            session.run(&stages.take_while(|stage| stage.name != "poly-generate").collect::<Vec<_>>())?;
+            session.ir.read(|root| skewer_loops::explain(root, self.settings.target.vector_bits(), self.settings.may_regroup()))
         })
     }
 
     /// The function that a program starts in.
-    fn entry(&self) -> &str {
+    pub(crate) fn entry(&self) -> &str {
         self.entry_points.first().map_or("main", String::as_str)
     }
-
-    /// Parses and lowers `source`, and has `finish` take it from `ssa`.
-    fn run<R>(
-        &self,
-        source: Source<'_>,
-        destination: Destination,
-        finish: impl FnOnce(Op<'_>, Signatures, &mut Report) -> std::result::Result<R, Failed>,
-    ) -> Result<(R, Report)> {
-        self.with_module(source, |ir, report| {
-            let settings = Settings { catch_traps: destination == Destination::Process, ..self.settings.clone() };
-            let mut signatures = pipeline::lower(ir, &settings, report)?;
-            ir.edit(|module, builder| {
-                boundary::check(module, builder, &self.settings.target, destination, self.entry(), &mut signatures)
-            })?;
-            ir.read(|module| finish(module, signatures, report))
-        })
-    }
-
-    /// Parses `source`, runs `work` on it, and gathers the diagnostics.
-    fn with_module<R>(
-        &self,
-        source: Source<'_>,
-        work: impl FnOnce(&mut Ir<'_>, &mut Report) -> std::result::Result<R, Failed>,
-    ) -> Result<(R, Report)> {
-        let mut report = Report::default();
-        let host = report.time("start", || Lease::take(&self.plugins, source.bytes.len()))?;
-        // flang leaves attributes of its own dialect in what it has lowered.
-        let is_from_flang = source.bytes.windows(5).any(|window| matches!(window, b"#fir." | b"!fir."));
-        host.context().set_allow_unregistered_dialects(is_from_flang);
-        let mut diagnostics = Vec::new();
-        let parsed = report.time("parse", || match import::is_llvm_ir(source) {
-            true => import::import(&host, source, &self.settings, &mut diagnostics),
-            false => host.parse(source.bytes, source.name).ok(),
-        });
-        let outcome = parsed.and_then(|mut module| {
-            let mut ir = Ir::of(&mut module);
-            ir.read(|root| self.settings.check().map_err(|problem| root.location().error(problem))).ok()?;
-            self.export_entry_points(&mut ir).ok()?;
-            request_c_interfaces(&mut ir).ok()?;
-            work(&mut ir, &mut report).ok()
-        });
-        report.diagnostics = [diagnostics, host.take_diagnostics()].concat();
-        match outcome {
-            Some(result) => Ok((result, report)),
-            None => {
-                report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Remark);
-                Err(Error::Program(report.diagnostics))
-            }
-        }
-    }
-
-    fn export_entry_points(&self, ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
-        ir.edit(|module, builder| {
-            for name in &self.entry_points {
-                let is_function = |op: &Op<'_>| op.attr("function_type").is_some() && op.region(0).entry().is_some();
-                let function = top_level(module).find(|&op| symbol_name(op) == Some(name)).filter(is_function);
-                let function = function
-                    .ok_or_else(|| module.location().error(format!("the entry point '{name}' is not defined")))?;
-                builder.set_attr(function, "sym_visibility", None);
-            }
-            Ok(())
-        })
-    }
-}
-
-/// Asks for MLIR's C wrapper around each public function whose results C cannot take from registers.
-fn request_c_interfaces(ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
-    ir.edit(|module, builder| {
-        for function in top_level(module).filter(|op| op.name() == "func.func" && op.region(0).entry().is_some()) {
-            let is_public = function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|seen| seen == "public");
-            let (_, results) =
-                function.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function).unwrap_or_default();
-            let gives_buffer = results.iter().any(|ty| matches!(ty.kind(), TypeKind::MemRef | TypeKind::Tensor));
-            if is_public && (gives_buffer || results.len() > 1) {
-                builder.set_attr(function, "llvm.emit_c_interface", Some(module.context().unit_attr()));
-            }
-        }
-        Ok(())
-    })
-}
-
-fn report_load_error(module: Op<'_>, error: &LoadError) -> Failed {
-    let LoadError::Unresolved(names) = error else { return module.location().error(error.to_string()) };
-    report_unresolved(module, names.iter().map(String::as_str)).expect("a name is missing")
 }

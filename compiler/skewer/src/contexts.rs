@@ -9,8 +9,8 @@ use skewer_framework::Host;
 
 use crate::{Error, Result, pipeline};
 
-/// How many bytes of source a context serves for.
-const ALLOWANCE: usize = 512 * 1024;
+/// How many bytes of source a context serves for. A source of this size has one to itself.
+pub(crate) const ALLOWANCE: usize = 512 * 1024;
 /// What a compilation counts for beyond its source.
 const BASE_COST: usize = 4 * 1024;
 const MOST_IDLE: usize = 16;
@@ -33,7 +33,8 @@ impl Lease {
     /// A context that has our plugins and these, for a source of so many bytes.
     pub(crate) fn take(plugins: &[PathBuf], source_bytes: usize) -> Result<Self> {
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = idle.iter().rposition(|context| context.plugins == plugins).map(|index| idle.remove(index));
+        let suits = |context: &Context| context.plugins == plugins && source_bytes < ALLOWANCE;
+        let found = idle.iter().rposition(suits).map(|index| idle.remove(index));
         drop(idle);
         let mut context = found.map_or_else(|| Context::new(plugins), Ok)?;
         context.spent += BASE_COST + source_bytes;

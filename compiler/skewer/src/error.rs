@@ -13,9 +13,12 @@ pub enum Error {
     /// The program is wrong, or uses what is not supported. Each diagnostic prints as `file:line:column: error: ...`.
     #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
     Program(Vec<Diagnostic>),
-    /// A shared library or a plugin could not be opened, or the code could not be placed in memory.
+    /// A shared library or a plugin could not be opened, a saved module could not be read, or the code could not be placed in memory.
     #[error("{0}")]
     Load(String),
+    /// An option that was set by name does not exist, or cannot have the value.
+    #[error("{0}")]
+    Option(String),
     /// The module has no public function of this name.
     #[error("there is no public function '{0}'")]
     NoFunction(String),

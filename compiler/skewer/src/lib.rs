@@ -5,21 +5,29 @@
 
 #![warn(unreachable_pub)]
 
+mod artifact;
 mod backend;
 mod boundary;
 mod build;
+mod cache;
 mod call;
 mod compiler;
 mod contexts;
 mod disassemble;
 mod error;
 mod import;
+mod jit;
 mod loader;
 mod module;
+mod options;
 mod pipeline;
 mod processor;
 mod resolve;
+mod session;
 mod signature;
+mod surroundings;
+mod tiers;
+mod weights;
 
 pub use backend::Emit;
 #[doc(hidden)]
@@ -37,3 +45,4 @@ pub use skewer_framework::{Diagnostic, Severity, SourcePosition, melior};
 pub use skewer_loops::Explanation;
 pub use skewer_pipelines::{Backend, Level, Target, TargetError};
 pub use skewer_ssa::{TrapCode, TrapReport};
+pub use tiers::Promotion;

@@ -1,11 +1,9 @@
-//! Runs the passes, one at a time, and keeps account of them.
+//! The passes that are linked in, their order, and the account that is kept of them.
 
 use std::time::{Duration, Instant};
 
-use skewer_framework::{Diagnostic, Failed, Ir, Registry};
-use skewer_pipelines::Settings;
-
-use crate::signature::{Signatures, Tensors};
+use skewer_framework::{Diagnostic, Registry};
+use skewer_pipelines::{Settings, Stage};
 
 /// The plugins that are linked in.
 #[rustfmt::skip]
@@ -48,29 +46,26 @@ impl Report {
     }
 }
 
-/// Runs the pipeline up to where each loop nest has its schedule.
-pub(crate) fn schedule(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -> Result<(), Failed> {
-    let stages = skewer_pipelines::optimize(&Settings { remarks: true, estimates: true, ..settings.clone() });
-    let mut early = stages.iter().take_while(|stage| stage.name != "poly-generate");
-    early.try_for_each(|stage| report.time(stage.name, || ir.run_pipeline(&stage.to_string())))
+/// The pipeline, cut where the JIT has work of its own to do.
+pub(crate) struct Stages {
+    /// Up to loops on buffers. Only these read the values of constants.
+    pub shared: Vec<Stage>,
+    /// Finds the nests.
+    pub extract: Vec<Stage>,
+    /// Schedules them, and writes their loops.
+    pub plan: Vec<Stage>,
+    /// From there to `ssa`.
+    pub lower: Vec<Stage>,
 }
 
-/// Takes a module to `ssa`, and gives the types that its functions had once their tensors were buffers.
-pub(crate) fn lower(ir: &mut Ir<'_>, settings: &Settings, report: &mut Report) -> Result<Signatures, Failed> {
-    let mut signatures = Signatures::default();
-    let settings = &Settings { remarks: true, ..settings.clone() };
-    let stages = skewer_pipelines::optimize(settings).into_iter().chain(skewer_pipelines::lower(settings));
-    for stage in stages {
-        let tensors = (stage.name == "skewer-prepare").then(|| ir.read(Tensors::of));
-        report.time(stage.name, || ir.run_pipeline(&stage.to_string()))?;
-        if cfg!(debug_assertions) {
-            ir.verify()?;
-        }
-        if let Some(tensors) = tensors {
-            ir.read(|module| signatures.add_from(module));
-            tensors.mark(&mut signatures);
-        }
+impl Stages {
+    /// `settings` ask for remarks, so that no level lacks a stage that is cut at.
+    pub(crate) fn of(settings: &Settings) -> Self {
+        let mut shared = skewer_pipelines::optimize(settings);
+        let place = |name: &str| shared.iter().position(|stage| stage.name == name).expect("every level has it");
+        let (first, last) = (place("poly-extract"), place("poly-generate"));
+        let lower = [shared.split_off(last + 1), skewer_pipelines::lower(settings)].concat();
+        let plan = shared.split_off(first + 1);
+        Self { extract: shared.split_off(first), shared, plan, lower }
     }
-    ir.read(|module| signatures.add_from(module));
-    Ok(signatures)
 }

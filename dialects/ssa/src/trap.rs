@@ -10,6 +10,16 @@ pub const HOLD_TEMPORARY: &str = "skewer_hold";
 /// `skewer_forget(block)` undoes [`HOLD_TEMPORARY`].
 pub const FORGET_TEMPORARY: &str = "skewer_forget";
 
+/// A function that the JIT makes out of another has that one's name, then this, and then a word of its own.
+#[doc(hidden)]
+pub const PIECE_INFIX: &str = ".skewer.";
+
+/// The function that `name` is a piece of, or else `name`.
+#[doc(hidden)]
+pub fn source_name(name: &str) -> &str {
+    name.split(PIECE_INFIX).next().unwrap_or(name)
+}
+
 /// Why code traps: the attribute `code` of an `ssa.trap`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -83,7 +93,7 @@ impl TrapReport {
     pub fn new(code: TrapCode, message: &str, location: Location<'_>, function: &str) -> Self {
         let position = location.position();
         let message = message.strip_prefix(&place(position.as_ref())).unwrap_or(message);
-        Self { code, position, message: message.into(), function: function.into() }
+        Self { code, position, message: message.into(), function: source_name(function).into() }
     }
 
     /// One line of text, and then a trailer with which to take it apart.

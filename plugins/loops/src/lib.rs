@@ -22,8 +22,11 @@ mod passes;
 mod plan;
 mod transform;
 
+pub use emit::keep_original;
 pub use explain::{Explanation, explain};
+pub use extract::DEFERRED;
 pub use passes::register;
+pub use plan::CYCLES;
 use skewer_framework::{Builder, NewOp, Op, Type, Value};
 
 /// " at 3:5", or nothing if the place of `op` is unknown.

@@ -37,6 +37,7 @@ pub fn register(registry: &mut Registry) {
     let schedule = Pass::new("poly-schedule", "Choose the order, tiles and vectors of each poly.nest", schedule)
         .option("threads", "true", "Whether loops may run on threads")
         .option("estimates", "false", "List on each nest the estimates of its best candidates")
+        .option("cycles", "false", "Write before each nest its estimated cycles, as an op marked poly.cycles")
         .option("rank", "0", "Take this candidate, counting from 1 for the best, even if the original is better");
     let uses = &["poly", "arith", "memref", "scf"];
     registry.pass(Machine::declare_options(budget(ignore_cost(remarks(schedule)))).uses(uses));
@@ -110,6 +111,7 @@ fn schedule(ir: &mut Ir<'_>, options: &Options<'_>) -> Result<(), Failed> {
         fast_math: options.flag("fast-math", ir)?,
         has_host: false,
         lists_estimates: options.flag("estimates", ir)?,
+        writes_cycles: options.flag("cycles", ir)?,
         rank: options.get::<usize>("rank", ir)?.checked_sub(1),
     };
     ir.edit(|root, b| {

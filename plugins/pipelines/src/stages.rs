@@ -163,7 +163,8 @@ impl Stage {
         Self { name, options: Vec::new() }
     }
 
-    fn with(mut self, option: &str, value: impl fmt::Display) -> Self {
+    /// Adds an option.
+    pub fn with(mut self, option: &str, value: impl fmt::Display) -> Self {
         self.options.push(format!("{option}={value}"));
         self
     }

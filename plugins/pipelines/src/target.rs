@@ -15,8 +15,10 @@ const TYPICAL_CORES: u32 = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Compiles in milliseconds, with vectors of 128 bits.
+    /// Starts on Cranelift, and has LLVM compile what proves hot. For a file, it is Cranelift.
     #[default]
+    Auto,
+    /// Compiles in milliseconds, with vectors of 128 bits.
     Cranelift,
     /// Compiles slowly, with the processor's full vectors.
     Llvm,
@@ -27,6 +29,7 @@ impl FromStr for Backend {
 
     fn from_str(name: &str) -> Result<Self, TargetError> {
         match name {
+            "auto" => Ok(Self::Auto),
             "cranelift" => Ok(Self::Cranelift),
             "llvm" => Ok(Self::Llvm),
             _ => Err(TargetError::Backend(name.into())),
@@ -36,7 +39,11 @@ impl FromStr for Backend {
 
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Cranelift { "cranelift" } else { "llvm" })
+        f.write_str(match self {
+            Self::Auto => "auto",
+            Self::Cranelift => "cranelift",
+            Self::Llvm => "llvm",
+        })
     }
 }
 
@@ -56,7 +63,7 @@ pub enum TargetError {
         known: Vec<&'static str>,
     },
     /// No such back end.
-    #[error("unknown back end '{0}'; the back ends are cranelift and llvm")]
+    #[error("unknown back end '{0}'; the back ends are auto, cranelift and llvm")]
     Backend(String),
 }
 
@@ -135,7 +142,7 @@ fn data_cache_bytes(level: u32) -> Option<u64> {
     })
 }
 
-/// A triple, a processor and a back end, and what follows from them. The default is this machine, on Cranelift.
+/// A triple, a processor and a back end, and what follows from them. The default is this machine, on `Auto`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     triple: Triple,
@@ -202,12 +209,12 @@ impl Target {
 
     /// The width of the vector registers that the back end uses.
     pub fn vector_bits(&self) -> u32 {
-        if self.backend == Backend::Cranelift { 128 } else { self.cpu.vector_bits }
+        if self.backend != Backend::Llvm { 128 } else { self.cpu.vector_bits }
     }
 
     /// How many vector registers the back end uses.
     pub(crate) fn vector_registers(&self) -> u32 {
-        let lacks_avx512 = self.backend == Backend::Cranelift && self.triple.architecture == Architecture::X86_64;
+        let lacks_avx512 = self.backend != Backend::Llvm && self.triple.architecture == Architecture::X86_64;
         if lacks_avx512 { 16 } else { self.cpu.vector_registers }
     }
 

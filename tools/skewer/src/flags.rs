@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use skewer::{Backend, Compiler, Level, Report, Severity, Target};
+use skewer::{Backend, Compiler, Level, Module, Report, Severity, Target};
 
 use crate::Failure;
 use crate::files::tell;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct CompileFlags {
     /// MLIR or LLVM IR, as text or binary, or - for standard input.
     #[arg(default_value = "-")]
@@ -17,7 +17,7 @@ pub struct CompileFlags {
     /// 0 only lowers, 1 adds scalar passes, 2 and 3 add the loop optimiser.
     #[arg(short = 'O', default_value = "2", value_name = "LEVEL")]
     level: Level,
-    /// cranelift or llvm.
+    /// cranelift, llvm, or auto, which runs on Cranelift and has LLVM compile what proves hot.
     #[arg(long, default_value_t)]
     backend: Backend,
     /// The processor; by default this one, or the oldest of another target.
@@ -88,6 +88,18 @@ impl CompileFlags {
         report.diagnostics.iter().filter(|message| self.remarks || message.severity != Severity::Remark).for_each(tell);
         report.phases.iter().for_each(|&(phase, time)| self.show_time(phase, time));
         self.show_time("compile, in all", report.phases.iter().map(|(_, time)| time).sum());
+    }
+
+    /// Says which functions have moved up to LLVM.
+    pub fn show_promotions(&self, module: &Module) {
+        for promotion in module.promotions() {
+            if self.remarks {
+                tell(&promotion.remark);
+            }
+            if let Some(time) = promotion.compile_time {
+                self.show_time(&format!("LLVM, for '{}'", promotion.function.escape_debug()), time);
+            }
+        }
     }
 
     pub fn show_time(&self, phase: &str, time: Duration) {

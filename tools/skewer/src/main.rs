@@ -32,11 +32,20 @@ enum Command {
         /// The folder to make, after which the crate and its dialect are named.
         name: std::path::PathBuf,
     },
+    /// Manage the cache of compiled programs.
+    #[command(subcommand)]
+    Cache(CacheCommand),
     /// Print a shell's completion script.
     Completions {
         /// The shell to write it for.
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(clap::Subcommand)]
+enum CacheCommand {
+    /// Remove every entry.
+    Clear,
 }
 
 /// Why a command failed.
@@ -70,6 +79,9 @@ fn main() -> ExitCode {
         Command::New { name } => skewer_scaffold::new_plugin(&name)
             .map(|()| ExitCode::SUCCESS)
             .map_err(|error| Failure::General(error.to_string())),
+        Command::Cache(CacheCommand::Clear) => {
+            skewer::Compiler::new().clear_cache().map(|_| ExitCode::SUCCESS).map_err(Failure::from)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "skewer", &mut script);

@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use skewer::{Diagnostic, Emit, Module, Severity, Signature, ValueType};
@@ -42,6 +43,12 @@ pub struct Arguments {
     /// Name compiled functions in /tmp/perf-PID.map, for profilers.
     #[arg(long)]
     perf_map: bool,
+    /// Neither read nor write the cache of compiled programs.
+    #[arg(long)]
+    no_cache: bool,
+    /// For tests: move functions up to LLVM at random calls, however cold they are.
+    #[arg(long, value_name = "SEED")]
+    swap_at_random: Option<u64>,
     /// Also write the compiled code as an object file.
     #[arg(long)]
     dump_object_file: bool,
@@ -84,11 +91,16 @@ impl Entry {
 }
 
 /// The program is never freed: its threads, and the buffers that it gave the C library, last as long as the process.
-static PROGRAM: OnceLock<Module> = OnceLock::new();
+static PROGRAM: OnceLock<(Module, CompileFlags)> = OnceLock::new();
 
-/// Runs the program's exit handlers and destructors, unless they have run.
+/// Runs the program's exit handlers and destructors and says what moved up, unless that has been done.
 extern "C" fn finish() {
-    PROGRAM.get().into_iter().for_each(Module::finish);
+    static IS_SHOWN: AtomicBool = AtomicBool::new(false);
+    let Some((module, flags)) = PROGRAM.get() else { return };
+    module.finish();
+    if !IS_SHOWN.swap(true, Ordering::Relaxed) {
+        flags.show_promotions(module);
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
@@ -97,6 +109,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         unsafe { std::env::set_var("OMP_NUM_THREADS", threads.to_string()) };
     }
     let mut compiler = arguments.compile.compiler("host")?.entry_point(&arguments.entry).perf_map(arguments.perf_map);
+    compiler = compiler.cache(!arguments.no_cache);
+    if let Some(seed) = arguments.swap_at_random {
+        compiler = compiler.swap_at_random(seed);
+    }
     for library in arguments.shared_libs.iter().filter(|library| !library.is_empty()) {
         // A bare name means the file here, if there is one, as it does to mlir-runner.
         let library = std::fs::canonicalize(library).unwrap_or_else(|_| library.into());
@@ -105,7 +121,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     }
     let input = Input::read(&arguments.compile.file)?;
     let module = compiler.compile(input.source())?;
-    let module = PROGRAM.get_or_init(|| module);
+    let (module, _) = PROGRAM.get_or_init(|| (module, arguments.compile.clone()));
     arguments.compile.show(module.report());
     if arguments.dump_object_file {
         let path = arguments.object_filename.clone().unwrap_or_else(|| format!("{}.o", input.name).into());
@@ -119,6 +135,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         skewer::Error::Program(vec![Diagnostic { severity: Severity::Error, position, message, notes: Vec::new() }])
     })?;
     fault::explain(module, &input.name);
+    drop(input);
     // SAFETY: `finish` may run at any exit, such as one that the program asks for.
     unsafe { libc::atexit(finish) };
     let start = Instant::now();
@@ -128,6 +145,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     finish();
     flush_program_output()?;
     arguments.compile.show_time("run", elapsed);
+    if module.is_promoting() && arguments.shared_libs.is_empty() {
+        // SAFETY: all that an exit does for the program has been done, but for flushing its files. The rest would only
+        // wait for code that nothing will run.
+        unsafe {
+            libc::fflush(std::ptr::null_mut());
+            libc::_exit(status.unwrap_or(1));
+        }
+    }
     Ok(ExitCode::from(status.unwrap_or(1) as u8))
 }
 

@@ -22,7 +22,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, PhiValue, PointerValue};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Block, Failed, Op, Value, match_op};
 use skewer_ssa as ssa;
 
@@ -33,11 +33,13 @@ use crate::emit::{Emitter, Val};
 
 /// How to translate.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Translation<'text> {
+pub struct Translation<'text, 'ir> {
     /// String attributes for each function that is defined, such as `target-cpu`.
     pub attributes: &'text [(&'text str, &'text str)],
     /// Whether to add a compile unit with the source line of each instruction.
     pub source_lines: bool,
+    /// The ops at the top of the module that are to be defined, if not all. The others are imported.
+    pub part: Option<&'text FxHashSet<Op<'ir>>>,
 }
 
 /// Adds the functions and globals of `source`, which holds only `ssa` ops, to `target`, which is in `context` and has
@@ -46,14 +48,14 @@ pub struct Translation<'text> {
 /// A declaration refers to the symbol of that name in `target`, if there is one. An internal definition is renamed if
 /// its name is taken, and for any other that is an error. Errors are reported as diagnostics, and leave part of the
 /// translation in `target`.
-pub fn translate<'llvm>(
-    source: Op<'_>,
+pub fn translate<'llvm, 'ir>(
+    source: Op<'ir>,
     context: &'llvm Context,
     target: &Module<'llvm>,
-    translation: &Translation<'_>,
+    translation: &Translation<'_, 'ir>,
 ) -> Result<(), Failed> {
     let emit = Emitter { context, module: target, builder: context.create_builder() };
-    let symbols = Symbols::declare(&emit, source, translation.attributes)?;
+    let symbols = Symbols::declare(&emit, source, translation)?;
     let mut lines = translation.source_lines.then(|| Lines::new(&emit, source));
     for (function, target) in &symbols.bodies {
         let mut translator = Translator {

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Failed, Op, match_op};
 use skewer_ssa::{self as ssa, Abi, Placement};
 
+use super::Translation;
 use super::data::{contents, move_out_of_the_way};
 use super::placement::Kept;
 use crate::emit::{Emitter, Val, built};
@@ -65,6 +66,25 @@ fn linkage(linkage: ssa::Linkage, is_defined: bool) -> Linkage {
         ssa::Linkage::External => Linkage::External,
         ssa::Linkage::Weak if is_defined => Linkage::WeakAny,
         ssa::Linkage::Weak => Linkage::ExternalWeak,
+    }
+}
+
+impl<'ir> Translation<'_, 'ir> {
+    fn includes(&self, item: Op<'ir>) -> bool {
+        self.part.is_none_or(|part| part.contains(&item))
+    }
+
+    /// The linkage and the placement of `item` in this object. Parts reach each other's internal symbols as hidden ones.
+    fn binding(&self, item: Op<'ir>, own: ssa::Linkage, is_definition: bool) -> (Linkage, Placement<'ir>) {
+        let mut placement = Placement::of(item);
+        if is_definition && !self.includes(item) {
+            (Linkage::External, Placement::default())
+        } else if own == ssa::Linkage::Internal && self.part.is_some() {
+            placement.visibility = Some(ssa::Visibility::Hidden);
+            (Linkage::External, placement)
+        } else {
+            (linkage(own, is_definition), placement)
+        }
     }
 }
 
@@ -132,7 +152,7 @@ impl<'llvm> Emitter<'_, 'llvm> {
 
 impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
     /// Adds all of `module` but the functions' bodies.
-    pub fn declare(emit: &Emitter<'_, 'llvm>, module: Op<'ir>, attributes: &[(&str, &str)]) -> Result<Self, Failed> {
+    pub fn declare(emit: &Emitter<'_, 'llvm>, module: Op<'ir>, translation: &Translation<'_, 'ir>) -> Result<Self, Failed> {
         let mut symbols = Self {
             symbols: FxHashMap::default(),
             thread_locals: FxHashSet::default(),
@@ -144,21 +164,29 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         let mut kept = Kept::default();
         for op in module.region(0).blocks().flat_map(|block| block.ops()) {
             match_op!(op {
-                ssa::Func as function => symbols.declare_function(emit, function, attributes, &mut kept)?,
-                ssa::Global as global => globals.push((symbols.declare_global(emit, &global, &mut kept)?, global)),
+                ssa::Func as function => symbols.declare_function(emit, function, translation, &mut kept)?,
+                ssa::Global as global => globals.push((symbols.declare_global(emit, &global, translation, &mut kept)?, global)),
                 ssa::Alias as alias => aliases.push(alias),
-                ssa::Constructor as constructor => constructors.push(constructor),
+                ssa::Constructor as constructor => constructors.extend(translation.includes(op).then_some(constructor)),
                 else => return Err(op.error("was not lowered to the ssa dialect")),
             });
         }
         if globals.iter().fold(0, |sum, (_, global)| global.size.saturating_add(sum)) > NEAR_BYTES {
             for (target, global) in globals.iter().filter(|(_, global)| !global.thread_local) {
-                move_out_of_the_way(*target, global);
+                if translation.includes(global.op) {
+                    move_out_of_the_way(*target, global);
+                }
                 symbols.reach_from_afar(emit, global.sym_name);
             }
         }
-        aliases.iter().try_for_each(|alias| symbols.declare_alias(emit, alias, &mut kept))?;
-        for (target, global) in globals.iter().filter(|(_, global)| global.data.is_some()) {
+        for alias in &aliases {
+            if translation.includes(alias.op) {
+                symbols.declare_alias(emit, alias, &mut kept)?;
+            } else {
+                symbols.import_alias(emit, alias)?;
+            }
+        }
+        for (target, global) in globals.iter().filter(|(_, global)| global.data.is_some() && translation.includes(global.op)) {
             target.set_initializer(&contents(emit, global, |name| symbols.constant_address(name, global.op))?);
         }
         for constructor in &constructors {
@@ -173,25 +201,28 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         &mut self,
         emit: &Emitter<'_, 'llvm>,
         function: ssa::Func<'ir>,
-        attributes: &[(&str, &str)],
+        translation: &Translation<'_, 'ir>,
         kept: &mut Kept<'llvm>,
     ) -> Result<(), Failed> {
         let (op, is_defined) = (function.op, function.body.entry().is_some());
         let (inputs, results) = function.function_type.as_function().unwrap_or_default();
         let fixed = function.variadic.then_some(inputs.len());
-        let (abi, placement) = (Abi::of(op), Placement::of(op));
+        let (abi, (linkage, placement)) = (Abi::of(op), translation.binding(op, function.linkage, is_defined));
         let name = llvm_name(function.sym_name, op)?;
         let sym_name = function.sym_name;
         let symbol = if let Some(earlier) = emit.earlier_symbol(&name, function.linkage, is_defined, op)? {
             earlier
         } else {
             let ty = emit.function_type(&inputs, &results, function.variadic, op)?;
-            let target = emit.module.add_function(&name, ty, Some(linkage(function.linkage, is_defined)));
+            let target = emit.module.add_function(&name, ty, Some(linkage));
             emit.mark_signature(target, &abi, is_defined);
             emit.forward_attributes(target, op)?;
             emit.place(target.as_global_value(), &placement, kept);
-            if is_defined {
-                emit.mark_definition(target, attributes);
+            if is_defined && !translation.includes(op) {
+                // Whatever its name, it is not the C library's function.
+                target.add_attribute(AttributeLoc::Function, emit.flag("nobuiltin"));
+            } else if is_defined {
+                emit.mark_definition(target, translation.attributes);
                 emit.place_contents(target.as_global_value(), &placement);
                 let alignment = u32::try_from(placement.alignment.unwrap_or(1))
                     .map_err(|_| op.error("has too great an alignment"))?;
@@ -209,6 +240,7 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         &mut self,
         emit: &Emitter<'_, 'llvm>,
         global: &ssa::Global<'ir>,
+        translation: &Translation<'_, 'ir>,
         kept: &mut Kept<'llvm>,
     ) -> Result<GlobalValue<'llvm>, Failed> {
         let (op, is_defined) = (global.op, global.data.is_some());
@@ -218,8 +250,8 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
         } else {
             let null = emit.pointer_type().const_zero().into_pointer_value();
             let target = emit.module.add_global(contents(emit, global, |_| Ok(null))?.get_type(), None, &name);
-            target.set_linkage(linkage(global.linkage, is_defined));
-            let placement = Placement::of(op);
+            let (linkage, placement) = translation.binding(op, global.linkage, is_defined);
+            target.set_linkage(linkage);
             emit.place(target, &placement, kept);
             if is_defined {
                 emit.place_contents(target, &placement);
@@ -261,6 +293,17 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
             self.thread_locals.insert(alias.sym_name);
         } else if self.far.contains_key(alias.target.0) {
             self.reach_from_afar(emit, alias.sym_name);
+        }
+        Ok(())
+    }
+
+    fn import_alias(&mut self, emit: &Emitter<'_, 'llvm>, alias: &ssa::Alias<'ir>) -> Result<(), Failed> {
+        // An array of no bytes says nothing of the size.
+        let symbol = emit.module.add_global(emit.zero_bytes(0).get_type(), None, &llvm_name(alias.sym_name, alias.op)?);
+        self.symbols.insert(alias.sym_name, symbol);
+        if self.thread_locals.contains(alias.target.0) {
+            symbol.set_thread_local_mode(Some(ThreadLocalMode::GeneralDynamicTLSModel));
+            self.thread_locals.insert(alias.sym_name);
         }
         Ok(())
     }

@@ -3,19 +3,20 @@
 use std::io;
 use std::ops::Range;
 
-pub(super) fn page_size() -> usize {
+pub(crate) fn page_size() -> usize {
     // SAFETY: this only reads a setting.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
 /// Zeroed memory that is writable until it is sealed, and never writable and executable at once.
-pub(super) struct Mapping {
+pub(crate) struct Mapping {
     whole: Range<usize>,
     aligned: Range<usize>,
 }
 
 impl Mapping {
-    pub(super) fn new(size: usize, alignment: usize) -> io::Result<Self> {
+    pub(crate) fn new(size: usize, alignment: usize) -> io::Result<Self> {
+        let alignment = alignment.max(page_size());
         let length = size.max(1).saturating_add(alignment - page_size());
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping disturbs nothing.
@@ -28,18 +29,18 @@ impl Mapping {
         Ok(Self { whole: start..start + length, aligned: aligned..aligned + size })
     }
 
-    pub(super) fn address(&self) -> usize {
+    pub(crate) fn address(&self) -> usize {
         self.aligned.start
     }
 
     /// The memory; none once it is sealed.
-    pub(super) fn bytes(&mut self) -> &mut [u8] {
+    pub(crate) fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the range is mapped and writable, and `self` owns it.
         unsafe { std::slice::from_raw_parts_mut(self.aligned.start as *mut u8, self.aligned.len()) }
     }
 
     /// Makes one range of whole pages executable, and another read-only.
-    pub(super) fn seal(&mut self, code: Range<usize>, constants: Range<usize>) -> io::Result<()> {
+    pub(crate) fn seal(&mut self, code: Range<usize>, constants: Range<usize>) -> io::Result<()> {
         self.aligned.end = self.aligned.start;
         #[cfg(target_arch = "aarch64")]
         {

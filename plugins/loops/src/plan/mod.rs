@@ -11,6 +11,7 @@ mod bands;
 mod candidates;
 mod cost;
 mod estimate;
+mod forecast;
 mod outer;
 mod points;
 mod profile;
@@ -23,6 +24,7 @@ mod work;
 use axis::{Axis, Edge};
 use bands::has_band;
 use cost::Cost;
+pub use forecast::CYCLES;
 use sizes::{Shapes, Sizes};
 use skewer_framework::Builder;
 use skewer_poly::Parallelism;
@@ -40,6 +42,7 @@ pub struct Settings {
     /// Whether the loops as written are a host compiler's, which vectorises them.
     pub has_host: bool,
     pub lists_estimates: bool,
+    pub writes_cycles: bool,
     /// Which candidate to take, counting from the best, whatever the estimate says.
     pub rank: Option<usize>,
 }
@@ -101,6 +104,11 @@ pub fn plan<'ir>(
     let (may_gain, may_lose) = (gains.contains(&true) || settings.rank.is_some(), gains.contains(&false));
     if may_gain {
         planner.write_choices(&cost, may_lose, b);
+    }
+    if settings.writes_cycles {
+        let sample = &planner.samples[0];
+        let written = planner.to_beat(None, sample).known().filter(|_| !may_gain);
+        planner.write_forecast(written.unwrap_or_else(|| planner.cycles(&cost, sample)), b);
     }
     if settings.lists_estimates && !settings.ignore_cost {
         let written: f64 = planner.written.iter().map(|(_, cost)| planner.cycles(cost, &planner.samples[0])).sum();

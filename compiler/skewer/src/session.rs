@@ -1,0 +1,154 @@
+//! One module's stay in an MLIR context: from its source, through whatever is done to it, to its diagnostics.
+
+use std::sync::Arc;
+
+use mlir_sys::{MlirOperation, MlirStringRef};
+use skewer_framework::{Attr, Builder, Failed, Ir, Op, Severity, Type, TypeKind};
+use skewer_pipelines::Stage;
+
+use crate::contexts::{self, Lease};
+use crate::signature::{Signatures, Tensors, symbol_name, top_level};
+use crate::weights::{self, Blob};
+use crate::{Compiler, Error, Report, Result, Source, import, surroundings};
+
+/// A module that is being compiled.
+pub(crate) struct Session<'session> {
+    pub ir: Ir<'session>,
+    /// The same module, for MLIR's C API.
+    pub root: MlirOperation,
+    /// The large constants that were lifted out of the text.
+    pub resources: &'session [(String, Arc<Blob>)],
+    pub report: &'session mut Report,
+    /// The types that its functions had once their tensors were buffers.
+    pub signatures: Signatures,
+}
+
+impl Session<'_> {
+    /// Runs passes, one at a time, and keeps account of them.
+    pub(crate) fn run(&mut self, stages: &[Stage]) -> std::result::Result<(), Failed> {
+        for stage in stages {
+            let tensors = (stage.name == "skewer-prepare").then(|| self.ir.read(Tensors::of));
+            self.report.time(stage.name, || self.ir.run_pipeline(&stage.to_string()))?;
+            if cfg!(debug_assertions) {
+                self.ir.verify()?;
+            }
+            if matches!(stage.name, "skewer-prepare" | "skewer-to-ssa") {
+                self.ir.read(|module| self.signatures.add_from(module));
+            }
+            if let Some(tensors) = tensors {
+                tensors.mark(&mut self.signatures);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a change that cannot fail.
+    pub(crate) fn edit<R>(
+        &mut self,
+        edit: impl for<'ir> FnOnce(Op<'ir>, &mut Builder<'ir>) -> R,
+    ) -> std::result::Result<R, Failed> {
+        self.ir.edit(|module, builder| Ok(edit(module, builder)))
+    }
+
+    /// The module as it is now.
+    pub(crate) fn bytecode(&self) -> Vec<u8> {
+        unsafe extern "C" fn append(piece: MlirStringRef, bytes: *mut std::ffi::c_void) {
+            if piece.length > 0 {
+                // SAFETY: `bytes` is the vector below, and the piece is valid during this call.
+                unsafe {
+                    let piece = std::slice::from_raw_parts(piece.data.cast(), piece.length);
+                    (*bytes.cast::<Vec<u8>>()).extend_from_slice(piece);
+                }
+            }
+        }
+        let mut bytes = Vec::new();
+        // SAFETY: the module is alive, and no edit is under way.
+        unsafe { mlir_sys::mlirOperationWriteBytecode(self.root, Some(append), (&raw mut bytes).cast()) };
+        bytes
+    }
+}
+
+fn lift_weights(source: Source<'_>) -> Option<weights::Lifted> {
+    let is_text = !source.bytes.starts_with(b"ML\xefR") && !import::is_llvm_ir(source);
+    let is_large = (contexts::ALLOWANCE..=skewer_framework::input::MAX_BYTES).contains(&source.bytes.len());
+    if is_text && is_large { weights::lift(source.bytes) } else { None }
+}
+
+impl Compiler {
+    /// Parses `source`, runs `work` on it, and gathers the diagnostics.
+    pub(crate) fn with_module<R>(
+        &self,
+        source: Source<'_>,
+        work: impl FnOnce(&mut Session<'_>) -> std::result::Result<R, Failed>,
+    ) -> Result<(R, Report)> {
+        surroundings::fit_to_compile(|| {
+            let mut report = Report::default();
+            let start = std::time::Instant::now();
+            let lifted = lift_weights(source);
+            if lifted.is_some() {
+                report.phases.push(("read the weights", start.elapsed()));
+            }
+            let host = report.time("start", || Lease::take(&self.plugins, source.bytes.len()))?;
+            let source = lifted.as_ref().map_or(source, |lifted| Source { bytes: &lifted.text, ..source });
+            // flang leaves attributes of its own dialect in what it has lowered.
+            let is_from_flang = [b"#fir.", b"!fir."].iter().any(|it| memchr::memmem::find(source.bytes, *it).is_some());
+            host.context().set_allow_unregistered_dialects(is_from_flang);
+            let mut diagnostics = Vec::new();
+            let parsed = report.time("parse", || match import::is_llvm_ir(source) {
+                true => import::import(&host, source, &self.settings, &mut diagnostics),
+                false => host.parse(source.bytes, source.name).ok(),
+            });
+            let outcome = parsed.and_then(|mut module| {
+                if let Some(lifted) = &lifted {
+                    // SAFETY: a source this large has a context to itself, which is dropped first.
+                    unsafe { lifted.lend_to(&host) };
+                }
+                // SAFETY: the module is alive.
+                let root = unsafe { mlir_sys::mlirModuleGetOperation(module.to_raw()) };
+                let mut ir = Ir::of(&mut module);
+                ir.read(|root| self.settings.check().map_err(|problem| root.location().error(problem))).ok()?;
+                self.export_entry_points(&mut ir).ok()?;
+                request_c_interfaces(&mut ir).ok()?;
+                let resources = lifted.as_ref().map_or(&[][..], |lifted| &lifted.resources);
+                work(&mut Session { ir, root, resources, report: &mut report, signatures: Signatures::default() }).ok()
+            });
+            report.diagnostics = [diagnostics, host.take_diagnostics()].concat();
+            match outcome {
+                Some(result) => Ok((result, report)),
+                None => {
+                    report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Remark);
+                    Err(Error::Program(report.diagnostics))
+                }
+            }
+        })
+    }
+
+    fn export_entry_points(&self, ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
+        ir.edit(|module, builder| {
+            for name in &self.entry_points {
+                let is_function = |op: &Op<'_>| op.attr("function_type").is_some() && op.region(0).entry().is_some();
+                let function = top_level(module).find(|&op| symbol_name(op) == Some(name)).filter(is_function);
+                let function = function
+                    .ok_or_else(|| module.location().error(format!("the entry point '{name}' is not defined")))?;
+                builder.set_attr(function, "sym_visibility", None);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Asks for MLIR's C wrapper around each public function whose results C cannot take from registers.
+fn request_c_interfaces(ir: &mut Ir<'_>) -> std::result::Result<(), Failed> {
+    ir.edit(|module, builder| {
+        for function in top_level(module).filter(|op| op.name() == "func.func" && op.region(0).entry().is_some()) {
+            let is_public = function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|seen| seen == "public");
+            let (_, results) =
+                function.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function).unwrap_or_default();
+            let gives_buffer = results.iter().any(|ty| matches!(ty.kind(), TypeKind::MemRef | TypeKind::Tensor));
+            if is_public && (gives_buffer || results.len() > 1) {
+                builder.set_attr(function, "llvm.emit_c_interface", Some(module.context().unit_attr()));
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,235 @@
+//! The one thread of a process on which units are compiled. It lives only while it has work.
+//!
+//! All state is under one lock, and a job runs without it. Three events must not overlap a job, and each waits for it:
+//!
+//! | Event | Why |
+//! |---|---|
+//! | The drop of its module | Nothing of a module may outlive it |
+//! | `exit` | That destroys LLVM's static objects |
+//! | `fork` | The child would inherit locks of LLVM's that nothing will release |
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::thread::{self, JoinHandle};
+
+use super::state::{Reason, Tiers};
+use crate::surroundings::STACK_BYTES;
+
+/// Units share the reading of the snapshot, but a long job would hold up a drop, an exit or a fork.
+const MOST_UNITS_IN_A_JOB: usize = 4;
+/// LLVM makes most of its static objects in its first jobs.
+const EARLY_JOBS: u64 = 8;
+
+struct Request {
+    tiers: Arc<Tiers>,
+    unit: usize,
+    reason: Reason,
+    is_awaited: bool,
+}
+
+struct State {
+    queue: VecDeque<Request>,
+    /// The address of the tiers that a job is running for.
+    serving: Option<usize>,
+    thread: Option<JoinHandle<()>>,
+    /// False once the thread will not look at the queue again.
+    is_running: bool,
+    waiting_forks: usize,
+    jobs: u64,
+}
+
+type Guard = MutexGuard<'static, State>;
+
+static STATE: Mutex<State> = Mutex::new(State {
+    queue: VecDeque::new(),
+    serving: None,
+    thread: None,
+    is_running: false,
+    waiting_forks: 0,
+    jobs: 0,
+});
+static CHANGED: Condvar = Condvar::new();
+/// A child of `fork` starts a new one, with an empty queue.
+static GENERATION: AtomicU64 = AtomicU64::new(1);
+static IS_STOPPED: AtomicBool = AtomicBool::new(false);
+static IS_MAIN_THREAD_GUARDED: AtomicBool = AtomicBool::new(false);
+
+fn lock() -> Guard {
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn wait_while(state: Guard, holds: impl FnMut(&mut State) -> bool) -> Guard {
+    CHANGED.wait_while(state, holds).unwrap_or_else(PoisonError::into_inner)
+}
+
+fn address(tiers: &Tiers) -> usize {
+    std::ptr::from_ref(tiers) as usize
+}
+
+impl State {
+    fn has_work_for(&self, tiers: &Tiers) -> bool {
+        self.serving == Some(address(tiers)) || self.queue.iter().any(|it| address(&it.tiers) == address(tiers))
+    }
+
+    /// The thread needs no lock to end.
+    fn reap(&mut self) {
+        if let Some(thread) = self.thread.take_if(|_| !self.is_running) {
+            _ = thread.join();
+        }
+    }
+
+    fn start(&mut self) -> std::io::Result<()> {
+        static HANDLERS: Once = Once::new();
+        // SAFETY: the handlers may run at any exit or fork.
+        HANDLERS.call_once(|| unsafe {
+            libc::atexit(stop);
+            libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child));
+        });
+        self.reap();
+        // SAFETY: all zeros is a valid set. The new thread inherits the full mask, so it takes none of the program's
+        // signals, and this one gets its own back.
+        let started = unsafe {
+            let (mut all, mut own) = std::mem::zeroed();
+            libc::sigfillset(&mut all);
+            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut own);
+            let started = thread::Builder::new().name("skewer-llvm".into()).stack_size(STACK_BYTES).spawn(serve);
+            libc::pthread_sigmask(libc::SIG_SETMASK, &own, std::ptr::null_mut());
+            started
+        };
+        (self.thread, self.is_running) = (Some(started?), true);
+        Ok(())
+    }
+}
+
+fn serve() {
+    let mut state = lock();
+    while let Some(Request { tiers, unit, reason, is_awaited }) = state.queue.pop_front() {
+        let mut units = vec![(unit, reason)];
+        state.queue.retain(|other| {
+            let joins = Arc::ptr_eq(&other.tiers, &tiers) && !is_awaited && units.len() < MOST_UNITS_IN_A_JOB;
+            units.extend(joins.then_some((other.unit, other.reason)));
+            !joins
+        });
+        state.serving = Some(address(&tiers));
+        drop(state);
+        tiers.promote(&units, is_awaited);
+        drop(tiers);
+        state = lock();
+        (state.serving, state.jobs) = (None, state.jobs + 1);
+        if state.jobs <= EARLY_JOBS && !is_stopped() {
+            // SAFETY: as the first time. Handlers run latest first, so this one precedes the newest destructors.
+            unsafe { libc::atexit(stop) };
+        }
+        CHANGED.notify_all();
+        state = wait_while(state, |state| state.waiting_forks > 0);
+    }
+    state.is_running = false;
+    CHANGED.notify_all();
+}
+
+/// Has a unit compiled, if that has not been asked for already.
+pub(super) fn request(tiers: &Tiers, unit: usize, reason: Reason, mut waits: bool) {
+    let (requested_in, generation) = (&tiers.units[unit].requested_in, GENERATION.load(Ordering::Relaxed));
+    if !waits && requested_in.load(Ordering::Relaxed) == generation {
+        return;
+    }
+    let mut state = lock();
+    if is_stopped() || tiers.is_closed.load(Ordering::Relaxed) || tiers.is_settled(unit) {
+        return;
+    }
+    // Without the guard, an exit during the first job would destroy LLVM's objects before `stop` ran.
+    waits |= state.jobs == 0 && !IS_MAIN_THREAD_GUARDED.load(Ordering::Relaxed);
+    if requested_in.swap(generation, Ordering::Relaxed) != generation {
+        if let Some(Err(error)) = (!state.is_running).then(|| state.start()) {
+            return tiers.give_up(unit, reason, format!("no thread can be started: {error}"));
+        }
+        let tiers = tiers.this.upgrade().expect("its code is running");
+        state.queue.push_back(Request { tiers, unit, reason, is_awaited: false });
+    }
+    if waits {
+        let place = state.queue.iter().position(|it| address(&it.tiers) == address(tiers) && it.unit == unit);
+        if let Some(request) = place.and_then(|place| state.queue.remove(place)) {
+            state.queue.push_front(Request { is_awaited: true, ..request });
+        }
+        drop(wait_while(state, |state| !tiers.is_settled(unit) && state.has_work_for(tiers)));
+    }
+}
+
+impl Tiers {
+    pub(crate) fn is_busy(&self) -> bool {
+        lock().has_work_for(self)
+    }
+
+    pub(crate) fn wait(&self) {
+        drop(wait_while(lock(), |state| state.has_work_for(self)));
+    }
+
+    /// Ends all work for this module, for good. If there is no other, no thread is left.
+    pub(crate) fn close(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
+        if self.units.iter().all(|unit| unit.requested_in.load(Ordering::Relaxed) == 0) {
+            return;
+        }
+        let mut state = lock();
+        state.queue.retain(|request| address(&request.tiers) != address(self));
+        let is_ending = |state: &State| state.is_running && state.serving.is_none() && state.queue.is_empty();
+        wait_while(state, |state| state.serving == Some(address(self)) || is_ending(state)).reap();
+    }
+}
+
+pub(super) fn is_stopped() -> bool {
+    IS_STOPPED.load(Ordering::Relaxed)
+}
+
+extern "C" fn stop() {
+    let mut state = lock();
+    IS_STOPPED.store(true, Ordering::Relaxed);
+    state.queue.clear();
+    CHANGED.notify_all();
+    wait_while(state, |state| state.is_running).reap();
+}
+
+/// If this is the main thread, has its `exit` wait for the worker before anything else. A handler of `atexit` comes
+/// after the destructors of what was made since, but those of the exiting thread's thread-locals precede them all.
+pub(super) fn guard_exit() {
+    struct StopOnDrop;
+    impl Drop for StopOnDrop {
+        fn drop(&mut self) {
+            stop();
+        }
+    }
+    thread_local!(static GUARD: StopOnDrop = const { StopOnDrop });
+    // SAFETY: both only read a number.
+    if unsafe { libc::gettid() == libc::getpid() } && GUARD.try_with(|_| ()).is_ok() {
+        IS_MAIN_THREAD_GUARDED.store(true, Ordering::Relaxed);
+    }
+}
+
+thread_local! {
+    /// The lock, from before a fork until after it.
+    static HELD: Cell<Option<ManuallyDrop<Guard>>> = const { Cell::new(None) };
+}
+
+extern "C" fn before_fork() {
+    let mut state = lock();
+    state.waiting_forks += 1;
+    let mut state = wait_while(state, |state| state.serving.is_some());
+    state.waiting_forks -= 1;
+    HELD.set(Some(ManuallyDrop::new(state)));
+}
+
+extern "C" fn after_fork() {
+    drop(HELD.take().map(ManuallyDrop::into_inner));
+    CHANGED.notify_all();
+}
+
+extern "C" fn after_fork_in_child() {
+    let Some(mut state) = HELD.take().map(ManuallyDrop::into_inner) else { return };
+    std::mem::forget(state.thread.take());
+    state.queue.clear();
+    (state.is_running, state.waiting_forks) = (false, 0);
+    GENERATION.fetch_add(1, Ordering::Relaxed);
+}
