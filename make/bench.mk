@@ -2,12 +2,15 @@
 # For example: make bench-kernels BENCH_FLAGS="-k gemm,lu -c llvm,polly"
 HARNESS = python3 -m benchmarks.harness
 
-BENCHES += bench-kernels
+BENCHES += bench-kernels bench-cold-start
 TESTS += test-harness test-kernels
 
-.PHONY: bench-kernels test-kernels test-harness
+.PHONY: bench-kernels bench-cold-start test-kernels test-harness
 bench-kernels:
 	$(HARNESS) time $(BENCH_FLAGS)
+
+bench-cold-start:
+	$(HARNESS) cold $(COLD_FLAGS)
 
 test-kernels:
 	$(HARNESS) test

@@ -33,6 +33,7 @@ def fault_of(script: str, stage: Path) -> str | None:
         Path(folder, "target/stage").symlink_to(stage)
         environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
         environment["PATH"] = f"{stage}/bin:{os.environ['PATH']}"
+        environment["XDG_CACHE_HOME"] = f"{folder}/target/cache"
         report = "trap 'echo \"failed: $BASH_COMMAND\"' ERR"
         shell = ["timeout", str(SECONDS_PER_PAGE), "bash", "-eo", "pipefail", "-c", f"exec 2>&1\n{report}\n{script}"]
         done = subprocess.run(

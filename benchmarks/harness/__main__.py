@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import c_program, chart, contenders, exact, kernels, mlir_program, report, timings
+from . import c_program, chart, cold_start, contenders, exact, kernels, mlir_program, report, timings
 from .contenders import BASELINE, OURS
 from .errors import HarnessError
 from .measure import Bench
@@ -31,11 +31,14 @@ def _parser() -> argparse.ArgumentParser:
     time = commands.add_parser("time", help="time the contenders, and check their results")
     write = commands.add_parser("write", help="only write the programs to a folder")
     test = commands.add_parser("test", help="compare bits at small sizes")
+    cold = commands.add_parser("cold", help="time whole runs under auto, beside each back end")
+    cold.set_defaults(action=_cold)
+    cold.add_argument("--repeats", type=_count, default=3, help="best of this many (3)")
     time.set_defaults(action=_time)
     write.set_defaults(action=_write)
     test.set_defaults(action=_test)
 
-    for command in (time, write, test):
+    for command in (time, write, test, cold):
         command.add_argument("-k", "--kernels", type=_names, default=[], help="kernels or suites")
     for command in (time, test):
         command.add_argument("-c", "--contenders", type=_names, default=[], help=_CONTENDERS)
@@ -81,6 +84,11 @@ def _write(options: argparse.Namespace, _work: Path) -> bool:
             ("main.c", c_program.main_file(kernel, variant)),
         ):
             timings.write_whole(options.folder / f"{kernel.name}.{extension}", text)
+    return True
+
+
+def _cold(options: argparse.Namespace, work: Path) -> bool:
+    cold_start.compare(kernels.load(options.kernels or ["polybench"], small=False), max(options.repeats, 1), work)
     return True
 
 

@@ -169,7 +169,7 @@ POLLY = CCompiler(
 )
 MLIR_RUNNER = MlirRunner("mlir-runner", [LLVM / "bin/mlir-opt", LLVM / "bin/mlir-runner"])
 OPENBLAS = OpenBlas("openblas", ["gcc"], ["gcc", "-O2"], ["-lopenblas"])
-CRANELIFT = Skewer("cranelift", [SKEWER])
+CRANELIFT = Skewer("cranelift", [SKEWER], ["--backend=cranelift"])
 SKEWER_LLVM = Skewer("llvm", [SKEWER], ["--backend=llvm"])
 PLUGIN = CCompiler(
     "plugin",

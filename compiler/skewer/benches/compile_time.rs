@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use skewer::melior::pass::PassManager;
 use skewer::melior::{Context, ExecutionEngine, dialect, ir, utility};
-use skewer::{Compiler, Level};
+use skewer::{Backend, Compiler, Level};
 
 #[link(name = "MLIRExecutionEngineShared")]
 unsafe extern "C" {}
@@ -31,7 +31,7 @@ fn upstream(context: &Context, source: &str) -> Outcome<()> {
 }
 
 fn skewer(level: Level, source: &str) -> Outcome<()> {
-    Compiler::new().level(level).compile(source)?.signature("kernel")?;
+    Compiler::new().backend(Backend::Cranelift).level(level).compile(source)?.signature("kernel")?;
     Ok(())
 }
 

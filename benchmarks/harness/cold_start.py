@@ -1,0 +1,44 @@
+"""Times whole runs of `skewer run`, with no cache, under `auto` and on each back end."""
+
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import checksums, mlir_program
+from .command import Command
+from .contenders import SKEWER
+from .kernels import Kernel
+from .variant import Variant
+
+BACKENDS = ("cranelift", "llvm", "auto")
+AIM = 1.15
+
+
+def best_seconds(kernel: Kernel, repeats: int, work: Path) -> dict[str, float]:
+    """The back ends take turns, and must agree on the results."""
+    source = work / f"{kernel.name}.mlir"
+    source.write_text(mlir_program.program(kernel, Variant()))
+    best = dict.fromkeys(BACKENDS, math.inf)
+    expected: list[float] = []
+    for backend in BACKENDS * repeats:
+        start = time.perf_counter()
+        output = Command([SKEWER, "run", source, "--no-cache", f"--backend={backend}"]).run()
+        best[backend] = min(best[backend], time.perf_counter() - start)
+        _, sums = checksums.parse(kernel, output)
+        expected = expected or sums
+        checksums.verify(kernel, sums, expected)
+    return best
+
+
+def compare(kernels: Sequence[Kernel], repeats: int, work: Path) -> None:
+    print(f"{'kernel':16}", *(f"{backend:>10}" for backend in BACKENDS), " auto over the better")
+    ratios = {}
+    for kernel in kernels:
+        best = best_seconds(kernel, repeats, work)
+        ratios[kernel.name] = best["auto"] / min(best["cranelift"], best["llvm"])
+        times = (f"{1e3 * best[backend]:7.0f} ms" for backend in BACKENDS)
+        print(f"{kernel.name:16}", *times, f"{ratios[kernel.name]:6.2f}", flush=True)
+    mean, worst = math.prod(ratios.values()) ** (1 / len(ratios)), max(ratios, key=ratios.__getitem__)
+    within = sum(ratio <= AIM for ratio in ratios.values())
+    print(f"geometric mean {mean:.2f}, worst {worst} {ratios[worst]:.2f}; {within} of {len(ratios)} at most {AIM}")
