@@ -66,7 +66,9 @@ fn compile_items<'ir>(
 ) -> Result<Vec<u8>, Failed> {
     let (machine, context) = (Machine::new(options).map_err(failure(module))?, Context::create());
     let target = translated(module, part, &context, &machine, options)?;
-    finish(machine, &context, target, options, output).inspect_err(|_| std::mem::forget(context)).map_err(failure(module))
+    finish(machine, &context, target, options, output)
+        .inspect_err(|_| std::mem::forget(context))
+        .map_err(failure(module))
 }
 
 fn translated<'llvm, 'ir>(
@@ -85,7 +87,13 @@ fn translated<'llvm, 'ir>(
 }
 
 /// After an error, LLVM's state is left as it is, and the caller must not drop the context either.
-fn finish<'llvm>(machine: Machine, context: &'llvm Context, target: Module<'llvm>, options: &Options<'_>, output: Output) -> Result<Vec<u8>, String> {
+fn finish<'llvm>(
+    machine: Machine,
+    context: &'llvm Context,
+    target: Module<'llvm>,
+    options: &Options<'_>,
+    output: Output,
+) -> Result<Vec<u8>, String> {
     let run = || {
         if options.optimize {
             machine.optimize(&target)?;

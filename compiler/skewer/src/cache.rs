@@ -38,7 +38,8 @@ pub(crate) struct Cache {
 impl Choice {
     fn folder(&self) -> Option<PathBuf> {
         let absolute = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-        let default = || Some(absolute("XDG_CACHE_HOME").or(absolute("HOME").map(|it| it.join(".cache")))?.join("skewer"));
+        let default =
+            || Some(absolute("XDG_CACHE_HOME").or(absolute("HOME").map(|it| it.join(".cache")))?.join("skewer"));
         self.folder.as_ref().map_or_else(default, |folder| std::path::absolute(folder).ok())
     }
 

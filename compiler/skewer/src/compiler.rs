@@ -199,7 +199,9 @@ impl Compiler {
             let settings = &Settings { remarks: true, estimates: true, ..self.settings.clone() };
             let stages = skewer_pipelines::optimize(settings).into_iter();
             session.run(&stages.take_while(|stage| stage.name != "poly-generate").collect::<Vec<_>>())?;
-            session.ir.read(|root| skewer_loops::explain(root, self.settings.target.vector_bits(), self.settings.may_regroup()))
+            session.ir.read(|root| {
+                skewer_loops::explain(root, self.settings.target.vector_bits(), self.settings.may_regroup())
+            })
         })
     }
 

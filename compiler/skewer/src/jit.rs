@@ -107,9 +107,11 @@ impl Compiler {
             Ok((linked.map_err(|error| session.ir.read(|module| report_load_error(module, &error)))?, artifact))
         });
         match outcome {
-            Ok(((linked, artifact), report)) => {
-                Ok(Module { linked, artifact: Artifact { diagnostics: report.diagnostics.clone(), ..artifact }, report })
-            }
+            Ok(((linked, artifact), report)) => Ok(Module {
+                linked,
+                artifact: Artifact { diagnostics: report.diagnostics.clone(), ..artifact },
+                report,
+            }),
             Err(Error::Program(refusals)) if is_refused && self.settings.target.backend() == Backend::Auto => {
                 let mut module = self.clone().backend(Backend::Llvm).compile_afresh(source, resolver)?;
                 let first = refusals.into_iter().find(|refusal| refusal.severity == Severity::Error);
@@ -149,6 +151,13 @@ impl Compiler {
         let generate = || session.ir.read(|module| backend::objects_for_jit(module, settings));
         let objects = session.report.time("generate code", generate)?.into_iter().map(Vec::into).collect();
         *is_refused = false;
-        Ok(Artifact { cpu: settings.target.cpu().into(), objects, weights, signatures, diagnostics: Vec::new(), recipe })
+        Ok(Artifact {
+            cpu: settings.target.cpu().into(),
+            objects,
+            weights,
+            signatures,
+            diagnostics: Vec::new(),
+            recipe,
+        })
     }
 }

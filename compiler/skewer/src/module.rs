@@ -38,7 +38,8 @@ impl Linked {
         let tiers = artifact.recipe.as_ref().map(|recipe| Tiers::new(recipe, compiler, libraries)).transpose()?;
         let weights = artifact.weights.iter().map(|it| (it.name.as_str(), it.blob.bytes().as_ptr() as usize));
         let own: FxHashMap<&str, usize> = weights.chain(tiers.iter().flat_map(Tiers::symbols)).collect();
-        let mut image = Image::load(&artifact.objects, None, |name| own.get(name).copied().or_else(|| libraries.find(name)))?;
+        let mut image =
+            Image::load(&artifact.objects, None, |name| own.get(name).copied().or_else(|| libraries.find(name)))?;
         if let Some(tiers) = &tiers {
             image.add_symbols(own.iter().map(|(&name, &address)| (name, address)));
             tiers.attach(&mut image);

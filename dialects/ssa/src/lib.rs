@@ -19,7 +19,7 @@ pub use abi::{Abi, Convention, Marks, StackCopy, llvm_attributes};
 pub use ops::ssa::*;
 pub use placement::{Keep, Placement, Visibility};
 use skewer_framework::Registry;
-pub use trap::{PIECE_INFIX, source_name, FORGET_TEMPORARY, HOLD_TEMPORARY, TRAP_HANDLER, TrapCode, TrapReport};
+pub use trap::{FORGET_TEMPORARY, HOLD_TEMPORARY, PIECE_INFIX, TRAP_HANDLER, TrapCode, TrapReport, source_name};
 
 /// Adds the dialect to `registry`.
 pub fn register(registry: &mut Registry) {

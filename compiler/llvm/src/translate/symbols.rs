@@ -152,7 +152,11 @@ impl<'llvm> Emitter<'_, 'llvm> {
 
 impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
     /// Adds all of `module` but the functions' bodies.
-    pub fn declare(emit: &Emitter<'_, 'llvm>, module: Op<'ir>, translation: &Translation<'_, 'ir>) -> Result<Self, Failed> {
+    pub fn declare(
+        emit: &Emitter<'_, 'llvm>,
+        module: Op<'ir>,
+        translation: &Translation<'_, 'ir>,
+    ) -> Result<Self, Failed> {
         let mut symbols = Self {
             symbols: FxHashMap::default(),
             thread_locals: FxHashSet::default(),
@@ -186,7 +190,9 @@ impl<'llvm, 'ir> Symbols<'llvm, 'ir> {
                 symbols.import_alias(emit, alias)?;
             }
         }
-        for (target, global) in globals.iter().filter(|(_, global)| global.data.is_some() && translation.includes(global.op)) {
+        for (target, global) in
+            globals.iter().filter(|(_, global)| global.data.is_some() && translation.includes(global.op))
+        {
             target.set_initializer(&contents(emit, global, |name| symbols.constant_address(name, global.op))?);
         }
         for constructor in &constructors {

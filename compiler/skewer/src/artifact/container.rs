@@ -84,6 +84,7 @@ pub(crate) fn read(source: &mut impl Read, label: &Digest) -> io::Result<Content
     }
     let mut body = &header[..];
     let described = Vec::<(usize, Digest)>::deserialize(&mut body)?;
-    let blobs = described.into_iter().map(|(length, hash)| read_blob(source, length, hash)).collect::<io::Result<_>>()?;
+    let blobs =
+        described.into_iter().map(|(length, hash)| read_blob(source, length, hash)).collect::<io::Result<_>>()?;
     Ok(Contents { body: body.into(), blobs, digest: expected })
 }

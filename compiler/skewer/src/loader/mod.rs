@@ -106,8 +106,12 @@ impl Image {
         self.symbols.extend(symbols.map(|(name, address)| (name.into(), Definition::at(address))));
     }
 
-    pub(crate) fn add_export(&mut self, name: &str, address: usize) {
-        self.exports.insert(name.into(), address);
+    /// Adds a function that belongs to the module, though no object defines it.
+    pub(crate) fn add_function(&mut self, name: &str, code: Range<usize>, is_exported: bool) {
+        if is_exported {
+            self.exports.insert(name.into(), code.start);
+        }
+        self.functions.push((code, name.into()));
     }
 
     pub(crate) fn symbols(&self) -> &Symbols {

@@ -89,7 +89,8 @@ impl Job<'_> {
         let units: Vec<&str> = self.units.iter().map(|&number| recipe.units[number].name.as_str()).collect();
         let compiler = Compiler { plugins: self.plugins.into(), ..Compiler::default() };
         let outcome = compiler.with_module(Source::from(&recipe.snapshot), |session| {
-            let go_on = |module: Op<'_>| if is_wanted() { Ok(()) } else { Err(module.location().error("it is too late")) };
+            let go_on =
+                |module: Op<'_>| if is_wanted() { Ok(()) } else { Err(module.location().error("it is too late")) };
             let run = |session: &mut crate::session::Session<'_>, stages: &[String]| {
                 stages.iter().try_for_each(|stage| session.ir.run_pipeline(stage).and_then(|()| session.ir.read(go_on)))
             };

@@ -163,7 +163,8 @@ impl<'ir> Outliner<'_, 'ir> {
         let (repeated, inputs): (Vec<Value>, Vec<Value>) = captured.partition(|&it| repeatable(it).is_some());
         let escapes = |result: &Value<'ir>| result.uses().iter().any(|used| !inside.contains(&used.op));
         let outputs: Vec<Value> = ops.iter().flat_map(|op| op.results()).filter(escapes).collect();
-        let [input_types, output_types] = [&inputs, &outputs].map(|all| all.iter().map(|it| it.ty()).collect::<Vec<_>>());
+        let [input_types, output_types] =
+            [&inputs, &outputs].map(|all| all.iter().map(|it| it.ty()).collect::<Vec<_>>());
         let name = format!("{}{INFIX}{}", self.name, self.count);
         let can_pass = input_types.iter().chain(&output_types).copied().all(is_passable);
         if !can_pass || !all.iter().copied().all(is_movable) || self.taken.contains(&name) {
@@ -182,7 +183,8 @@ impl<'ir> Outliner<'_, 'ir> {
         b.set_location(ops.iter().find(|&&op| is_loop(op)).unwrap_or(&ops[0]).location());
         let function = func::func(b, &name, b.context().function(&input_types, &output_types), Some("private"));
         b.build_block(function.body, &input_types, |b, arguments| {
-            let mut stand_ins: FxHashMap<Value, Value> = inputs.iter().copied().zip(arguments.iter().copied()).collect();
+            let mut stand_ins: FxHashMap<Value, Value> =
+                inputs.iter().copied().zip(arguments.iter().copied()).collect();
             for op in repeated.into_iter().filter_map(repeatable) {
                 b.clone_op(op, &mut stand_ins);
             }

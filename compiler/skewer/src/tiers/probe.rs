@@ -90,7 +90,8 @@ fn address_taken(module: Op<'_>) -> FxHashSet<&str> {
 }
 
 fn has_small_frame(function: Op<'_>) -> bool {
-    let mut sizes = ops_of(function).filter_map(Op::cast::<ssa::Alloca<'_>>).map(|it| it.size.constant()?.as_unsigned());
+    let mut sizes =
+        ops_of(function).filter_map(Op::cast::<ssa::Alloca<'_>>).map(|it| it.size.constant()?.as_unsigned());
     sizes.try_fold(0_u64, |sum, size| sum.checked_add(size?)).is_some_and(|bytes| bytes <= MOST_STACK_BYTES)
 }
 
@@ -117,7 +118,8 @@ fn add_probe<'ir>(b: &mut Builder<'ir>, function: &ssa::Func<'ir>, number: usize
     b.set_position(Position::End(entry));
     let [zero, number] = [0, number as i64].map(|value| ssa::constant(b, word.int_attr(value)));
     let tiers = ssa::address_of(b, TIERS);
-    let cycles = if has_estimate { ssa::call(b, &estimate::name_for(name), &arguments, &[word]).results[0] } else { zero };
+    let cycles =
+        if has_estimate { ssa::call(b, &estimate::name_for(name), &arguments, &[word]).results[0] } else { zero };
     let ticket = ssa::call(b, ENTER, &[tiers, number, cycles], &[word]).results[0];
     let has_moved = ssa::icmp(b, IntPredicate::Slt, ticket, zero);
     let [if_moved, if_not] = [moved, stayed].map(|block| Successor { block, arguments: Values::new() });
@@ -159,7 +161,8 @@ impl Split {
             }
             parts.iter().for_each(|&part| rounding::withhold_flags(part, b));
             let estimate = private.get(&*estimate::name_for(name)).and_then(|op| op.cast::<ssa::Func<'ir>>());
-            let has_estimate = estimate.is_some_and(|it| it.function_type.as_function().unwrap_or_default().0 == inputs);
+            let has_estimate =
+                estimate.is_some_and(|it| it.function_type.as_function().unwrap_or_default().0 == inputs);
             add_probe(b, function, self.recipe.units.len(), has_estimate);
             self.recipe.units.push(Unit {
                 name: name.into(),

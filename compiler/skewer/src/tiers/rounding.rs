@@ -67,7 +67,8 @@ pub(super) fn fuse<'ir>(module: Op<'ir>, b: &mut Builder<'ir>) {
 
 /// Whether a plan may decide how `op` rounds.
 fn is_inexact(op: Op<'_>, may_regroup: bool) -> bool {
-    if may_regroup && op.operand_count() > 0 && matches!(op.dialect(), "arith" | "math" | "complex" | "vector" | "llvm") {
+    if may_regroup && op.operand_count() > 0 && matches!(op.dialect(), "arith" | "math" | "complex" | "vector" | "llvm")
+    {
         return op.results().any(|result| result.ty().element().element().is_float());
     }
     !flags(op).is_empty() || op.attr("fastmathFlags").is_some_and(|flags| !flags.to_string().ends_with("<none>"))

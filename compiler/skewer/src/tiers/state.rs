@@ -9,7 +9,7 @@ use skewer_framework::{Diagnostic, Severity};
 
 use super::job::Job;
 use super::profile::{self, Counters};
-use super::switchboard::Switchboard;
+use super::switchboard::{STUB_BYTES, Switchboard};
 use super::{Promoted, Recipe, probe, source_name, worker};
 use crate::artifact::{Digest, Field, container};
 use crate::cache::Cache;
@@ -80,7 +80,11 @@ pub(crate) struct Tiers {
 }
 
 impl Tiers {
-    pub(crate) fn new(recipe: &Arc<Recipe>, compiler: &Compiler, libraries: &Arc<Resolver>) -> Result<Arc<Self>, LoadError> {
+    pub(crate) fn new(
+        recipe: &Arc<Recipe>,
+        compiler: &Compiler,
+        libraries: &Arc<Resolver>,
+    ) -> Result<Arc<Self>, LoadError> {
         worker::guard_exit();
         let board = Switchboard::new(recipe.units.len())?;
         Ok(Arc::new_cyclic(|this| Self {
@@ -113,9 +117,8 @@ impl Tiers {
         let symbols = self.symbols.get_or_init(|| image.take_symbols());
         for (number, unit) in self.recipe.units.iter().enumerate() {
             self.board.connect(number, symbols[&probe::probe_name(&unit.name)].address);
-            if unit.is_exported {
-                image.add_export(&unit.name, self.board.stub(number));
-            }
+            let stub = self.board.stub(number);
+            image.add_function(&unit.name, stub..stub + STUB_BYTES, unit.is_exported);
         }
     }
 

@@ -7,7 +7,7 @@ use crate::loader::{Mapping, page_size};
 
 /// On aarch64, a stub reaches a slot that is less than 1 MiB away.
 pub(super) const MOST_SLOTS: usize = 1 << 16;
-const STUB_BYTES: usize = size_of::<usize>();
+pub(super) const STUB_BYTES: usize = size_of::<usize>();
 
 /// Pages of stubs, and as many of slots.
 pub(super) struct Switchboard {

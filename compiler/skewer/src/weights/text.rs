@@ -66,7 +66,8 @@ fn resource_name(text: &[u8]) -> Option<&str> {
 }
 
 fn decode(digits: &[u8]) -> Option<Arc<Blob>> {
-    let fill = |room: &mut [u8]| const_hex::decode_to_slice(digits, room).map_err(|_| io::ErrorKind::InvalidData.into());
+    let fill =
+        |room: &mut [u8]| const_hex::decode_to_slice(digits, room).map_err(|_| io::ErrorKind::InvalidData.into());
     Blob::new(digits.len() / 2, fill).ok().map(Arc::new)
 }
 

@@ -171,7 +171,9 @@ fn large_constants_are_lifted_out_of_the_text() {
     let inline = table(LENGTH, 3);
     let digits = hex((0..LENGTH).map(|at| at * 3));
     let resource = inline.replace(&format!("dense<\"0x{digits}\">"), "dense_resource<table.0>")
-        + &format!("\n{{-#\n dialect_resources: {{\n  builtin: {{\n   table.0: \"0x04000000{digits}\"\n  }}\n }}\n#-}}");
+        + &format!(
+            "\n{{-#\n dialect_resources: {{\n  builtin: {{\n   table.0: \"0x04000000{digits}\"\n  }}\n }}\n#-}}"
+        );
     for backend in [Backend::Cranelift, Backend::Llvm] {
         for text in [&inline, &resource] {
             let module = Compiler::new().backend(backend).compile(text).unwrap();

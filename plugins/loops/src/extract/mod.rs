@@ -43,7 +43,11 @@ fn is_loop(op: Op<'_>) -> bool {
 }
 
 pub fn nests_in(root: Op<'_>) -> Vec<Op<'_>> {
-    root.find_all::<skewer_poly::Nest>().into_iter().map(|nest| nest.op).filter(|op| op.attr(DEFERRED).is_none()).collect()
+    root.find_all::<skewer_poly::Nest>()
+        .into_iter()
+        .map(|nest| nest.op)
+        .filter(|op| op.attr(DEFERRED).is_none())
+        .collect()
 }
 
 /// On a nest that is left for a later run of the passes, which may be for another back end.
