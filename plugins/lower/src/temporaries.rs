@@ -10,7 +10,8 @@ use skewer_framework::{Attr, Ir, Op, Options, TypeKind, Value};
 
 use crate::Result;
 
-/// On a `memref.alloc` or `realloc` that a trap is to free.
+/// On a `memref.alloc` or `realloc` that a trap is to free, and on a call whose results stay temporaries if they were.
+/// So a callee may be marked without its callers in sight.
 pub const TEMPORARY: &str = "skewer.temporary";
 
 /// Their ops do nothing with a memref but read and write it, or pass it to their results, regions and successors.
@@ -22,18 +23,18 @@ pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
         let functions = module.region(0).block().ops().filter(|op| op.name() == "func.func");
         let defined = functions.filter(|op| op.region(0).entry().is_some()).filter_map(|op| Some((named(op)?, op)));
         let mut classes = Classes { functions: defined.collect(), ..Classes::default() };
-        let mut allocations = Vec::new();
+        let mut sources = Vec::new();
         module.walk(&mut |op| {
-            if matches!(op.name(), "memref.alloc" | "memref.realloc") {
-                allocations.push(op);
+            if matches!(op.name(), "memref.alloc" | "memref.realloc" | "func.call") {
+                sources.extend(op.results().find(is_memref).map(|buffer| (op, buffer)));
             }
             classes.visit(op);
         });
         let escaped: FxHashSet<_> = classes.escaped.clone().into_iter().map(|node| classes.find(node)).collect();
-        for allocation in allocations {
-            let buffer = allocation.result(0);
-            if !escaped.contains(&classes.find(Node::Value(buffer))) || is_freed_in_its_block(allocation) {
-                builder.set_attr(allocation, TEMPORARY, Some(module.context().unit_attr()));
+        for (source, buffer) in sources {
+            let is_allocation = source.name() != "func.call";
+            if !escaped.contains(&classes.find(Node::Value(buffer))) || is_allocation && is_freed_in_its_block(source) {
+                builder.set_attr(source, TEMPORARY, Some(module.context().unit_attr()));
             }
         }
         Ok(())

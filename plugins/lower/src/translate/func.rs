@@ -124,7 +124,7 @@ impl<'ir> Translator<'_, 'ir> {
         let call = self.build(|builder| ssa::call(builder, callee, &passed, &types));
         self.mark_call(op, &op.operands().collect::<Values<'ir>>(), call.op)?;
         self.receive(op, &call.results)?;
-        if self.unit.symbol(callee).is_some_and(|symbol| symbol.defined) {
+        if op.attr(crate::temporaries::TEMPORARY).is_some() && self.unit.symbol(callee).is_some_and(|it| it.defined) {
             self.take(&self.allocations(op.results()));
         }
         Ok(())

@@ -24,6 +24,7 @@ const PARALLEL: (&str, &[&str]) = (
         "nested",
         "league",
         "nest",
+        "locked_reduction",
     ],
 );
 
@@ -93,14 +94,16 @@ fn a_hundred_thousand_traps_leave_memory_flat_and_no_thread() {
         return assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
     let mut cases = Vec::new();
-    for (backend, level) in
-        [(Backend::Cranelift, Level::O0), (Backend::Cranelift, Level::O2), (Backend::Llvm, Level::O2)]
-    {
-        let compiler = Compiler::new().backend(backend).level(level).ignore_cost(true);
+    for compiler in [
+        Compiler::new().backend(Backend::Cranelift).level(Level::O0),
+        Compiler::new().backend(Backend::Cranelift).ignore_cost(true),
+        Compiler::new().backend(Backend::Llvm).ignore_cost(true),
+        Compiler::new().backend(Backend::Auto).ignore_cost(true).swap_at_random(1),
+    ] {
         cases.extend([SERIAL, PARALLEL].map(|(source, names)| (compiler.compile(source).unwrap(), names)));
     }
     let threads_at_first = heap_and_mapped_bytes_and_threads()[2];
-    // Each round has 42 traps. A good call follows some, on the same team.
+    // Each round has 60 traps. A good call follows some, on the same team.
     let round = |number: u16| {
         for (module, name) in cases.iter().flat_map(|(module, names)| names.iter().map(move |name| (module, name))) {
             with_threads(NonZeroU16::new(number % 7 + 1).unwrap(), || {
@@ -116,8 +119,9 @@ fn a_hundred_thousand_traps_leave_memory_flat_and_no_thread() {
     std::thread::scope(|scope| {
         let leader = scope.spawn(|| {
             (0..140).for_each(round);
+            cases.iter().for_each(|(module, _)| module.wait_for_promotions());
             let before = heap_and_mapped_bytes_and_threads();
-            (0..2400).for_each(round);
+            (0..1700).for_each(round);
             let after = heap_and_mapped_bytes_and_threads();
             // One small block for each trap of one function would pass these limits.
             assert!(after[0] < before[0] + 100_000 && after[1] < before[1] + (4 << 20), "from {before:?} to {after:?}");
@@ -204,4 +208,18 @@ fn a_trap_never_jumps_over_the_hosts_frames() {
     let inner = compile(SERIAL.0);
     GROWN.store(unsafe { inner.address("grown") }.unwrap().as_ptr() as usize, Ordering::Relaxed);
     _ = call(&Compiler::new().symbol("host", host as *const ()).compile(CALLS_HOST).unwrap(), "outer", 5);
+}
+
+#[test]
+fn a_nest_on_another_runtimes_threads_recovers() {
+    if let Some(output) = alone("a_nest_on_another_runtimes") {
+        return assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+    unsafe { std::env::set_var("OMP_NUM_THREADS", "3") };
+    let compiler = unsafe { Compiler::new().ignore_cost(true).shared_library("libgomp.so.1") };
+    let module = compiler.compile(PARALLEL.0).unwrap();
+    for name in ["wavefronts", "nest"].repeat(20) {
+        trap_of(call(&module, name, 5));
+        assert_eq!(call(&module, name, -1).unwrap(), 7);
+    }
 }

@@ -269,3 +269,53 @@ func.func @nest(%bad: index) -> i64 {
   memref.dealloc %all : memref<64xi64>
   return %one : i64
 }
+
+func.func private @omp_set_nest_lock(!llvm.ptr)
+func.func private @omp_unset_nest_lock(!llvm.ptr)
+llvm.mlir.global internal @lock(dense<0> : vector<2xi64>) : vector<2xi64>
+
+omp.declare_reduction @sum : i64 init {
+^bb0(%original: i64):
+  %zero = arith.constant 0 : i64
+  omp.yield(%zero : i64)
+} combiner {
+^bb0(%a: i64, %b: i64):
+  %sum = arith.addi %a, %b : i64
+  omp.yield(%sum : i64)
+}
+
+// The trap is in a task of a reduction, which holds a lock of the program's twice.
+func.func @locked_reduction(%bad: index) -> i64 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %lock = llvm.mlir.addressof @lock : !llvm.ptr
+  %total = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
+  llvm.store %zero, %total : i64, !llvm.ptr
+  omp.parallel {
+    omp.single {
+      omp.taskgroup task_reduction(@sum %total -> %shared : !llvm.ptr) {
+        scf.for %i = %c0 to %c7 step %c1 {
+          omp.task in_reduction(@sum %shared -> %own : !llvm.ptr) {
+            func.call @omp_set_nest_lock(%lock) : (!llvm.ptr) -> ()
+            func.call @omp_set_nest_lock(%lock) : (!llvm.ptr) -> ()
+            func.call @check(%i, %bad) : (index, index) -> ()
+            func.call @omp_unset_nest_lock(%lock) : (!llvm.ptr) -> ()
+            func.call @omp_unset_nest_lock(%lock) : (!llvm.ptr) -> ()
+            %old = llvm.load %own : !llvm.ptr -> i64
+            %new = arith.addi %old, %one : i64
+            llvm.store %new, %own : i64, !llvm.ptr
+            omp.terminator
+          }
+        }
+        omp.terminator
+      }
+      omp.terminator
+    }
+    omp.terminator
+  }
+  %result = llvm.load %total : !llvm.ptr -> i64
+  return %result : i64
+}
