@@ -4,10 +4,11 @@ use std::alloc::Layout;
 use std::ffi::c_void;
 
 use skewer_runtime::traps::Call;
+use smallvec::SmallVec;
 
 use super::memref::{descriptor_words, pass_elements};
 use super::{C_INTERFACE, Frame};
-use crate::{Error, Module, Result, ValueType};
+use crate::{Error, Module, Result, Signature, ValueType};
 
 /// An argument or a result of [`Module::call`].
 #[derive(Clone, Debug, PartialEq)]
@@ -151,7 +152,7 @@ impl Module {
     /// with no other call, and so must the module's constructors and destructors.
     pub unsafe fn call(&self, name: &str, arguments: &[Value]) -> Result<Vec<Value>> {
         // SAFETY: the caller's promise.
-        unsafe { self.call_within(&Call::default(), name, arguments) }
+        unsafe { self.call_within(&Call::default(), name, self.signature(name)?, arguments) }
     }
 
     /// As [`call`](Self::call), and says of each result who must free it.
@@ -159,9 +160,9 @@ impl Module {
     /// # Safety
     /// As for [`call`](Self::call).
     pub unsafe fn call_with_owners(&self, name: &str, arguments: &[Value]) -> Result<Vec<(Value, Owner)>> {
-        let call = Call::default();
+        let (call, signature) = (Call::default(), self.signature(name)?);
         // SAFETY: the caller's promise.
-        let results = unsafe { self.call_within(&call, name, arguments)? };
+        let results = unsafe { self.call_within(&call, name, signature, arguments)? };
         let with_owner = |(result, ty): (Value, &ValueType)| match (&result, ty) {
             (Value::MemRef { allocation, .. }, ValueType::MemRef(ty))
                 if ty.is_tensor || call.has_given(*allocation) =>
@@ -170,11 +171,16 @@ impl Module {
             }
             _ => (result, Owner::Other),
         };
-        Ok(results.into_iter().zip(&self.signature(name)?.results).map(with_owner).collect())
+        Ok(results.into_iter().zip(&signature.results).map(with_owner).collect())
     }
 
-    unsafe fn call_within(&self, call: &Call, name: &str, arguments: &[Value]) -> Result<Vec<Value>> {
-        let signature = self.signature(name)?;
+    unsafe fn call_within(
+        &self,
+        call: &Call,
+        name: &str,
+        signature: &Signature,
+        arguments: &[Value],
+    ) -> Result<Vec<Value>> {
         let mismatch = |requested| Error::Signature { name: name.into(), actual: signature.to_string(), requested };
         if signature.parameters.iter().chain(&signature.results).any(|ty| layout(ty).is_none()) {
             return Err(mismatch("what can be passed: integers, f32, f64, pointers, and memrefs of those or of f16, bf16 or complex numbers".into()));
@@ -189,8 +195,8 @@ impl Module {
             end = start + bytes;
             start
         };
-        let offsets: Vec<usize> = signature.results.iter().filter_map(layout).map(place).collect();
-        let mut memory = vec![0_u64; end.div_ceil(8)];
+        let offsets: SmallVec<[usize; 4]> = signature.results.iter().filter_map(layout).map(place).collect();
+        let mut memory = SmallVec::<[u64; 16]>::from_elem(0, end.div_ceil(8));
         let in_memory = matches!(signature.results[..], [ValueType::MemRef(_)] | [_, _, ..]);
         let symbol = if in_memory { &[C_INTERFACE, name].concat() } else { name };
         let address = self.image().export(symbol).ok_or_else(|| Error::NoFunction(symbol.into()))?;
