@@ -133,7 +133,7 @@ impl Cache {
 }
 
 /// The hash of a plugin when this process first used it. The system's loader never reads it a second time.
-fn plugin_digest(path: &Path) -> Option<Digest> {
+pub(crate) fn plugin_digest(path: &Path) -> Option<Digest> {
     static KNOWN: Mutex<Vec<(PathBuf, Option<Digest>)>> = Mutex::new(Vec::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some((_, digest)) = known.iter().find(|(known, _)| known == path) {

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use skewer_framework::Host;
 
-use crate::{Error, Result, pipeline};
+use crate::{Error, Result, cache, pipeline};
 
 /// How many bytes of source a context serves for. A source of this size has one to itself.
 pub(crate) const ALLOWANCE: usize = 512 * 1024;
@@ -46,6 +46,8 @@ impl Context {
     fn new(plugins: &[PathBuf]) -> Result<Self> {
         let mut registry = pipeline::registry();
         for plugin in plugins {
+            // It is noted now, since its file may be replaced before the cache asks.
+            cache::plugin_digest(plugin);
             registry.load_plugin(plugin).map_err(|error| Error::Load(error.to_string()))?;
         }
         Ok(Self { host: Host::new(&registry), plugins: plugins.into(), spent: 0 })

@@ -1,14 +1,12 @@
 //! One module's stay in an MLIR context: from its source, through whatever is done to it, to its diagnostics.
 
-use std::sync::Arc;
-
 use mlir_sys::{MlirOperation, MlirStringRef};
 use skewer_framework::{Attr, Builder, Failed, Ir, Op, Severity, Type, TypeKind};
 use skewer_pipelines::Stage;
 
 use crate::contexts::{self, Lease};
 use crate::signature::{Signatures, Tensors, symbol_name, top_level};
-use crate::weights::{self, Blob};
+use crate::weights::{self, Lifted, Weight};
 use crate::{Compiler, Error, Report, Result, Source, import, surroundings};
 
 /// A module that is being compiled.
@@ -17,7 +15,7 @@ pub(crate) struct Session<'session> {
     /// The same module, for MLIR's C API.
     pub root: MlirOperation,
     /// The large constants that were lifted out of the text.
-    pub resources: &'session [(String, Arc<Blob>)],
+    pub resources: &'session mut Vec<Weight>,
     pub report: &'session mut Report,
     /// The types that its functions had once their tensors were buffers.
     pub signatures: Signatures,
@@ -68,7 +66,7 @@ impl Session<'_> {
     }
 }
 
-fn lift_weights(source: Source<'_>) -> Option<weights::Lifted> {
+fn lift_weights(source: Source<'_>) -> Option<Lifted> {
     let is_text = !source.bytes.starts_with(b"ML\xefR") && !import::is_llvm_ir(source);
     let is_large = (contexts::ALLOWANCE..=skewer_framework::input::MAX_BYTES).contains(&source.bytes.len());
     if is_text && is_large { weights::lift(source.bytes) } else { None }
@@ -84,12 +82,12 @@ impl Compiler {
         surroundings::fit_to_compile(|| {
             let mut report = Report::default();
             let start = std::time::Instant::now();
-            let lifted = lift_weights(source);
-            if lifted.is_some() {
+            let (text, mut resources) = lift_weights(source).map(|it| (it.text, it.resources)).unwrap_or_default();
+            if !resources.is_empty() {
                 report.phases.push(("read the weights", start.elapsed()));
             }
             let host = report.time("start", || Lease::take(&self.plugins, source.bytes.len()))?;
-            let source = lifted.as_ref().map_or(source, |lifted| Source { bytes: &lifted.text, ..source });
+            let source = if resources.is_empty() { source } else { Source { bytes: &text, ..source } };
             // flang leaves attributes of its own dialect in what it has lowered.
             let is_from_flang = [b"#fir.", b"!fir."].iter().any(|it| memchr::memmem::find(source.bytes, *it).is_some());
             host.context().set_allow_unregistered_dialects(is_from_flang);
@@ -99,17 +97,15 @@ impl Compiler {
                 false => host.parse(source.bytes, source.name).ok(),
             });
             let outcome = parsed.and_then(|mut module| {
-                if let Some(lifted) = &lifted {
-                    // SAFETY: a source this large has a context to itself, which is dropped first.
-                    unsafe { lifted.lend_to(&host) };
-                }
+                // SAFETY: a source with any resources is so large that it has a context to itself, which is dropped first.
+                unsafe { weights::lend_all(&resources, &host) };
                 // SAFETY: the module is alive.
                 let root = unsafe { mlir_sys::mlirModuleGetOperation(module.to_raw()) };
                 let mut ir = Ir::of(&mut module);
                 ir.read(|root| self.settings.check().map_err(|problem| root.location().error(problem))).ok()?;
                 self.export_entry_points(&mut ir).ok()?;
                 request_c_interfaces(&mut ir).ok()?;
-                let resources = lifted.as_ref().map_or(&[][..], |lifted| &lifted.resources);
+                let resources = &mut resources;
                 work(&mut Session { ir, root, resources, report: &mut report, signatures: Signatures::default() }).ok()
             });
             report.diagnostics = [diagnostics, host.take_diagnostics()].concat();

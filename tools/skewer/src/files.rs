@@ -20,19 +20,30 @@ pub struct Input {
     pub bytes: Vec<u8>,
 }
 
+/// Faults on small pages would take most of the time that a model takes to read.
+fn reserve_huge_pages(bytes: &mut Vec<u8>, size: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    bytes.reserve_exact(size);
+    let room = bytes.spare_capacity_mut();
+    if let Some(pages) = room.get_mut(room.as_ptr().align_offset(HUGE_PAGE)..) {
+        // SAFETY: the memory is ours, and this advice changes no contents.
+        unsafe { libc::madvise(pages.as_mut_ptr().cast(), pages.len() / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+    }
+}
+
 impl Input {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let is_stream = path == Path::new("-");
         let name = if is_stream { "<stdin>".into() } else { path.display().to_string() };
-        let mut bytes = Vec::new();
+        let (mut bytes, size) = (Vec::new(), if is_stream { 0 } else { path.metadata().map_or(0, |file| file.len()) });
         let mut read = |source: &mut dyn Read| {
             let is_whole = source.take(SAMPLE).read_to_end(&mut bytes)? < SAMPLE as usize;
             if !is_whole && (!bytes.contains(&0) || BINARY_FORMATS.iter().any(|magic| bytes.starts_with(magic))) {
+                reserve_huge_pages(&mut bytes, size as usize);
                 source.take(INPUT_LIMIT + 1 - SAMPLE).read_to_end(&mut bytes)?;
             }
             Ok(bytes.len() as u64)
         };
-        let size = path.metadata().map_or(0, |file| file.len());
         let count = match is_stream {
             true => read(&mut io::stdin()),
             false if size > INPUT_LIMIT => Ok(size),

@@ -17,8 +17,8 @@ use super::state::{Reason, Tiers};
 use super::worker;
 
 /// LLVM's time for a unit, with the passes before it, is about this plus so much for each of Cranelift's `ssa` ops.
-const JOB_NANOS: u64 = 15_000_000;
-const NANOS_PER_OP: u64 = 45_000;
+const JOB_NANOS: u64 = 25_000_000;
+const NANOS_PER_OP: u64 = 55_000;
 /// LLVM's code typically saves one part in so many.
 const PARTS_TO_ONE_SAVED: u64 = 3;
 const CYCLES_PER_NANO: u64 = 3;

@@ -82,12 +82,10 @@ impl State {
     }
 
     fn start(&mut self) -> std::io::Result<()> {
-        static HANDLERS: Once = Once::new();
-        // SAFETY: the handlers may run at any exit or fork.
-        HANDLERS.call_once(|| unsafe {
-            libc::atexit(stop);
-            libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child));
-        });
+        if self.jobs == 0 {
+            // SAFETY: it may run at any exit.
+            unsafe { libc::atexit(stop) };
+        }
         self.reap();
         // SAFETY: all zeros is a valid set. The new thread inherits the full mask, so it takes none of the program's
         // signals, and this one gets its own back.
@@ -192,9 +190,19 @@ extern "C" fn stop() {
     wait_while(state, |state| state.is_running).reap();
 }
 
+/// Precedes any use of the worker.
+pub(super) fn guard_process() {
+    static FORKS: Once = Once::new();
+    // SAFETY: the handlers may run at any fork.
+    FORKS.call_once(|| {
+        _ = unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child)) }
+    });
+    guard_exit();
+}
+
 /// If this is the main thread, has its `exit` wait for the worker before anything else. A handler of `atexit` comes
 /// after the destructors of what was made since, but those of the exiting thread's thread-locals precede them all.
-pub(super) fn guard_exit() {
+fn guard_exit() {
     struct StopOnDrop;
     impl Drop for StopOnDrop {
         fn drop(&mut self) {

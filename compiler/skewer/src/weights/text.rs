@@ -17,7 +17,7 @@ use std::sync::Arc;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use super::{Blob, LEAST_BYTES};
+use super::{Blob, LEAST_BYTES, Weight};
 
 const NAME_PREFIX: &str = "skewer_lifted_";
 const OPENING: &[u8] = b"dense<";
@@ -31,7 +31,7 @@ const LONGEST_TYPE: usize = 256;
 /// A text without its large constants, and the contents of the resources that stand for them.
 pub(crate) struct Lifted {
     pub text: Vec<u8>,
-    pub resources: Vec<(String, Arc<Blob>)>,
+    pub resources: Vec<Weight>,
 }
 
 /// The size of the tensor whose type follows a constant, as in `> : tensor<2x3xf32>`.
@@ -92,7 +92,7 @@ pub(crate) fn lift(source: &[u8]) -> Option<Lifted> {
                 && let Some(blob) = decode(digits)
             {
                 names.insert(digits, format!("{NAME_PREFIX}{}", resources.len()));
-                resources.push((format!("{NAME_PREFIX}{}", resources.len()), blob));
+                resources.push(Weight { name: format!("{NAME_PREFIX}{}", resources.len()), blob });
             }
             if let Some(name) = names.get(digits) {
                 text.truncate(text.len() - OPENING.len());
@@ -103,7 +103,7 @@ pub(crate) fn lift(source: &[u8]) -> Option<Lifted> {
             && let Some(name) = resource_name(&text)
             && let Some(blob) = decode(&digits[ALIGNMENT_DIGITS..])
         {
-            resources.push((name.into(), blob));
+            resources.push(Weight { name: name.into(), blob });
             text.extend([b"\"0x", &digits[..ALIGNMENT_DIGITS], b"\""].concat());
             continue;
         }
