@@ -29,7 +29,7 @@ def optimize(tools: Path, passes: str, source: str, *flags: str) -> subprocess.C
 
 
 def execute(tools: Path, source: str) -> list[int]:
-    return [int(line) for line in run([str(tools / "skewer"), "run", "-O0", "-"], source).stdout.split()]
+    return [int(line) for line in run([str(tools / "skewer"), "run", "--no-cache", "-O0", "-"], source).stdout.split()]
 
 
 def constant_probes(module: str) -> dict[int, int]:
