@@ -49,3 +49,47 @@ func.func @large() {
   call @run(%steps) : (index) -> ()
   return
 }
+
+// The loops that are no nests are estimated too.
+// RUN: skewer run --remarks -e small_region %s 2>&1 | FileCheck %s --check-prefix=SMALL
+// RUN: not skewer run --remarks -e large_region %s 2>&1 | FileCheck %s --check-prefix=REGION
+// REGION: remark: 'triangle' moved up to LLVM before a call that was estimated at {{[0-9]+}} ms
+func.func private @triangle(%n: i32, %sum: memref<i32>) attributes {no_inline} {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %is_large = arith.cmpi sgt, %n, %one : i32
+  scf.if %is_large {
+    func.call @exit(%one) : (i32) -> ()
+  }
+  omp.parallel {
+    omp.wsloop {
+      omp.loop_nest (%i) : i32 = (%zero) to (%n) step (%one) {
+        %end = arith.addi %i, %one : i32
+        scf.for %j = %zero to %end step %one : i32 {
+          %old = memref.atomic_rmw addi %one, %sum[] : (i32, memref<i32>) -> i32
+        }
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  return
+}
+
+memref.global "private" @sum : memref<i32> = dense<0>
+
+func.func @small_region() {
+  %n = arith.constant 1 : i32
+  %sum = memref.get_global @sum : memref<i32>
+  call @triangle(%n, %sum) : (i32, memref<i32>) -> ()
+  %total = memref.load %sum[] : memref<i32>
+  vector.print %total : i32
+  return
+}
+
+func.func @large_region() {
+  %n = arith.constant 1000000 : i32
+  %sum = memref.get_global @sum : memref<i32>
+  call @triangle(%n, %sum) : (i32, memref<i32>) -> ()
+  return
+}

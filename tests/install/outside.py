@@ -19,6 +19,7 @@ class OutsideTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="skewer install ")))
         ours = re.compile("MLIR_|TABLEGEN_|LLVM_|MAKE|LD_LIBRARY_PATH|SKEWER_(?!BRIDGE_CACHE)")
         self.environment = {name: value for name, value in os.environ.items() if not ours.match(name)}
+        self.environment["SKEWER_NO_CACHE"] = "1"
 
     def attempt(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run(

@@ -1,10 +1,10 @@
 //! Gives a unit a second function, which tells from the same arguments how many cycles a call is going to take.
 //!
-//! `poly-schedule` writes each nest's estimate before it, as integer arithmetic on the nest's sizes. Here those that are
-//! sure to run and depend only on the arguments are added up. The sum is a lower bound: other loops count for nothing.
+//! `poly-schedule` writes each nest's estimate before it, as integer arithmetic on the nest's sizes, and `count` does
+//! so for other loops. Here those that are sure to run and depend only on the arguments are added up.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_framework::{Builder, Op, Type, Value};
+use skewer_framework::{Attr, Builder, Op, Type, Value};
 use skewer_loops::CYCLES;
 use skewer_pipelines::Stage;
 use skewer_upstream::arith::{self, IntOp};
@@ -31,9 +31,9 @@ fn estimates(root: Op<'_>) -> Vec<Op<'_>> {
     found
 }
 
-/// Notes on the estimates so far that they are of plans for LLVM.
+/// Notes on those that `poly-schedule` has written so far that they are of plans for LLVM.
 pub(super) fn weigh_as_wide<'ir>(module: Op<'ir>, b: &mut Builder<'ir>) {
-    for estimate in estimates(module) {
+    for estimate in estimates(module).into_iter().filter(|op| op.attr(CYCLES).is_some_and(Attr::is_unit)) {
         b.set_attr(estimate, CYCLES, Some(module.context().index().int_attr(WIDE_PLAN_FACTOR)));
     }
 }

@@ -11,6 +11,7 @@
 //! - Both round alike. `rounding` sees to that.
 //! - A module has one copy of its state. LLVM's code imports every variable and constant, and each other function.
 
+mod count;
 mod estimate;
 mod job;
 mod outline;
@@ -32,6 +33,7 @@ use crate::artifact::record;
 use crate::pipeline::Stages;
 use crate::session::Session;
 use crate::signature::{symbol_name, top_level};
+use crate::surroundings;
 
 /// All that a job needs. It is a part of the artefact.
 #[derive(Clone)]
@@ -109,6 +111,7 @@ pub(crate) fn split(session: &mut Session<'_>, settings: &Settings, is_eager: bo
         return Ok(None);
     }
 
+    session.edit(|module, builder| count::write_estimates(module, builder, surroundings::processors()))?;
     let nests = session.edit(|module, builder| rounding::defer_exact(module, builder, settings.may_regroup()))?;
     if nests.are_any_inexact {
         session.run(&estimate::requested(&upper.plan))?;

@@ -79,6 +79,11 @@ fn operations_in<'ir>(blocks: impl Iterator<Item = Block<'ir>>) -> Option<u64> {
     blocks.flat_map(Block::ops).try_fold(0_u64, |sum, op| Some(sum.saturating_add(operations(op)?)))
 }
 
+/// Whether `op` is known to be over before LLVM could have compiled it.
+pub(super) fn is_brief(op: Op<'_>) -> bool {
+    operations(op).is_some_and(|count| count < LONG_OPERATIONS)
+}
+
 fn is_passable(ty: Type<'_>) -> bool {
     match ty.kind() {
         TypeKind::Int(1 | 8 | 16 | 32 | 64) | TypeKind::Index | TypeKind::F32 | TypeKind::F64 => true,
@@ -124,12 +129,18 @@ impl<'ir> Outliner<'_, 'ir> {
             if !self.is_eager && operations(op).is_some_and(|count| count < least) {
                 continue;
             }
-            if op.is::<Nest>() {
+            if matches!(op.name(), "poly.nest" | "scf.parallel" | "omp.parallel") {
                 if is_alone {
                     self.extract(&[op]);
                 }
             } else if matches!(op.name(), "affine.for" | "scf.for" | "scf.while") {
                 let has_few_steps = !self.is_eager && iterations(op).is_some_and(|count| count <= FEW_STEPS);
+                // `count` can tell how long such a loop takes, and so it need not be cut into steps.
+                let is_counted =
+                    op.name() == "scf.for" && operations(op).is_some() && !holds(op.region(0).block(), is_bulk);
+                if is_alone && is_counted && !is_brief(op) && self.extract(&[op]) {
+                    continue;
+                }
                 for body in op.regions().flat_map(|region| region.blocks()) {
                     if has_few_steps || !self.extract_step(body) {
                         self.visit(body, true);
