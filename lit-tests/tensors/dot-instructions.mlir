@@ -14,7 +14,8 @@
 // The sums stay in their registers from one instruction to the next.
 // VNNI: vpdpbusd {{.*}}zmm
 // VNNI-NEXT: {{vpdpbusd|vpbroadcastd}}
-// VNNI-NEXT: vpdpbusd
+// VNNI-NEXT: {{vpdpbusd|vpbroadcastd}}
+// VNNI-NEXT: {{vpdpbusd|vpbroadcastd}}
 // ARM: sdot v{{.*}}.4s
 // REFUSED: dot-products is halfwords, bytes, mixed_bytes or none, not 'nibbles'
 

@@ -31,11 +31,24 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         .with("fma", target.has_fma())
         .with("remarks", remarks)
         .with("fall-back", settings.level >= Level::O2);
+    let prepare = Stage::new("skewer-prepare")
+        .with("dot-products", target.dot_products())
+        .with("kernels", !check_bounds && settings.level >= Level::O2)
+        .with("vector-bits", target.vector_bits())
+        .with("vector-registers", target.vector_registers())
+        .with("fma", target.has_fma())
+        .with("threads", !settings.serial)
+        .with("cores", target.cores())
+        .with("l1-bytes", target.l1_bytes())
+        .with("l2-bytes", target.l2_bytes())
+        .with("relaxed-math", fast_math)
+        .with("ignore-cost", ignore_cost)
+        .with("remarks", remarks);
     let to_omp = Stage::new("skewer-parallel-to-omp").with("ignore-cost", ignore_cost).with("remarks", remarks);
     let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
     let mut stages = at_level(settings, [
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
-        (Level::O0, Stage::new("skewer-prepare").with("dot-products", target.dot_products())),
+        (Level::O0, prepare),
         (Level::O0, Stage::new("skewer-check-omp")),
         (Level::O0, specialize),
         (Level::O1, Stage::new("skewer-inline")),

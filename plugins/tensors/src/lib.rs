@@ -7,6 +7,7 @@
 mod bufferize;
 mod dot;
 mod expand;
+mod graph;
 mod prepare;
 mod size;
 mod sparse;
@@ -20,6 +21,6 @@ type Result<T = ()> = std::result::Result<T, Failed>;
 /// Adds the pass `skewer-prepare` to `registry`.
 pub fn register(registry: &mut Registry) {
     let prepare = Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run);
-    registry.pass(dot::with_option(prepare)).pass(dot::loader());
+    registry.pass(graph::Settings::declare(dot::with_option(prepare))).pass(dot::loader());
     registry.pass(prepare::loader()).pass(sparse::loader());
 }

@@ -4,7 +4,7 @@ use skewer_framework::{Ir, Op, Options, Pass, Type, TypeKind};
 use skewer_upstream::{func, scf};
 
 use crate::support::blocks_of;
-use crate::{Result, bufferize, dot, expand, sparse, tosa};
+use crate::{Result, bufferize, dot, expand, graph, sparse, tosa};
 
 const LOAD_DIALECTS: &str = "skewer-load-tensor-dialects";
 
@@ -17,18 +17,21 @@ pub fn loader() -> Pass {
         "cf",
         "complex",
         "linalg",
+        "llvm",
         "math",
         "memref",
         "ml_program",
+        "omp",
         "scf",
         "tensor",
+        "vector",
     ];
     Pass::new(LOAD_DIALECTS, "Load the dialects that tensors are lowered to", |_, _| Ok(())).uses(DIALECTS)
 }
 
-/// Only `tosa` and `sparse` need the module to themselves. Fusion and layouts belong between `expand` and `bufferize`,
-/// where all that computes is a structured op, and memory planning after `bufferize`.
+/// Only `tosa` and `sparse` need the module to themselves.
 pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
+    let kernels = graph::Settings::read(options, ir)?;
     let contents = ir.read(Contents::of);
     if !contents.has_work {
         return Ok(());
@@ -50,6 +53,9 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
         expand::globals(root, b)?;
         let bodies = bodies(root);
         bodies.iter().try_for_each(|&body| expand::run(body, b))?;
+        if let Some(settings) = &kernels {
+            graph::run(root, b, &bodies, settings);
+        }
         bufferize::run(root, b, &bodies, layouts)
     })
 }

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
-from . import control, functions, interop, linalg, stored, tosa, tosa_layers, tosa_layout, values, vectors
+from . import control, functions, interop, linalg, networks, stored, tosa, tosa_layers, tosa_layout, values, vectors
 from .builder import Builder, Step
 from .bystanders import bystander
 from .case import Case
@@ -21,6 +21,10 @@ ATTEMPTS = 100
 class Family:
     steps: Sequence[Step]
     elements: Sequence[Element]
+    most_steps: int = 5
+    # In place of the usual ones, with room for larger tensors.
+    sizes: Sequence[int] = ()
+    calls: int = 1
 
 
 TOSA = [*tosa.STEPS, *tosa_layers.STEPS, *tosa_layout.STEPS]
@@ -34,6 +38,7 @@ FAMILIES = {
     ),
     "tosa": Family(TOSA, (I1, I8, I8, I16, F16, BF16, E4M3, *COMMON)),
     "vectors": Family([*vectors.STEPS * 2, *control.SIMPLE], (I1, *NUMBERS, *COMMON)),
+    "networks": Family(networks.STEPS, (*NUMBERS, *COMMON), most_steps=12, sizes=networks.SIZES, calls=2),
     "mixed": Family([*DENSE, interop.sparse_kernel, interop.sparse_kernel], (*NUMBERS, *COMMON)),
 }
 
@@ -66,14 +71,17 @@ class Generator:
     def attempt(self, random: Random, seed: int, name: str) -> Program:
         family = FAMILIES[name]
         b = Builder(random, f"p{seed}", list(filter(self.allows, family.steps)), family.elements)
-        for _ in range(random.randint(2, 12 if b.chance(0.15) else 5)):
+        if family.sizes:
+            b.sizes, b.most_elements = random.choices(family.sizes, k=4) + [0] * b.chance(0.04), 2000
+            b.constant_share = min(b.constant_share, 0.3)
+        for _ in range(random.randint(2, 12 if b.chance(0.15) else family.most_steps)):
             if b.chance(0.05) and self.allows(bystander):
                 bystander(b)
             b.grow(1)
         body = b.scopes[0].block
         body.results = choose_results(b)
         writable = frozenset(value for value in b.inputs if value.type.kind == "tensor" and b.chance(0.1))
-        return Program(seed, name, body, b.values, writable, calls=2 if b.globals else 1)
+        return Program(seed, name, body, b.values, writable, calls=2 if b.globals else family.calls)
 
 
 def choose_results(b: Builder) -> list[Value]:

@@ -209,8 +209,8 @@ def padded(array: Array, widths: Sequence[Sequence[int]], fill: object) -> Array
     return updated(np.full(shape, fill, array.dtype), inside, array)
 
 
-def pad(b: Builder) -> None:
-    source = b.any_tensor(ranks=(1, 1, 2, 2, 3))
+def pad(b: Builder, source: Value | None = None) -> None:
+    source = source or b.any_tensor(ranks=(1, 1, 2, 2, 3))
     widths = [b.random.choices([0, 0, 1, 2], k=2) for _ in source.shape]
     late = {axis for axis in range(source.rank) if b.chance(b.dynamic_share)}
     low, high = (names([b.index(it[end]) if at in late else it[end] for at, it in enumerate(widths)]) for end in (0, 1))

@@ -26,6 +26,9 @@ const MOST_STATEMENTS: usize = 16;
 /// A nest of fewer instances than this gains less than it costs to compile.
 const FEWEST_INSTANCES: f64 = 256.0;
 
+/// Marks an op whose loops are already tiled, vectorised and shared out, such as a kernel of tensor ops.
+const SCHEDULED: &str = "skewer.scheduled";
+
 /// Why a loop stays as it is.
 pub struct Refusal<'ir> {
     pub culprit: Op<'ir>,
@@ -55,7 +58,7 @@ pub const DEFERRED: &str = "poly.deferred";
 
 impl Extractor {
     pub fn visit<'ir>(&self, op: Op<'ir>, b: &mut Builder<'ir>) -> Result<(), Failed> {
-        let regions = op.regions().filter(|_| !op.is::<skewer_poly::Nest>());
+        let regions = op.regions().filter(|_| !op.is::<skewer_poly::Nest>() && op.attr(SCHEDULED).is_none());
         regions.flat_map(|region| region.blocks()).try_for_each(|block| self.visit_block(block, b))
     }
 

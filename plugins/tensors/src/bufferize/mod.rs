@@ -18,6 +18,7 @@ mod forall;
 mod functions;
 mod handover;
 mod intent;
+mod kernels;
 mod liveness;
 mod loans;
 mod loops;
@@ -181,6 +182,9 @@ impl<'ir> Walk<'_, 'ir> {
     fn rewrite(&mut self, op: Op<'ir>) -> Result {
         let has_tensors = op.operands().chain(op.results()).any(is_tensor);
         if !has_tensors && op.regions().len() == 0 && !matches!(op.dialect(), "bufferization" | "linalg") {
+            return Ok(());
+        }
+        if op.dialect() == "builtin" && self.call_kernel(op).is_some() {
             return Ok(());
         }
         match_op!(op {
