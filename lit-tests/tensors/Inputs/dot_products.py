@@ -68,7 +68,8 @@ class Case:
         new = Tensor(name, old.shape, old.bits, dict(old.elements), old.is_dynamic)
         places = [eval(f"lambda {names}: ({''.join(f'{it},' for it in at)})") for _, at in [*operands, output]]
         for point in points(loops.values()):
-            elements = (tensor.elements[place(*point)] for tensor, place in zip([*tensors[:-1], new], places))
+            pairs = zip([*tensors[:-1], new], places, strict=True)
+            elements = (tensor.elements[place(*point)] for tensor, place in pairs)
             new.elements[places[-1](*point)] = wrap(meaning(*elements), new.bits)
         return new
 

@@ -1,6 +1,6 @@
 //! Recognises a structured op that sums products of narrow integers.
 
-use skewer_framework::{AffineExpr, AffineTerm, Context, Value};
+use skewer_framework::{AffineExpr, AffineTerm, Context, Op, Use, Value};
 use skewer_upstream::arith::{self, CastOp, IntOp};
 use skewer_upstream::linalg::Structured;
 
@@ -104,14 +104,17 @@ fn added_product<'ir>(nest: &Structured<'ir>) -> Option<arith::IntBinary<'ir>> {
     extension.map_or(added, |cast| cast.input).producer::<arith::IntBinary>().filter(|it| it.kind == IntOp::MulI)
 }
 
-/// Whether nothing reads more than the low 32 bits of an element.
+fn is_truncation(op: Op<'_>) -> bool {
+    op.cast::<arith::Cast>()
+        .is_some_and(|cast| cast.kind == CastOp::TruncI && cast.out.ty().element().bits() <= Some(32))
+}
+
+/// The body's argument for an input of a structured op, if nothing reads more than its low 32 bits.
+pub fn truncated_element<'ir>(input: Use<'ir>) -> Option<Value<'ir>> {
+    let nest = input.op.cast::<Structured>().filter(|nest| input.index < nest.inputs.len())?;
+    nest.body.arguments().nth(input.index).filter(|element| element.uses().iter().all(|it| is_truncation(it.op)))
+}
+
 fn is_only_truncated(tensor: Value<'_>) -> bool {
-    let truncates = |cast: arith::Cast<'_>| cast.kind == CastOp::TruncI && cast.out.ty().element().bits() <= Some(32);
-    tensor.uses().iter().all(|used| match used.op.cast::<Structured>() {
-        Some(nest) if used.index < nest.inputs.len() => {
-            let element = nest.body.arguments().nth(used.index);
-            element.is_some_and(|it| it.uses().iter().all(|used| used.op.cast().is_some_and(truncates)))
-        }
-        _ => used.op.cast().is_some_and(truncates),
-    })
+    tensor.uses().into_iter().all(|used| is_truncation(used.op) || truncated_element(used).is_some())
 }
