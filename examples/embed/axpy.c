@@ -1,6 +1,6 @@
 /* Compiles a kernel that calls back into this program, and runs it on C arrays.
  *
- *     cc axpy.c -I$PREFIX/include -L$PREFIX/lib -Wl,-rpath,$PREFIX/lib -lskewer && ./a.out [cranelift|llvm]
+ *     cc axpy.c -I$PREFIX/include -L$PREFIX/lib -Wl,-rpath,$PREFIX/lib -lskewer && ./a.out [auto|cranelift|llvm]
  */
 #include <skewer.h>
 #include <stdio.h>
@@ -39,7 +39,7 @@ static skewer_value row(double *first, int64_t count) {
 
 int main(int count, char **words) {
     skewer_compiler *compiler = skewer_compiler_new();
-    require(skewer_compiler_set(compiler, "backend", count > 1 ? words[1] : "cranelift"));
+    require(skewer_compiler_set(compiler, "backend", count > 1 ? words[1] : "auto"));
     require(skewer_compiler_add_symbol(compiler, "announce", (const void *)announce));
     skewer_module *module = skewer_compile(compiler, "axpy.mlir", source, strlen(source));
     require(module != NULL);

@@ -28,7 +28,7 @@ typedef enum {
 /* If this thread's last failure was a call whose code trapped, why it did. */
 skewer_trap_code skewer_error_trap(void);
 
-/* Settings for compiling. At first: this machine, Cranelift, level 2. */
+/* Settings for compiling. At first: this machine, the back end auto, level 2, no cache. */
 typedef struct skewer_compiler skewer_compiler;
 
 skewer_compiler *skewer_compiler_new(void);
@@ -36,10 +36,11 @@ skewer_compiler *skewer_compiler_new(void);
 void skewer_compiler_free(skewer_compiler *compiler);
 
 /* option                                           value
- * backend                                          cranelift or llvm
+ * backend                                          auto, cranelift or llvm
  * level                                            0, 1, 2 or 3
  * fast-math, ignore-cost, check-bounds, perf-map   true or false
- * relaxed-math                                     true or false
+ * relaxed-math, cache                              true or false
+ * cache-folder, cache-bytes                        where the cache is, and how large it may grow
  * serial                                           true keeps the loop optimiser from using threads
  * threads                                          how many each skewer_call uses; 0 leaves it to OMP_NUM_THREADS
  * openmp                                           builtin, or process for the runtime that the process has loaded */
@@ -59,6 +60,11 @@ typedef struct skewer_module skewer_module;
 /* Compiles MLIR text or bytecode. Diagnostics call it `name`. The length of text does not count a final NUL. None of
  * its code runs yet. */
 skewer_module *skewer_compile(const skewer_compiler *compiler, const char *name, const void *source, size_t length);
+/* Gives the module's code, weights, types and remarks as `*length` bytes, which the caller gives to `free`. */
+void *skewer_module_save(const skewer_module *module, size_t *length);
+/* Loads such bytes, in the same build of Skewer and for the same processor. `compiler` supplies the symbols, libraries
+ * and threads. They are machine code, and are to be trusted as a library is. */
+skewer_module *skewer_load(const skewer_compiler *compiler, const void *saved, size_t length);
 /* Frees the code and data. No call may still be running. NULL is allowed. */
 void skewer_module_free(skewer_module *module);
 

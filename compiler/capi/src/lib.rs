@@ -7,8 +7,9 @@ mod value;
 use std::ffi::{CString, OsStr, c_char, c_void};
 use std::num::NonZeroU16;
 use std::os::unix::ffi::OsStrExt;
+use std::ptr::NonNull;
 
-use skewer::{Compiler, OpenMp, Source, ValueType};
+use skewer::{Compiler, Source, ValueType};
 
 use crate::boundary::{Outcome, bytes, c_string, guarded, slice, text};
 use crate::listing::FunctionInfo;
@@ -29,6 +30,14 @@ struct Module {
     threads: Option<NonZeroU16>,
 }
 
+impl Module {
+    fn new(module: skewer::Module, options: &Options) -> Box<Self> {
+        let functions = module.functions().into_iter().map(FunctionInfo::of).collect();
+        let remarks: String = module.report().diagnostics.iter().map(|remark| format!("{remark}\n")).collect();
+        Box::new(Self { module, remarks: c_string(&remarks), functions, threads: options.threads })
+    }
+}
+
 fn given<T>(handle: Option<T>) -> Outcome<T> {
     handle.ok_or_else(|| "the compiler or the module is null".into())
 }
@@ -40,24 +49,6 @@ fn change(compiler: Option<&mut Options>, edit: impl FnOnce(Compiler) -> Outcome
         Ok(())
     });
     changed.is_some()
-}
-
-fn set(compiler: Compiler, option: &str, value: &str) -> Outcome<Compiler> {
-    let flag = || value.parse::<bool>().map_err(|_| format!("{option} is true or false, not '{value}'"));
-    Ok(match (option, value) {
-        ("backend", _) => compiler.backend(value.parse()?),
-        ("level", _) => compiler.level(value.parse()?),
-        ("fast-math", _) => compiler.fast_math(flag()?),
-        ("relaxed-math", _) => compiler.relaxed_math(flag()?),
-        ("ignore-cost", _) => compiler.ignore_cost(flag()?),
-        ("check-bounds", _) => compiler.check_bounds(flag()?),
-        ("serial", _) => compiler.serial(flag()?),
-        ("perf-map", _) => compiler.perf_map(flag()?),
-        ("openmp", "builtin") => compiler.openmp(OpenMp::Builtin),
-        ("openmp", "process") => compiler.openmp(OpenMp::Process),
-        ("openmp", _) => return Err(format!("openmp is builtin or process, not '{value}'").into()),
-        _ => return Err(format!("unknown option '{option}'").into()),
-    })
 }
 
 #[unsafe(no_mangle)]
@@ -93,7 +84,7 @@ unsafe extern "C" fn skewer_compiler_set(
             let count = value.parse().map_err(|_| format!("threads is a number up to 65535, not '{value}'"))?;
             options.threads = NonZeroU16::new(count);
         } else {
-            options.compiler = set(options.compiler.clone(), option, value)?;
+            options.compiler = options.compiler.clone().set(option, value)?;
         }
         Ok(())
     });
@@ -149,11 +140,32 @@ unsafe extern "C" fn skewer_compile(
             return Err(format!("{}: error: the length {length} {problem}", source.name).into());
         }
         let options = given(compiler)?;
-        let module = options.compiler.compile(source)?;
-        let functions = module.functions().into_iter().map(FunctionInfo::of).collect();
-        let remarks: String = module.report().diagnostics.iter().map(|remark| format!("{remark}\n")).collect();
-        Ok(Box::new(Module { module, remarks: c_string(&remarks), functions, threads: options.threads }))
+        Ok(Module::new(options.compiler.compile(source)?, options))
     })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn skewer_load(compiler: Option<&Options>, saved: *const u8, length: usize) -> Option<Box<Module>> {
+    guarded(|| {
+        // SAFETY: `saved` has `length` bytes.
+        let (options, saved) = (given(compiler)?, unsafe { slice(saved, length)? });
+        Ok(Module::new(options.compiler.load(saved)?, options))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn skewer_module_save(module: Option<&Module>, length: Option<&mut usize>) -> *mut u8 {
+    let save = || {
+        let (length, mut saved) = (length.ok_or("there is no place for the length")?, Vec::new());
+        given(module)?.module.save(&mut saved)?;
+        // SAFETY: `malloc` has no precondition.
+        let copy = NonNull::new(unsafe { libc::malloc(saved.len()) }.cast::<u8>()).ok_or("out of memory")?.as_ptr();
+        // SAFETY: the new block has this length.
+        unsafe { copy.copy_from_nonoverlapping(saved.as_ptr(), saved.len()) };
+        *length = saved.len();
+        Ok(copy)
+    };
+    guarded(save).unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]

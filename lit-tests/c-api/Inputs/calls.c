@@ -58,6 +58,14 @@ int main(int count, char **words) {
     skewer_module *module = skewer_compile(compiler, "functions.mlir", source, length);
     assert(module && skewer_module_remarks(module));
 
+    // All that follows uses a copy that was saved and loaded.
+    void *saved = skewer_module_save(module, &length);
+    skewer_module_free(module);
+    assert(saved && !skewer_load(compiler, saved, length - 1));
+    module = skewer_load(compiler, saved, length);
+    free(saved);
+    assert(module);
+
     skewer_value real = {SKEWER_F32, {.f32 = 2.5f}}, byte = {SKEWER_I8, {.integer = -5}}, results[4];
     assert(skewer_call(module, "half", &real, 1, results, 1) && results[0].type == SKEWER_F32);
     printf("half: %g\n", results[0].as.f32);
