@@ -10,7 +10,7 @@ use skewer::{Backend, Compiler, Error, Level, Module, Owner, Source, TrapCode, T
 use crate::compile;
 
 const SERIAL: (&str, &[&str]) =
-    (include_str!("serial.mlir"), &["returned_tensor", "carried_tensor", "grown", "large_frame"]);
+    (include_str!("serial.mlir"), &["returned_tensor", "carried_tensor", "grown", "large_frame", "fused"]);
 const PARALLEL: (&str, &[&str]) = (
     include_str!("parallel.mlir"),
     &[
@@ -103,7 +103,7 @@ fn a_hundred_thousand_traps_leave_memory_flat_and_no_thread() {
         cases.extend([SERIAL, PARALLEL].map(|(source, names)| (compiler.compile(source).unwrap(), names)));
     }
     let threads_at_first = heap_and_mapped_bytes_and_threads()[2];
-    // Each round has 60 traps. A good call follows some, on the same team.
+    // Each round has 64 traps. A good call follows some, on the same team.
     let round = |number: u16| {
         for (module, name) in cases.iter().flat_map(|(module, names)| names.iter().map(move |name| (module, name))) {
             with_threads(NonZeroU16::new(number % 7 + 1).unwrap(), || {
@@ -121,7 +121,7 @@ fn a_hundred_thousand_traps_leave_memory_flat_and_no_thread() {
             (0..140).for_each(round);
             cases.iter().for_each(|(module, _)| module.wait_for_promotions());
             let before = heap_and_mapped_bytes_and_threads();
-            (0..1700).for_each(round);
+            (0..1600).for_each(round);
             let after = heap_and_mapped_bytes_and_threads();
             // One small block for each trap of one function would pass these limits.
             assert!(after[0] < before[0] + 100_000 && after[1] < before[1] + (4 << 20), "from {before:?} to {after:?}");

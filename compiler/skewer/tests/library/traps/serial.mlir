@@ -57,3 +57,22 @@ func.func @large_frame(%bad: index) -> i64 {
   %one = memref.load %frame[%five] : memref<140000xi64>
   return %one : i64
 }
+
+// The first product is a temporary in the function's arena, which lives across the check.
+func.func @fused(%bad: index) -> i64 {
+  %five = arith.constant 5 : index
+  %zeros = arith.constant dense<0.0> : tensor<16x16xf32>
+  %some = arith.index_cast %bad : index to i32
+  %sign = arith.sitofp %some : i32 to f32
+  %signs = tensor.splat %sign : tensor<16x16xf32>
+  %square = linalg.matmul ins(%signs, %signs : tensor<16x16xf32>, tensor<16x16xf32>) outs(%zeros : tensor<16x16xf32>)
+      -> tensor<16x16xf32>
+  call @check(%five, %bad) : (index, index) -> ()
+  %cube = linalg.matmul ins(%square, %signs : tensor<16x16xf32>, tensor<16x16xf32>) outs(%zeros : tensor<16x16xf32>)
+      -> tensor<16x16xf32>
+  %one = tensor.extract %cube[%five, %five] : tensor<16x16xf32>
+  %whole = arith.fptosi %one : f32 to i64
+  %shift = arith.constant 263 : i64
+  %seven = arith.addi %whole, %shift : i64
+  return %seven : i64
+}
