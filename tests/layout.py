@@ -14,10 +14,10 @@ ALLOWED = {
     "dialects": ["framework", "dialects/upstream", "compiler/polyhedral"],
     "plugins": ["framework", "dialects", "compiler/polyhedral"],
     "compiler/polyhedral": [],
-    "compiler/raise": ["framework", "compiler/polyhedral"],
+    "compiler/raise": ["framework", "compiler/polyhedral", "runtime/share"],
     "compiler/cranelift": ["framework", "dialects/ssa"],
     "compiler/llvm": ["framework", "dialects/ssa"],
-    "tools/llvm-plugin": ["framework", "compiler/raise"],
+    "tools/llvm-plugin": ["framework", "compiler/raise", "runtime"],
 }
 
 command = ["cargo", "metadata", "--format-version=1", "--no-deps"]

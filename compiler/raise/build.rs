@@ -8,6 +8,7 @@ fn main() {
     build.flag(format!("-isystem{}", prefix.join("include").display()));
     build.flags(["-fno-exceptions", "-fno-rtti", "-Wno-unused-parameter"]);
     let package = std::env::var("CARGO_PKG_NAME").expect("cargo names the package");
-    build.file("bridge/llvm.cpp").compile(&format!("{package}-bridge"));
+    let sources = std::fs::read_dir("bridge").expect("the package has a bridge").flatten();
+    build.files(sources.map(|source| source.path())).compile(&format!("{package}-bridge"));
     skewer_build::link();
 }

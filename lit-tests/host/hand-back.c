@@ -1,6 +1,6 @@
 // Where the optimiser expects no gain, or arrays overlap, the host's own loops run, and give the outputs too.
-// RUN: clang -O2 -fpass-plugin=%plugin -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
-// RUN: clang -O2 -fpass-plugin=%plugin %s -o %t && %t | FileCheck %s
+// RUN: env SKEWER_OPTIONS=share=0 clang -O2 -fpass-plugin=%plugin -S -emit-llvm %s -o - | FileCheck %s --check-prefix=IR
+// RUN: env SKEWER_OPTIONS=share=0 clang -O2 -fpass-plugin=%plugin %s -o %t && %t | FileCheck %s
 
 // IR-LABEL: @weigh(
 // IR: call void @__skewer_nest_

@@ -1,7 +1,7 @@
 // What cannot be raised gets a remark that says why, and the object is exactly what clang makes alone.
 // RUN: clang -O2 -g -c %s -o %t.expected
-// RUN: env SKEWER_OPTIONS=compiler=false clang -O2 -g -c -fpass-plugin=%plugin -Werror %s -o %t.o && cmp %t.o %t.expected
-// RUN: clang -O2 -c -fpass-plugin=%plugin %remarks -fno-caret-diagnostics %s -o /dev/null 2>&1 | FileCheck %s
+// RUN: env SKEWER_OPTIONS=compiler=false,share=0 clang -O2 -g -c -fpass-plugin=%plugin -Werror %s -o %t.o && cmp %t.o %t.expected
+// RUN: env SKEWER_OPTIONS=share=0 clang -O2 -c -fpass-plugin=%plugin %remarks -fno-caret-diagnostics %s -o /dev/null 2>&1 | FileCheck %s
 
 #include <math.h>
 void effect(int);
@@ -36,7 +36,7 @@ void refused(int n, double *x, volatile int *port, _Atomic int *shared, const in
   for (int i = 0; i < 100000; i++)
     x[i] += 1;
   // CHECK: the loop at [[@LINE+1]]:3 only fills memory
-  for (int i = 0; i < 6; i++)
+  for (int i = 0; i < 16; i++)
     for (int j = 0; j < n; j++)
       x[258 * i + j] = 15;
   // CHECK: the loop at [[@LINE+1]]:3 has too few iterations to gain

@@ -4,6 +4,8 @@
 //! guard before the nests that the caller wants, which calls that function if all assumptions hold and otherwise runs
 //! the original loops. The crate knows nothing of libMLIR, nor of how the functions are compiled.
 //!
+//! For a host compiler it has a second way, in `share`: a loop is outlined as LLVM IR, and its iterations go to threads.
+//!
 //! This crate is internal to Skewer, and may change in any release.
 
 mod arrays;
@@ -14,6 +16,8 @@ mod guard;
 mod hoisting;
 mod ir;
 mod liveness;
+mod misses;
+mod names;
 mod nest;
 mod overwrites;
 mod polynomial;
@@ -21,18 +25,22 @@ mod prepare;
 mod projection;
 mod refusal;
 mod search;
+mod share;
 mod structure;
 mod symbolic;
+mod watch;
 mod write;
 
 use flow::Flow;
 use inkwell::module::Module;
+use inkwell::types::BasicTypeEnum;
 use inkwell::values::FunctionValue;
 use ir::Function;
 pub use ir::Place;
 use ir::edit::Draft;
 pub use prepare::RAISED;
-use search::{Found, Search};
+use search::{Choice, Found, Search};
+use watch::Watch;
 
 /// What decides which nests are raised, and how.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,6 +53,12 @@ pub struct Options {
     pub is_in_host: bool,
     /// Whether DataFlowSanitizer will instrument the function. Its labels would not follow data through a nest.
     pub tracks_data_flow: bool,
+    /// Whether loops may be outlined and shared among threads. The caller then adds `skewer_share`'s runtime.
+    pub can_share: bool,
+    /// Whether no nest is raised, so that loops can only be shared.
+    pub only_shares: bool,
+    /// Whether nests count their runs for `SKEWER_REPORT`. The caller then adds that runtime too.
+    pub can_report: bool,
 }
 
 /// Why a loop was not raised.
@@ -91,9 +105,9 @@ impl<'a> Nest<'a> {
 pub struct Raised {
     original: Function,
     draft: Option<Draft>,
-    found: Vec<Found>,
+    choices: Vec<Choice>,
     misses: Vec<Miss>,
-    ignore_cost: bool,
+    options: Options,
 }
 
 impl Raised {
@@ -102,10 +116,9 @@ impl Raised {
     /// # Safety
     /// `function` is valid IR for a 64-bit target, and outlives the result. Nothing else deletes the working copy.
     pub unsafe fn find(function: FunctionValue<'_>, first_number: usize, options: Options) -> Self {
-        let ignore_cost = options.ignore_cost;
         let original = Function::of(function);
-        let (draft, found, misses) = Default::default();
-        let mut raised = Self { original, draft, found, misses, ignore_cost };
+        let (draft, choices, misses) = Default::default();
+        let mut raised = Self { original, draft, choices, misses, options };
         let entry = original.blocks().next().filter(|_| original.setting(prepare::RAISED).is_none());
         let Some(entry) = entry else { return raised };
         let Some(flow) = Flow::of(original) else {
@@ -122,11 +135,11 @@ impl Raised {
             return raised.refused(place, "takes the address of a label, or has data before its code");
         };
         let Some(flow) = Flow::of(draft.function()) else { return raised };
-        let search = Search { function: draft.function(), flow: &flow, options };
-        let name = |index: usize| format!("{NEST_PREFIX}{}", first_number + index);
-        raised.found =
-            search.run(name, |place, refusal| raised.misses.push(Miss { place, message: refusal.to_string() }));
-        raised.draft = (!raised.found.is_empty()).then_some(draft);
+        let search = Search { function: draft.function(), flow: &flow, options, symbol: &original.name() };
+        let (choices, left) = search.run(|index| format!("{NEST_PREFIX}{}", first_number + index));
+        raised.misses = misses::remarks(left, &flow, options.is_in_host);
+        raised.draft = (!choices.is_empty()).then_some(draft);
+        raised.choices = choices;
         raised
     }
 
@@ -137,7 +150,22 @@ impl Raised {
 
     /// The nests that were found.
     pub fn nests(&self) -> impl Iterator<Item = Nest<'_>> {
-        self.found.iter().map(Nest)
+        self.choices.iter().filter_map(|choice| choice.raised.as_ref()).map(Nest)
+    }
+
+    /// Whether [`Self::commit`] may have anything to do.
+    pub fn is_empty(&self) -> bool {
+        self.choices.is_empty()
+    }
+
+    /// The place of each loop that is shared if only the `wanted` nests are called, and a remark on it.
+    pub fn shared(&self, wanted: impl Fn(Nest<'_>) -> bool) -> Vec<(Place, &str)> {
+        let unraised =
+            self.choices.iter().filter(|choice| choice.raised.as_ref().is_none_or(|found| !wanted(Nest(found))));
+        unraised
+            .filter_map(|choice| choice.shared.as_ref())
+            .map(|shared| (shared.place, &*shared.description))
+            .collect()
     }
 
     /// The loops that are in no nest.
@@ -145,20 +173,52 @@ impl Raised {
         &self.misses
     }
 
-    /// Has the function call the nests that are `wanted`, which it declares. If none is, nothing changes.
+    /// Has the function call the nests that are `wanted`, which it declares, and its shared loops. If there is none of
+    /// either, nothing changes.
     ///
     /// # Panics
     /// If the result is not valid IR. The function is then as it was.
     pub fn commit(self, wanted: impl Fn(Nest<'_>) -> bool) {
-        let chosen: Vec<&Found> = self.found.iter().filter(|found| wanted(Nest(found))).collect();
-        let Some(draft) = self.draft.filter(|_| !chosen.is_empty()) else { return };
+        let Some(draft) = self.draft else { return };
+        let (function, Options { ignore_cost, can_report, .. }) = (draft.function(), self.options);
+        let (mut watches, mut is_changed) = (Vec::new(), false);
         // A guard may use what an earlier nest computes, so it must exist when that nest's outputs are redirected.
-        for found in chosen.into_iter().rev() {
-            guard::insert(draft.function(), found, self.ignore_cost);
+        for Choice { raised, shared } in self.choices.into_iter().rev() {
+            if let Some(found) = raised.filter(|found| wanted(Nest(found))) {
+                guard::insert(function, &found, ignore_cost);
+                watches.extend(can_report.then(|| Watch::of_guard(function, &found, ignore_cost)));
+            } else if let Some(shared) = shared {
+                watches.push(shared.launch(function, ignore_cost));
+            } else {
+                continue;
+            }
+            is_changed = true;
         }
+        if !is_changed {
+            return;
+        }
+        watches.into_iter().for_each(|watch| watch.finish(&self.original.name()));
         assert!(draft.is_valid(), "the guards are not valid IR");
         draft.replace(self.original);
         self.original.set(prepare::RAISED);
+    }
+}
+
+/// Defines the entry points of `skewer_share` that `module` calls, so that its loops run as they were written. That is
+/// for IR from the host plugin, when it is compiled by something that drops the plugin's assembly.
+pub fn stand_in_for_runtimes(module: &Module<'_>) {
+    use skewer_share::plan::{ENTER, LEAVE, RUN, Verdict};
+    for (name, result) in [(RUN, Verdict::NoThreads as i64), (ENTER, 0), (LEAVE, 0)] {
+        let Some(declared) = module.get_function(name).filter(|it| it.count_basic_blocks() == 0) else { continue };
+        declared.set_linkage(inkwell::module::Linkage::Internal);
+        let function = Function::of(declared);
+        let cursor = ir::cursor::Cursor::at_end(function.add_block());
+        match declared.get_type().get_return_type() {
+            Some(BasicTypeEnum::IntType(ty)) => {
+                cursor.finish_with(function.integer_type(ty.get_bit_width()).integer(result))
+            }
+            _ => cursor.finish(),
+        }
     }
 }
 

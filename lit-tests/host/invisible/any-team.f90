@@ -4,7 +4,7 @@
 ! RUN:   OMP_NUM_THREADS=1 %t > %t.alone || exit; \
 ! RUN:   for threads in 2 3 7; do OMP_NUM_THREADS=$threads %t | cmp - %t.alone || exit; done; \
 ! RUN: done
-! CHECK-COUNT-3: remark: {{.*}}parallel
+! CHECK-COUNT-3: remark: {{.*(parallel|shared among threads)}}
 module kernels
 contains
   subroutine multiply(n, c, a, b)

@@ -3,6 +3,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 
@@ -12,6 +13,8 @@ extern "C" bool skewerLinkNests(LLVMModuleRef, unsigned phase);
 namespace {
 
 constexpr const char *passName = "skewer";
+
+cl::list<std::string> options("skewer-options", cl::desc("Options of Skewer's plugin, with commas between"));
 
 PreservedAnalyses after(bool hasChanged) { return hasChanged ? PreservedAnalyses::none() : PreservedAnalyses::all(); }
 
@@ -76,6 +79,8 @@ void skewerRemark(LLVMValueRef functionRef, LLVMMetadataRef location, bool misse
   else
     function->getContext().diagnose(OptimizationRemark(passName, "Optimised", place, entry) << message);
 }
+
+const char *skewerCommandLineOption(size_t index) { return index < options.size() ? options[index].c_str() : nullptr; }
 
 void skewerComplain(LLVMModuleRef module, bool isError, const char *text, size_t length) {
   StringRef message(text, length);

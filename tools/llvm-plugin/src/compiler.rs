@@ -16,6 +16,7 @@ pub struct Remark {
     pub text: String,
 }
 
+#[derive(Default)]
 pub struct Compiled {
     /// LLVM IR.
     pub code: Vec<u8>,

@@ -9,6 +9,7 @@ mod link;
 mod options;
 mod raise;
 mod report;
+mod runtimes;
 mod target;
 
 use std::ffi::{CStr, c_char, c_void};

@@ -5,13 +5,12 @@
 use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
-use inkwell::llvm_sys::target::{LLVMInitializeAArch64AsmParser, LLVMInitializeX86AsmParser};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue};
 use skewer_raise::RAISED;
 
-use crate::report;
 use crate::target::Inheritance;
+use crate::{report, runtimes};
 
 const PENDING: &str = "skewer.pending";
 
@@ -39,30 +38,19 @@ pub fn postpone(module: &Module<'_>, code: &[u8]) {
     module.add_global(text.get_type(), None, PENDING).set_initializer(&text);
 }
 
-/// Readies the host for the nests' runtime, which `code` has as assembly in a COMDAT group.
-///
-/// A linker chooses among the symbols of bitcode before it has seen their groups, so it could keep one copy's names
-/// and another's code. Each kind of link-time optimisation therefore gets a group of its own.
-fn admit_runtime(code: &[u8], lto_phase: u32) -> String {
-    // SAFETY: these only register what flang, having no inline assembly, leaves out.
-    unsafe { (LLVMInitializeX86AsmParser(), LLVMInitializeAArch64AsmParser()) };
-    let code = String::from_utf8_lossy(code);
-    if lto_phase == 0 { code.into() } else { code.replace(",comdat\"", &format!("_{lto_phase},comdat\"")) }
-}
-
 /// Says whether the module has changed. `lto_phase` is LLVM's number for it, and zero without link-time optimisation.
 pub fn link(module: &Module<'_>, lto_phase: u32) -> bool {
     let is_pending = |global: &GlobalValue<'_>| global.get_name().to_bytes().starts_with(PENDING.as_bytes());
     let pending: Vec<GlobalValue> = module.get_globals().filter(is_pending).collect();
     for &global in &pending {
         let Some(BasicValueEnum::ArrayValue(text)) = global.get_initializer() else { continue };
-        let code = admit_runtime(text.as_const_string().unwrap_or_default(), lto_phase);
+        let code = runtimes::admit(&String::from_utf8_lossy(text.as_const_string().unwrap_or_default()), lto_phase);
         let outcome = parse(module, code.as_bytes()).and_then(|code| add(module, code));
         outcome.unwrap_or_else(|cause| report::error(module, &format!("cannot add the optimised loops: {cause}")));
         // SAFETY: nothing refers to it.
         unsafe { global.delete() };
     }
-    !pending.is_empty()
+    runtimes::add(module, lto_phase) || !pending.is_empty()
 }
 
 fn add<'ctx>(module: &Module<'ctx>, code: Module<'ctx>) -> Result<(), String> {

@@ -1,13 +1,20 @@
-//! `SKEWER_OPTIONS`.
+//! The options, from `SKEWER_OPTIONS` and then from `-mllvm -skewer-options=`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-const KNOWN: &str = "ignore-cost, threads=0|1, only=FUNCTION, skip=FUNCTION, compiler=PATH and timeout=SECONDS";
+unsafe extern "C" {
+    fn skewerCommandLineOption(index: usize) -> *const std::ffi::c_char;
+}
+
+const KNOWN: &str =
+    "ignore-cost, threads=0|1, tiles=0|1, share=0|1, only=FUNCTION, skip=FUNCTION, compiler=PATH and timeout=SECONDS";
 
 pub struct Options {
     pub ignore_cost: bool,
     pub threads: bool,
+    pub tiles: bool,
+    pub share: bool,
     /// The `skewer` command, if it is not the one installed with the plugin.
     pub compiler: Option<PathBuf>,
     pub timeout: Duration,
@@ -37,14 +44,34 @@ fn matches(pattern: &str, name: &str) -> bool {
 impl Options {
     pub fn from_environment() -> Result<Self, String> {
         let (compiler, only, skip) = Default::default();
-        let mut options =
-            Self { ignore_cost: false, threads: true, compiler, timeout: Duration::from_secs(300), only, skip };
-        let text = std::env::var_os("SKEWER_OPTIONS").unwrap_or_default();
-        for item in text.to_string_lossy().split(',').map(str::trim).filter(|item| !item.is_empty()) {
-            let (name, value) = item.split_once('=').map_or((item, None), |(name, value)| (name, Some(value)));
-            options
-                .set(name, value)
-                .ok_or_else(|| format!("bad option '{item}' in SKEWER_OPTIONS; there are {KNOWN}"))?;
+        let mut options = Self {
+            ignore_cost: false,
+            threads: true,
+            tiles: true,
+            share: true,
+            compiler,
+            timeout: Duration::from_secs(300),
+            only,
+            skip,
+        };
+        let variable = std::env::var_os("SKEWER_OPTIONS").unwrap_or_default().to_string_lossy().into_owned();
+        let flags = (0..).map_while(|index| {
+            // SAFETY: the bridge returns a C string that outlives this pass, or null after the last.
+            unsafe {
+                skewerCommandLineOption(index)
+                    .as_ref()
+                    .map(|start| std::ffi::CStr::from_ptr(start).to_string_lossy().into_owned())
+            }
+        });
+        for (text, source) in
+            [(variable, "SKEWER_OPTIONS")].into_iter().chain(flags.map(|text| (text, "-skewer-options")))
+        {
+            for item in text.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+                let (name, value) = item.split_once('=').map_or((item, None), |(name, value)| (name, Some(value)));
+                options
+                    .set(name, value)
+                    .ok_or_else(|| format!("bad option '{item}' in {source}; there are {KNOWN}"))?;
+            }
         }
         Ok(options)
     }
@@ -53,6 +80,8 @@ impl Options {
         match name {
             "ignore-cost" => self.ignore_cost = switch(value)?,
             "threads" => self.threads = switch(value)?,
+            "tiles" => self.tiles = switch(value)?,
+            "share" => self.share = switch(value)?,
             "only" => self.only.push(value?.into()),
             "skip" => self.skip.push(value?.into()),
             "compiler" => self.compiler = Some(value?.into()),

@@ -50,18 +50,22 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) 
             report::warn(module, "loops are optimised only for 64-bit Linux on x86 and ARM");
             break;
         };
+        let has_runtimes = skewer_share::assembly(target.architecture()).is_some();
         let wishes = skewer_raise::Options {
             ignore_cost: options.ignore_cost,
             has_fma: target.has_fma,
             is_in_host: true,
             tracks_data_flow,
+            can_share: options.threads && options.share && has_runtimes,
+            only_shares: !options.tiles,
+            can_report: has_runtimes,
         };
         // SAFETY: the function is valid, its target is known, and the candidates are gone before the pass ends.
         let search = || unsafe { Raised::find(function, number, wishes) };
         let Some(raised) = report::contained(module, &format!("'{}'", name(function)), search) else { continue };
         raised.misses().iter().for_each(|miss| report::remark(function, miss.place, &miss.message, Verdict::Missed));
         number += raised.nests().count();
-        if raised.nests().next().is_some() {
+        if !raised.is_empty() {
             candidates.push(Candidate { function, target, raised });
         }
     }
@@ -71,12 +75,14 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) 
 /// Compiles the nests of functions that have one target.
 fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Options) {
     let mlir: String = candidates.iter().flat_map(|each| each.raised.nests()).map(|nest| nest.function()).collect();
-    let checked = compiler::compile(&mlir, candidates[0].target, options).and_then(|compiled| {
+    let compile = || {
+        let compiled = compiler::compile(&mlir, candidates[0].target, options)?;
         // The optimiser leaves out the nests in which it gains nothing.
         let code = link::parse(module, &compiled.code)?;
         let gained: Vec<String> = code.get_functions().filter(|it| it.count_basic_blocks() > 0).map(name).collect();
         Ok((compiled, gained))
-    });
+    };
+    let checked: Result<_, String> = if mlir.is_empty() { Ok(Default::default()) } else { compile() };
     let (compiled, gained) = match checked {
         Ok(checked) => checked,
         Err(cause) => return report::warn(module, &format!("loops are left as they are: {}", cause.trim_end())),
@@ -86,7 +92,10 @@ fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Optio
     let has_gained = |nest: Nest<'_>| gained.iter().any(|name| name == nest.name());
     let mut is_called = false;
     for Candidate { function, target, raised } in candidates {
-        for nest in raised.nests() {
+        let shared = raised.shared(has_gained);
+        shared.iter().for_each(|&(place, text)| report::remark(function, place, text, Verdict::Optimised));
+        let is_shared = |nest: &Nest<'_>| shared.iter().any(|(place, _)| place.location == nest.places()[0].location);
+        for nest in raised.nests().filter(|nest| has_gained(*nest) || !is_shared(nest)) {
             for Remark { line, column, text, .. } in remarks(nest) {
                 let place = nest.places().iter().find(|place| (place.line, place.column) == (*line, *column));
                 let verdict = if has_gained(nest) { Verdict::Optimised } else { Verdict::Missed };

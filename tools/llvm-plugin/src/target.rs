@@ -66,6 +66,10 @@ fn lists(features: &str, feature: &str) -> bool {
 }
 
 impl Target {
+    pub fn architecture(&self) -> &'static str {
+        self.triple.split('-').next().unwrap_or_default()
+    }
+
     /// `None` unless it is 64-bit Linux on x86 or ARM. IR that names no target is for this machine's architecture.
     pub fn of(module: &Module<'_>, function: FunctionValue<'_>) -> Option<Self> {
         let triple = module.get_triple().as_str().to_string_lossy().into_owned();

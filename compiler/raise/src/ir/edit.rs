@@ -1,13 +1,10 @@
 //! Changes to LLVM IR.
 
 use std::ffi::{CStr, CString};
-use std::ptr::null_mut;
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::error::LLVMConsumeError;
 use inkwell::llvm_sys::prelude::*;
-use inkwell::llvm_sys::transforms::pass_builder::*;
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMRealPredicate, analysis};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMRealPredicate};
 
 use super::{Block, Function, IntPredicate, Opcode, Place, Scalar, Value, llvm};
 
@@ -34,17 +31,11 @@ impl Draft {
     }
 
     pub fn run_passes(&self, passes: &CStr) {
-        let options = llvm!(LLVMCreatePassBuilderOptions());
-        let error = llvm!(LLVMRunPassesOnFunction(self.0.0, passes.as_ptr(), null_mut(), options));
-        llvm!(LLVMDisposePassBuilderOptions(options));
-        if !error.is_null() {
-            llvm!(LLVMConsumeError(error));
-            panic!("LLVM does not know the passes {passes:?}");
-        }
+        self.0.simplify(passes);
     }
 
     pub fn is_valid(&self) -> bool {
-        llvm!(analysis::LLVMVerifyFunction(self.0.0, analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction)) == 0
+        self.0.is_valid()
     }
 
     pub fn replace(self, original: Function) {

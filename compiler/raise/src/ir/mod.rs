@@ -1,9 +1,12 @@
-//! Handles to LLVM IR. With `edit`, this is the only code of the crate that calls LLVM.
+//! Handles to LLVM IR. With its submodules, this is the only code of the crate that calls LLVM.
 //!
 //! Handles do not leave the crate, and none is kept past the erasure of what it names. Each accessor says in its name
 //! or its first line which kind of value it takes.
 
+pub mod cursor;
 pub mod edit;
+mod facts;
+pub mod outline;
 mod tidy;
 
 use std::ffi::{CStr, c_char};
@@ -15,6 +18,8 @@ use inkwell::llvm_sys::target::*;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAttributeFunctionIndex, LLVMTypeKind};
 pub use inkwell::llvm_sys::{LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode};
 use inkwell::values::{AsValueRef, FunctionValue};
+
+pub use self::facts::demangle;
 
 unsafe extern "C" {
     fn skewerIsSpeculatable(instruction: LLVMValueRef) -> bool;

@@ -55,13 +55,10 @@ fn parse<'ctx>(context: &'ctx Context, source: Source<'_>) -> Result<Module<'ctx
 
 /// Has `module` call its nests, and returns their names and their MLIR.
 fn raise(module: &Module<'_>, settings: &Settings, remarks: &mut Vec<Diagnostic>) -> (Vec<String>, String) {
-    let options = Options {
-        ignore_cost: settings.ignore_cost,
-        has_fma: settings.target.has_fma(),
-        is_in_host: false,
-        tracks_data_flow: false,
-    };
+    let options =
+        Options { ignore_cost: settings.ignore_cost, has_fma: settings.target.has_fma(), ..Options::default() };
     let file = module.get_source_file_name().to_string_lossy().into_owned();
+    skewer_raise::stand_in_for_runtimes(module);
     let functions: Vec<_> = module.get_functions().collect();
     // clang marks every function so at -O0, but here the level is ours to choose.
     let [unoptimised, out_of_line] = ["optnone", "noinline"].map(Attribute::get_named_enum_kind_id);

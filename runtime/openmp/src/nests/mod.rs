@@ -32,8 +32,8 @@ use crate::surroundings;
 #[cfg(feature = "assembly")]
 pub fn assembly(architecture: &str) -> Option<&'static str> {
     let text = match architecture {
-        "x86_64" => include_str!(concat!(env!("OUT_DIR"), "/x86_64.s")),
-        "aarch64" => include_str!(concat!(env!("OUT_DIR"), "/aarch64.s")),
+        "x86_64" => include_str!(concat!(env!("OUT_DIR"), "/skewer_nests-x86_64.s")),
+        "aarch64" => include_str!(concat!(env!("OUT_DIR"), "/skewer_nests-aarch64.s")),
         _ => "",
     };
     (!text.is_empty()).then_some(text)
