@@ -19,6 +19,7 @@ SETTINGS = [
     ("-O3", "ignore-cost"),
     ("-O1", "ignore-cost"),
     ("-O2 -g", "ignore-cost"),
+    ("-O2", "ignore-cost,tiles=0"),
     ("-O3", ""),
 ]
 TEAMS = [(2, 5), (3, 2), (4, 3), (7, 2)]
@@ -66,7 +67,7 @@ class Campaign:
 
     def parallel_kernels(self, kernels: Sequence[Kernel], messages: str) -> set[str]:
         lines = self.language.source(kernels).splitlines()
-        numbers = re.findall(r":(\d+):\d+: remark: (?!left).*parallel", messages)
+        numbers = re.findall(r":(\d+):\d+: remark: (?:shared|(?!left).*parallel)", messages)
         above = (re.findall(r"kernel\d+", "\n".join(lines[: int(number)])) for number in numbers)
         return {names[-1] for names in above if names}
 
