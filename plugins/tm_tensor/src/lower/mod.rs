@@ -78,13 +78,11 @@ fn moved<'ir>(subscripts: &[Value<'ir>], dimension: usize, to: Value<'ir>) -> Va
     subscripts
 }
 
-/// Builds a loop for each span. `body` gets the counters and the carried values, and gives the next of those.
-fn loops<'ir>(
-    b: &mut Builder<'ir>,
-    spans: &[Span<'ir>],
-    initial: &[Value<'ir>],
-    body: &mut dyn FnMut(&mut Builder<'ir>, &[Value<'ir>], &[Value<'ir>]) -> Values<'ir>,
-) -> Values<'ir> {
+/// Gets the counters and the carried values, and gives the next of those.
+type Body<'body, 'ir> = &'body mut dyn FnMut(&mut Builder<'ir>, &[Value<'ir>], &[Value<'ir>]) -> Values<'ir>;
+
+/// Builds a loop for each span.
+fn loops<'ir>(b: &mut Builder<'ir>, spans: &[Span<'ir>], initial: &[Value<'ir>], body: Body<'_, 'ir>) -> Values<'ir> {
     let Some((outer, inner)) = spans.split_first() else { return body(b, &[], initial) };
     let types: Vec<Type<'ir>> = [outer.start].iter().chain(initial).map(|value| value.ty()).collect();
     let counted = scf::for_(b, outer.start, outer.end, outer.step, initial, false, &types[1..]);
