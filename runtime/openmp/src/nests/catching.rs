@@ -1,42 +1,57 @@
 //! Nests of a call that catches traps: each member runs its part under a landing. `traps` has the protocol.
+//!
+//! In a built program a trap ends the process, so there all of this comes to nothing.
 
 use core::ffi::c_void;
 
 use super::team::{Body, Member};
-use crate::memory::Link;
-use crate::traps::{self, Call};
+#[cfg(not(embedded))]
+pub(super) use crate::traps::{has_trapped, leave_if_trapped};
+#[cfg(not(embedded))]
+use crate::{memory::Link, traps};
 
-type Run = unsafe extern "C" fn(Body, *mut c_void, u32);
-
-struct Nest {
-    call: Link<Call>,
-    body: Body,
-    record: *mut c_void,
+#[cfg(embedded)]
+pub fn has_trapped() -> bool {
+    false
 }
 
-/// Does what `run` does with the other arguments, and leaves if a member has trapped.
-///
-/// # Safety
-/// As for `run`.
-#[inline]
-pub unsafe fn run_with(run: Run, body: Body, record: *mut c_void, wants_team: u32) {
-    let Some(call) = traps::current_call() else {
-        // SAFETY: the caller's promise.
-        return unsafe { run(body, record, wants_team) };
-    };
-    let mut nest = Nest { call, body, record };
-    // SAFETY: the caller's promise, and `nest` outlives the run.
-    unsafe { run(take_part, (&raw mut nest).cast(), wants_team) };
-    traps::leave_if_trapped();
-}
+#[cfg(embedded)]
+pub fn leave_if_trapped() {}
 
-unsafe extern "C" fn take_part(member: &mut Member<'_>, nest: *mut c_void) {
-    // SAFETY: `run_with` passes a `Nest`, whose call waits for it.
-    unsafe {
-        let Nest { call, body, record } = *nest.cast::<Nest>();
-        call.run_body(body as usize, [(&raw mut *member).cast(), record]);
-        if call.has_trapped() {
-            member.wake_team();
+/// The call that a nest works for, if any.
+#[derive(Clone, Copy)]
+pub struct Catcher(#[cfg(not(embedded))] Option<Link<traps::Call>>);
+
+impl Catcher {
+    pub const NONE: Self = Self(
+        #[cfg(not(embedded))]
+        None,
+    );
+
+    #[inline]
+    pub fn current() -> Self {
+        Self(
+            #[cfg(not(embedded))]
+            traps::current_call(),
+        )
+    }
+
+    /// Runs a member's part of a nest.
+    ///
+    /// # Safety
+    /// `body(member, record)` must be safe to call, and the call must wait for it.
+    #[inline]
+    pub unsafe fn run(self, body: Body, member: &mut Member<'_>, record: *mut c_void) {
+        #[cfg(not(embedded))]
+        if let Some(call) = self.0 {
+            // SAFETY: the caller's promise.
+            unsafe { call.run_body(body as usize, [(&raw mut *member).cast(), record]) };
+            if call.has_trapped() {
+                member.wake_team();
+            }
+            return;
         }
+        // SAFETY: the caller's promise.
+        unsafe { body(member, record) }
     }
 }

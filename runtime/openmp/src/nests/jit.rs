@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use core::mem::transmute;
 use std::sync::OnceLock;
 
-use super::catching;
+use super::catching::{self, Catcher};
 use super::team::{Body, Counter, Member, Room, Team};
 use crate::os::cpus::CpuSet;
 use crate::os::float::FloatState;
@@ -13,7 +13,6 @@ use crate::sync::event::Event;
 use crate::sync::platform::AtomicU32;
 use crate::team::placement::Placement;
 use crate::team::thread::{existing, existing_icvs};
-pub(super) use crate::traps::{has_trapped, leave_if_trapped};
 
 type Parallel = unsafe extern "C" fn(extern "C" fn(&Visit<'_>), &Visit<'_>, u32, u32);
 type Query = extern "C" fn() -> i32;
@@ -64,7 +63,7 @@ impl OtherRuntime {
         LENDER.get_or_init(|| self);
         match name {
             "skewer_nest_threads" => Some(borrowed_threads as *const ()),
-            "skewer_nest_run" => Some(run_borrowed as *const ()),
+            "skewer_nest_run" => Some(run_on_borrowed_threads as *const ()),
             _ => symbol(name),
         }
     }
@@ -74,7 +73,7 @@ impl OtherRuntime {
 pub fn symbol(name: &str) -> Option<*const ()> {
     Some(match name {
         "skewer_nest_threads" => super::skewer_nest_threads as *const (),
-        "skewer_nest_run" => run_own as *const (),
+        "skewer_nest_run" => super::skewer_nest_run as *const (),
         "skewer_nest_barrier" => super::skewer_nest_barrier as *const (),
         "skewer_nest_next" => super::skewer_nest_next as *const (),
         "skewer_nest_pipeline" => super::skewer_nest_pipeline as *const (),
@@ -82,16 +81,6 @@ pub fn symbol(name: &str) -> Option<*const ()> {
         "skewer_nest_post" => super::skewer_nest_post as *const (),
         _ => return None,
     })
-}
-
-unsafe extern "C" fn run_own(body: Body, record: *mut c_void, wants_team: u32) {
-    // SAFETY: as for `skewer_nest_run`.
-    unsafe { catching::run_with(super::skewer_nest_run, body, record, wants_team) }
-}
-
-unsafe extern "C" fn run_borrowed(body: Body, record: *mut c_void, wants_team: u32) {
-    // SAFETY: as for `skewer_nest_run`.
-    unsafe { catching::run_with(run_on_borrowed_threads, body, record, wants_team) }
 }
 
 pub(super) fn is_in_region() -> bool {
@@ -118,6 +107,7 @@ pub(super) fn place_of(member: usize) -> Option<CpuSet> {
 /// A nest on another runtime's team, whose size is known only inside the region.
 struct Visit<'a> {
     lender: OtherRuntime,
+    catcher: Catcher,
     body: Body,
     record: *mut c_void,
     float: FloatState,
@@ -135,15 +125,29 @@ unsafe extern "C" fn run_on_borrowed_threads(body: Body, record: *mut c_void, wa
     let (size, float, mut counters) = (borrowed_threads(), FloatState::current(), Vec::new());
     let has_team = wants_team != 0 && size > 1 && !float.traps() && counters.try_reserve(2 * size as usize).is_ok();
     let Some(&lender) = LENDER.get().filter(|_| has_team) else {
+        // That call may leave, which drops nothing.
+        drop(counters);
         // SAFETY: as for a nest on our own threads.
         return unsafe { super::skewer_nest_run(body, record, 0) };
     };
     counters.resize_with(2 * size as usize, Counter::default);
     let (event, float_flags, team) = (&Event::default(), AtomicU32::new(0), OnceLock::new());
-    let visit = Visit { lender, body, record, float, float_flags, event, counters: &counters, team };
+    let visit = Visit {
+        lender,
+        catcher: Catcher::current(),
+        body,
+        record,
+        float,
+        float_flags,
+        event,
+        counters: &counters,
+        team,
+    };
     // SAFETY: the ABI. The visit outlives the region.
     unsafe { (lender.parallel)(take_part, &visit, size, 0) };
     FloatState::raise(visit.float_flags.into_inner());
+    drop(counters);
+    catching::leave_if_trapped();
 }
 
 extern "C" fn take_part(visit: &Visit<'_>) {
@@ -156,7 +160,7 @@ extern "C" fn take_part(visit: &Visit<'_>) {
         visit.float.install();
     }
     // SAFETY: the promise made to `run_on_borrowed_threads`.
-    unsafe { (visit.body)(&mut Member::new(team, number), visit.record) };
+    unsafe { visit.catcher.run(visit.body, &mut Member::new(team, number), visit.record) };
     if number > 0 {
         visit.float_flags.fetch_or(FloatState::raised(), core::sync::atomic::Ordering::Relaxed);
         own.install();

@@ -7,7 +7,6 @@
 //! It shares no name and no thread with the program's OpenMP. The JIT calls this module in place. Built code carries
 //! it as assembly, made from `embedded.rs`, so neither it nor what it uses may need `alloc` or another crate.
 
-#[cfg(not(embedded))]
 mod catching;
 #[cfg(not(embedded))]
 mod jit;
@@ -17,6 +16,7 @@ mod workers;
 
 use core::ffi::c_void;
 
+use self::catching::Catcher;
 #[cfg(not(embedded))]
 use self::jit as surroundings;
 #[cfg(not(embedded))]
@@ -52,9 +52,10 @@ unsafe extern "C" fn skewer_nest_run(body: Body, record: *mut c_void, wants_team
     // SAFETY: compiled code passes a body that is safe to call so, on a team of any size.
     unsafe {
         if size == 1 || !pool::run(body, record, size as usize) {
-            body(&mut Member::new(&Team::alone(), 0), record);
+            Catcher::current().run(body, &mut Member::new(&Team::alone(), 0), record);
         }
     }
+    catching::leave_if_trapped();
 }
 
 #[cfg_attr(embedded, unsafe(no_mangle))]

@@ -121,13 +121,6 @@ pub fn team_size() -> u32 {
     query(RUNTIME.max_threads).map_or(TEAM_SIZE.load(Relaxed), |size| size as u32).min(THREAD_LIMIT.load(Relaxed))
 }
 
-/// In a built program a trap ends the process.
-pub fn has_trapped() -> bool {
-    false
-}
-
-pub fn leave_if_trapped() {}
-
 pub fn stack_size() -> Option<usize> {
     Some(STACK_SIZE.load(Relaxed)).filter(|&bytes| bytes > 0)
 }

@@ -9,7 +9,7 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
-use super::surroundings;
+use super::catching;
 use crate::sync::barrier::Barrier;
 use crate::sync::event::Event;
 use crate::sync::padded::Padded;
@@ -86,9 +86,9 @@ impl<'a> Member<'a> {
 
     #[inline]
     fn wait_until(&self, done: impl Fn() -> bool) {
-        let poll = || (done() || surroundings::has_trapped()).then_some(());
+        let poll = || (done() || catching::has_trapped()).then_some(());
         self.team.room.event.wait_for(Patience::in_team(self.size as u32), poll);
-        surroundings::leave_if_trapped();
+        catching::leave_if_trapped();
     }
 
     /// For a member that has left the nest early, so that the others stop waiting for it.

@@ -9,6 +9,7 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::catching::{self, Catcher};
 use super::surroundings;
 use super::team::{Body, Counter, Member, Room, Team};
 use crate::os::float::FloatState;
@@ -27,6 +28,7 @@ struct Job {
     body: Option<Body>,
     record: *mut c_void,
     team: *const Team<'static>,
+    catcher: Catcher,
     float: FloatState,
     /// The team's workers are `first..first + count`.
     first: u16,
@@ -38,6 +40,7 @@ impl Job {
         body: None,
         record: core::ptr::null_mut(),
         team: core::ptr::null(),
+        catcher: Catcher::NONE,
         float: FloatState::ZERO,
         first: 0,
         count: 0,
@@ -130,7 +133,7 @@ extern "C" fn work(index: *mut c_void) -> *mut c_void {
         start_children(place, job, number);
         job.float.install();
         // SAFETY: the promise made to `lead`, which keeps the team until we report.
-        unsafe { body(&mut Member::of_known_size(&*job.team, place, size), job.record) };
+        unsafe { job.catcher.run(body, &mut Member::of_known_size(&*job.team, place, size), job.record) };
         worker.report.float_flags.store(FloatState::raised(), Relaxed);
         worker.report.finished.store(number, Release);
         WORKERS[usize::from(job.first)].team_event.notify();
@@ -169,18 +172,18 @@ pub unsafe fn lead(lease: &Lease, body: Body, record: *mut c_void, float: FloatS
     let event = &workers[0].team_event;
     let team =
         Team::new(Room { event, barrier_groups: &BARRIER_GROUPS[range.clone()], steps_done, first_step: *first_step });
-    let (first, count) = (range.start as u16, range.len() as u16);
-    start_children(0, Job { body: Some(body), record, team: &team, float, first, count }, *job_number);
+    let (first, count, catcher) = (range.start as u16, range.len() as u16, Catcher::current());
+    start_children(0, Job { body: Some(body), record, team: &team, catcher, float, first, count }, *job_number);
     let mut leader = Member::new(&team, 0);
     // SAFETY: the caller's promise.
-    unsafe { body(&mut leader, record) };
+    unsafe { catcher.run(body, &mut leader, record) };
     let mut flags = 0;
     for Worker { report, .. } in workers {
         let poll = || (report.finished.load(Acquire) == *job_number).then(|| report.float_flags.load(Relaxed));
         flags |= event.wait_for(Patience::in_team(u32::from(count) + 1), poll);
     }
     FloatState::raise(flags);
-    if surroundings::has_trapped() {
+    if catching::has_trapped() {
         // A worker may have got further than the leader.
         steps_done.iter().for_each(|counter| counter.store(0, Relaxed));
     }

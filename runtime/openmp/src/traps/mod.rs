@@ -6,7 +6,7 @@
 //!
 //! No compiled code may run on what the trapped thread left undone. So whatever waits for another thread gives up once
 //! the call has trapped, and the runtime leaves in place of returning to compiled code. The call ends when all its
-//! threads have, and then frees what its [`Ledger`] holds.
+//! threads have, and then frees what its ledger holds.
 
 mod frames;
 mod jump;
