@@ -193,9 +193,9 @@ extern "C" fn stop() {
 /// Precedes any use of the worker.
 pub(super) fn guard_process() {
     static FORKS: Once = Once::new();
-    // SAFETY: the handlers may run at any fork.
     FORKS.call_once(|| {
-        _ = unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child)) }
+        // SAFETY: the handlers may run at any fork.
+        unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child)) };
     });
     guard_exit();
 }
