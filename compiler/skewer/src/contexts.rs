@@ -13,6 +13,8 @@ use crate::{Error, Result, cache, pipeline};
 pub(crate) const ALLOWANCE: usize = 512 * 1024;
 /// What a compilation counts for beyond its source.
 const BASE_COST: usize = 4 * 1024;
+/// A context for a source of this size may have held weights, which `malloc` would not give back by itself.
+const MODEL_BYTES: usize = 16 << 20;
 const MOST_IDLE: usize = 16;
 
 struct Context {
@@ -64,12 +66,17 @@ impl Deref for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(context) = self.0.take().filter(|context| context.spent < ALLOWANCE && !std::thread::panicking()) {
+        let Some(context) = self.0.take() else { return };
+        if context.spent < ALLOWANCE && !std::thread::panicking() {
             let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
             if idle.len() == MOST_IDLE {
                 idle.remove(0);
             }
             idle.push(context);
+        } else if context.spent >= MODEL_BYTES {
+            drop(context);
+            // SAFETY: this only gives free memory back to the system.
+            unsafe { libc::malloc_trim(0) };
         }
     }
 }

@@ -25,6 +25,7 @@ SETTINGS = [
     "-O0 --backend=cranelift --check-bounds",
     "-O2 --backend=cranelift --ignore-cost",
     "-O2 --backend=llvm --ignore-cost",
+    "-O2 --backend=auto --ignore-cost --swap-at-random=0",
 ]
 
 load = cache(Host)

@@ -12,8 +12,8 @@ use skewer_upstream::func;
 
 use super::{INFIX, definitions};
 
-/// Cranelift takes about this many times the estimate for a nest that was planned for LLVM, as its tiles spill.
-const WIDE_PLAN_FACTOR: i64 = 4;
+/// Cranelift takes up to this many times the estimate for a nest that was planned for LLVM, as its tiles spill.
+const WIDE_PLAN_FACTOR: i64 = 6;
 
 pub(super) fn name_for(unit: &str) -> String {
     format!("{unit}{INFIX}cycles")
