@@ -2,12 +2,12 @@
 
 // A nest is for the processor of the function that it was written in, wherever that is inlined.
 // RUN: %{clang} --target=x86_64-linux-gnu -DINLINED -S -emit-llvm -o - | FileCheck %s --check-prefix=PLAIN
-// PLAIN: define internal void @__skewer_nest_0({{.*}} #[[NEST:[0-9]+]]
+// PLAIN: define internal void @__skewer_nest_0_{{[a-z_0-9]+}}({{.*}} #[[NEST:[0-9]+]]
 // PLAIN: attributes #[[NEST]] = {{.*}} "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87"
 
 // The runtime calls a region through a pointer, so it must be a valid target of a branch.
 // RUN: %{clang} --target=aarch64-linux-gnu -mbranch-protection=standard -S -emit-llvm -o - | FileCheck %s --check-prefix=BTI
-// BTI: define internal void @__skewer_nest_0.omp_parallel{{.*}} #[[REGION:[0-9]+]]
+// BTI: define internal void @__skewer_nest_0_{{[a-z_0-9]+}}.omp_parallel{{.*}} #[[REGION:[0-9]+]]
 // BTI: attributes #[[REGION]] = {{.*}} "branch-target-enforcement"{{.*}} "sign-return-address"="non-leaf"
 
 // A function that takes in a callee takes on its need for wide registers.
@@ -20,7 +20,7 @@
 // KEPT-NOT: alloca [65536
 // KEPT: call void @with_buffer(
 // KEPT: call void @tiny(
-// KEPT: call void @__skewer_nest_0(
+// KEPT: call void @__skewer_nest_0_{{[a-z_0-9]+}}(
 
 // A static variable stays within its function for a debugger.
 // RUN: %{clang} -g -S -emit-llvm -o - | FileCheck %s --check-prefix=DEBUG

@@ -2,12 +2,12 @@
 // RUN: clang -O2 -S -emit-llvm %s -o %t.plain
 
 // RUN: %{clang} -g -Rpass=skewer 2> %t.log | FileCheck %s --check-prefix=CODE && FileCheck %s < %t.log
-// CODE: call void @__skewer_nest_0(
-// CODE: define internal {{.*}}void @__skewer_nest_0(
+// CODE: call void @__skewer_nest_0_scale_{{[0-9]+}}(
+// CODE: define internal {{.*}}void @__skewer_nest_0_scale_{{[0-9]+}}(
 // CODE: call void @skewer_nest_run(
 
 // RUN: env SKEWER_OPTIONS=threads=0 %{clang} | FileCheck %s --check-prefix=SERIAL --implicit-check-not=skewer_nest_run
-// SERIAL: call void @__skewer_nest_0(
+// SERIAL: call void @__skewer_nest_0_scale_{{[0-9]+}}(
 // RUN: env SKEWER_OPTIONS='only=sc*e' %{clang} | FileCheck %s --check-prefix=CODE
 // RUN: env SKEWER_OPTIONS=only=other %{clang} | diff - %t.plain
 // RUN: env SKEWER_OPTIONS='skip=*ale' %{clang} | diff - %t.plain

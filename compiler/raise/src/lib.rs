@@ -136,7 +136,10 @@ impl Raised {
         };
         let Some(flow) = Flow::of(draft.function()) else { return raised };
         let search = Search { function: draft.function(), flow: &flow, options, symbol: &original.name() };
-        let (choices, left) = search.run(|index| format!("{NEST_PREFIX}{}", first_number + index));
+        let (choices, left) = search.run(|index, place| {
+            let function = names::plain(&original.name()).replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+            format!("{NEST_PREFIX}{}_{function:.60}_{}", first_number + index, place.line)
+        });
         raised.misses = misses::remarks(left, &flow, options.is_in_host);
         raised.draft = (!choices.is_empty()).then_some(draft);
         raised.choices = choices;
@@ -222,11 +225,12 @@ pub fn stand_in_for_runtimes(module: &Module<'_>) {
     }
 }
 
-/// How the name of every nest starts.
+/// How the name of every nest starts. Its number, its function and its line follow.
 const NEST_PREFIX: &str = "__skewer_nest_";
 
 /// The number from which nests can be named without a clash in `module`.
 pub fn first_free_number(module: &Module<'_>) -> usize {
-    let number = |function| Function::of(function).name().strip_prefix(NEST_PREFIX)?.parse::<u32>().ok();
+    let number =
+        |function| Function::of(function).name().strip_prefix(NEST_PREFIX)?.split('_').next()?.parse::<u32>().ok();
     module.get_functions().filter_map(number).max().map_or(0, |last| last as usize + 1)
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::Options;
 use crate::flow::{Flow, LoopId};
 use crate::hoisting;
-use crate::ir::{Block, Function, Opcode, Value};
+use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Polynomial};
 use crate::refusal::{Kind, Outcome, Refusal};
@@ -58,15 +58,15 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The choices come each after those that it takes values from. The first raised nest is called `name(0)`.
-    pub fn run(&self, name: impl Fn(usize) -> String) -> (Vec<Choice>, Vec<Left>) {
+    /// The choices come each after those that it takes values from. The first raised nest is called `name(0, _)`.
+    pub fn run(&self, name: impl Fn(usize, Place) -> String) -> (Vec<Choice>, Vec<Left>) {
         let (mut choices, mut left, mut taken): (Vec<Choice>, Vec<Left>, FxHashSet<Block>) = Default::default();
         let mut callees = Callees::new(self.function);
         for (id, the_loop) in (0..).map(LoopId).zip(&self.flow.loops) {
             if taken.contains(&the_loop.header) {
                 continue;
             }
-            let name = name(choices.iter().filter(|choice| choice.raised.is_some()).count());
+            let name = name(choices.iter().filter(|choice| choice.raised.is_some()).count(), the_loop.place);
             let raise =
                 |id: LoopId| self.attempt(&[id], &taken, name.clone()).and_then(|single| self.if_worthwhile(single));
             let shared = self.share(id, &mut callees);

@@ -12,7 +12,13 @@ KERNEL void histogram(int n, const int *sample, int *count, double *y) {
     count[sample[i]] -= i, y[i] += 1;
 }
 
-// CHECK: in integers: 1 call, {{.*}} shared
+// CHECK-NEXT: in both: 1 call, {{.*}} shared
+KERNEL void both(int n, const int *sample, int *count, int *total) {
+  for (int i = 0; i < n; i++)
+    count[sample[i]]++, total[sample[i]] += i;
+}
+
+// CHECK-NEXT: in integers: 1 call, {{.*}} shared
 KERNEL double integers(int n, const int *x) {
   int sum = 5, least = 100, any = 0, j = 0;
   unsigned greatest = 3;
@@ -69,6 +75,7 @@ int main(void) {
   CASE(histogram(1000, v, u, a));
   CASE(v[900] = -3, histogram(1000, v, u + 10, a));
   CASE(histogram(N, v, v + 30, a));
+  CASE(both(1000, v, u, u + N));
   CASE(data.result = integers(N, u));
   CASE(a[3] = a[N - 1] = NAN, data.result = skipping(N, a, 0));
   CASE(data.result = isnan(skipping(N, a, NAN)));

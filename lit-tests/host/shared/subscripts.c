@@ -14,6 +14,14 @@ KERNEL void sparse(int n, const int *start, const int *column, const double *val
   }
 }
 
+// A value from the written array would steer this one, so it must stop before it reads one.
+// CHECK-NEXT: in chase: 1 call, {{.*}} shared
+// CHECK-NEXT: in chase: 1 call, {{.*}} serial: a subscript from memory led
+KERNEL void chase(int n, const int *first, const double *x, double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = (i + (int)x[(int)x[first[i] - 3]]) % 9;
+}
+
 // CHECK-NEXT: in rows: 1 call, {{.*}} shared
 // CHECK-NEXT: in rows: 2 calls, {{.*}} serial: one iteration may touch what another writes
 KERNEL void rows(int n, double **x, double **y) {
@@ -77,6 +85,8 @@ int main(void) {
   CASE(sparse(N, start, v, a, b, c));
   CASE(sparse(N, start, v, a, c, c));
   CASE(sparse(N, start, v, c - 200 + LENGTH / 2, b, c + LENGTH / 2));
+  CASE(chase(N, v, b + 3, c));
+  CASE(chase(N, v, b + 3, b + 20));
   CASE(with_rows(0, 0));
   CASE(with_rows(50, 0));
   CASE(with_rows(0, 1));

@@ -106,20 +106,15 @@ fn by_formula(
     require_apart(machine, all, known, totals.count)?;
     all.push(Footprint::read_of(errno))?;
     require(all.iter().filter(|each| intersect(each.span, errno)).count() == 1, Verdict::Overlap)?;
-    for wanted in [false, true] {
-        for (array, extent) in extents.iter_mut().enumerate() {
-            if role(array as u16) != Some(Role::Shared) && is_open[array] == wanted && extent.span[0] < extent.span[1] {
-                if is_open[array] {
-                    // Open bins reach as far as nothing else is touched, and as merging them is cheap.
-                    let next = all.iter().map(|each| each.span[0]).filter(|&start| start > extent.span[0]).min();
-                    let end = extent.span[0] + MOST_BINS.min((totals.work / 8).min(1 << 40) as i64);
-                    extent.span[1] = next.unwrap_or(end).min(end);
-                }
-                let own = Footprint::read_of(extent.span);
-                let is_met = |each: &Footprint| intersect(each.span, own.span);
-                require(!all.iter().any(is_met), Verdict::Overlap)?;
-                all.push(own)?;
-            }
+    let mut unshared = extents.iter().enumerate().filter(|&(array, _)| role(array as u16) != Some(Role::Shared));
+    unshared.try_for_each(|(_, extent)| all.push(Footprint::read_of(extent.span)))?;
+    for array in (0..MOST_ARRAYS).filter(|&array| role(array as u16) != Some(Role::Shared)) {
+        let span = &mut extents[array].span;
+        require(all.iter().filter(|each| intersect(each.span, *span)).count() <= 1, Verdict::Overlap)?;
+        if is_open[array] {
+            // Open bins reach as far as nothing else is touched, and as merging them is cheap.
+            let end = span[0] + (totals.work / 8).min(MOST_BINS as u64) as i64;
+            span[1] = all.iter().map(|each| each.span[0]).filter(|&start| start > span[0]).fold(end, i64::min);
         }
     }
     if the_loop.plan.may_stop {
@@ -166,7 +161,7 @@ fn by_rows(
     private::trace(machine, the_loop.private, &mut decision.extents)?;
     let mut reserved = [errno; MOST_ARRAYS + 1];
     for (array, extent) in decision.extents.iter().enumerate() {
-        require(!reserved[..array].iter().any(|&other| intersect(other, extent.span)), Verdict::Overlap)?;
+        require(!reserved.iter().any(|&other| intersect(other, extent.span)), Verdict::Overlap)?;
         reserved[array] = extent.span;
     }
     rows::check(machine, rows, &reserved)?;

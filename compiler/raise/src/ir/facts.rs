@@ -120,10 +120,12 @@ impl Value {
         self.is_global() && is_local() && is_only_accessed(self)
     }
 
-    /// The size of a global that is defined here, or of a local variable.
+    /// The size of a global that is sure to exist, or of a local variable.
     pub fn object_bytes(self) -> Option<u64> {
         if !self.is_global() {
             return Some(self.stack_bytes()).filter(|&bytes| bytes > 0);
+        } else if llvm!(LLVMGetLinkage(self.0)) == LLVMLinkage::LLVMExternalWeakLinkage {
+            return None;
         }
         let layout = llvm!(LLVMGetModuleDataLayout(LLVMGetGlobalParent(self.0)));
         let ty = llvm!(LLVMGlobalGetValueType(self.0));

@@ -89,6 +89,13 @@ impl Body {
             return Err(refuse("uses a value that cannot be handed to a thread"));
         }
 
+        // Its room on the stack may hold something else while the threads run.
+        let is_scoped =
+            |input: &Value| input.users().any(|user| cycle.defines(user) && user.calls_intrinsic("lifetime"));
+        if inputs.iter().any(is_scoped) {
+            return Err(refuse("has a local variable that outlives an iteration"));
+        }
+
         let passed = inputs.iter().chain(&initial_values).map(|value| value.ty());
         let types: Vec<_> = passed.chain([outer.pointer_type(); 2 + MOST_ARRAYS]).collect();
         let body = Self { provisional: Provisional::new(name, &types, outer), inputs, initial_values };
@@ -177,6 +184,10 @@ fn is_local(value: Value, cycle: &Cycle<'_>) -> bool {
     let is_only_written = |user: Value| user.calls_intrinsic("memcpy") && user.operand(1) != value;
     if value.users().all(is_only_written) {
         return true;
+    }
+    // An address that was computed from it before the loop would still lead to the original.
+    if !value.users().all(|user| cycle.defines(user) || is_end(user)) {
+        return false;
     }
     let starts: Vec<Value> = value.users().filter(|user| user.calls_intrinsic("lifetime.start")).collect();
     let [start] = starts[..] else { return false };

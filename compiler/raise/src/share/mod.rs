@@ -10,6 +10,7 @@ mod counting;
 mod effects;
 mod entry;
 mod estimate;
+mod fences;
 mod launch;
 mod nodes;
 mod program;

@@ -9,10 +9,10 @@ use super::arrays::{Arrays, Safety, increment};
 use super::body::Body;
 use super::carried::{Update, Variable, counts_updates};
 use super::counting::{Cycle, Growth};
-use super::effects::{Size, Touch};
+use super::fences::Fences;
 use super::survey::{SHARED, Survey};
 use crate::ir::cursor::Cursor;
-use crate::ir::{Block, Displacement, IntPredicate, Opcode, Scalar, Value};
+use crate::ir::{Block, IntPredicate, Opcode, Scalar, Value};
 
 /// A variable that the loop carries, as the body has it.
 pub struct Tracked {
@@ -66,12 +66,13 @@ pub fn load_word(cursor: &Cursor, like: Value, base: Value, offset: usize) -> Va
     }
 }
 
-struct Rewriter<'a> {
+pub struct Rewriter<'a> {
     body: &'a Body,
     /// These write before the loop, and after its last iteration.
-    start: Cursor,
+    pub start: Cursor,
     end: Cursor,
-    stop: Block,
+    /// Returns with the piece not done.
+    pub stop: Block,
 }
 
 /// `marker` is the call that starts each iteration.
@@ -83,7 +84,7 @@ pub fn rewrite(
     marker: Value,
     tracked: &[Tracked],
 ) {
-    let function = body.function();
+    let (function, fences) = (body.function(), Fences::of(survey, arrays));
     let [finish, stop, never] = [(); 3].map(|_| function.add_block());
     Cursor::at_end(finish).finish();
     Cursor::at_end(stop).finish();
@@ -109,7 +110,7 @@ pub fn rewrite(
         rewriter.variable(index, each, first, cycle);
     }
     rewriter.terms(&Addition::all(tracked));
-    rewriter.end.store(rewriter.end.word(1), body.piece(), offset_of!(Piece, is_done));
+    let done = rewriter.end.store(rewriter.end.word(1), body.piece(), offset_of!(Piece, is_done));
 
     let mut copies = FxHashMap::default();
     for (index, access) in survey.accesses.iter().enumerate() {
@@ -117,16 +118,6 @@ pub fn rewrite(
             (_, Some((array, Role::Private))) => {
                 let copy = rewriter.in_copy(access.touch.pointer(), access.root, array, &mut copies);
                 access.touch.instruction.set_operand(access.touch.operand, copy);
-            }
-            (Safety::Fenced(near), _) => {
-                let pointer = access.touch.pointer();
-                let base =
-                    pointer.has(Opcode::LLVMGetElementPtr).then(|| survey.values.get(&pointer.operand(0))).flatten();
-                rewriter.fence(
-                    &access.touch,
-                    near,
-                    base.is_some_and(|&base| survey.nodes[base].scope != Some(access.site.scope)),
-                );
             }
             (Safety::Planned, _)
                 if survey.nodes[access.address].depths == 0 && arrays.role_of(index) != Some(Role::Bins) =>
@@ -144,6 +135,7 @@ pub fn rewrite(
         let touches = array.accesses.iter().map(|&access| survey.accesses[access].touch);
         rewriter.bins(index, array.is_open, touches.filter(|touch| touch.is_write).map(|touch| touch.instruction));
     }
+    fences.insert(&rewriter, done);
     let is_over = Cursor::before(marker).compare(IntPredicate::LLVMIntEQ, counter, last);
     Cursor::leave_if(is_over, marker, finish, false);
     let carries = marker.callee().expect("the marker is a call");
@@ -152,7 +144,7 @@ pub fn rewrite(
 }
 
 impl Rewriter<'_> {
-    fn window(&self, array: usize, field: usize) -> Value {
+    pub fn window(&self, array: usize, field: usize) -> Value {
         self.start.load(self.start.function.integer_type(64), self.body.windows(), array * size_of::<Window>() + field)
     }
 
@@ -195,7 +187,7 @@ impl Rewriter<'_> {
     }
 
     /// A local word that starts as `initial`.
-    fn accumulator(&self, initial: Value) -> Value {
+    pub fn accumulator(&self, initial: Value) -> Value {
         let variable = self.start.variable(1);
         self.start.store(initial, variable, 0);
         variable
@@ -262,48 +254,6 @@ impl Rewriter<'_> {
         };
         copies.insert(pointer, copy);
         copy
-    }
-
-    /// Stops before a read that would touch the window of one of the `near` arrays.
-    ///
-    /// With `is_indexed`, the read is of an element of an array that its loop keeps to. One comparison then clears all
-    /// subscripts between the array's start and the next window, and only others get the full test.
-    fn fence(&self, touch: &Touch, near: &[usize], is_indexed: bool) {
-        let (pointer, at_read) = (touch.pointer(), Cursor::before(touch.instruction));
-        let (early, bytes) = match touch.size {
-            Size::Fixed(bytes) => (&self.start, at_read.word(bytes as i64)),
-            Size::Computed(bytes) => (&at_read, at_read.to_word(bytes)),
-        };
-        let overhang = early.binary(Opcode::LLVMSub, bytes, early.word(1));
-        let widened = |&array: &usize| {
-            let [start, length] =
-                [offset_of!(Window, start), offset_of!(Window, length)].map(|at| self.window(array, at));
-            [early.binary(Opcode::LLVMSub, start, overhang), early.binary(Opcode::LLVMAdd, length, overhang)]
-        };
-        let windows: Vec<[Value; 2]> = near.iter().map(widened).collect();
-        let is_inside = |cursor: &Cursor, address: Value, [start, length]: [Value; 2]| {
-            cursor.compare(IntPredicate::LLVMIntULT, cursor.binary(Opcode::LLVMSub, address, start), length)
-        };
-        let mut place = touch.instruction;
-        if let Some([Displacement::Scaled(index, size @ 1..)]) =
-            is_indexed.then(|| pointer.displacements(at_read.function)).flatten().as_deref()
-        {
-            let (base, mut gap) = (at_read.to_word(pointer.operand(0)), at_read.word(-1));
-            for &window in &windows {
-                let own = at_read.select(
-                    is_inside(&at_read, base, window),
-                    at_read.word(0),
-                    at_read.binary(Opcode::LLVMSub, window[0], base),
-                );
-                gap = at_read.select(at_read.compare(IntPredicate::LLVMIntULT, own, gap), own, gap);
-            }
-            let clear = at_read.binary(Opcode::LLVMUDiv, gap, at_read.word(*size as i64));
-            place = Cursor::rarely(at_read.compare(IntPredicate::LLVMIntUGE, at_read.to_word(*index), clear), place);
-        }
-        for window in windows {
-            let cursor = Cursor::before(place);
-            Cursor::leave_if(is_inside(&cursor, cursor.to_word(pointer), window), place, self.stop, true);
-        }
     }
 
     fn bins(&self, array: usize, is_open: bool, stores: impl Iterator<Item = Value>) {

@@ -1,6 +1,6 @@
 //! Reads the body's integers and pointers as nodes.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_share::plan::Code;
 
 use super::counting::Growth;
@@ -229,13 +229,22 @@ impl Survey<'_> {
     /// Whether the runtime may find that `condition` never holds. It cannot for one on data; and one on counters
     /// surely holds in some iteration, unless it `reports_an_error`.
     pub(super) fn may_be_ruled_out(&self, condition: NodeId, reports_an_error: bool) -> bool {
+        self.rules_out(condition, reports_an_error, &mut FxHashMap::default())
+    }
+
+    fn rules_out(&self, condition: NodeId, reports_an_error: bool, known: &mut FxHashMap<NodeId, bool>) -> bool {
+        if let Some(&answer) = known.get(&condition) {
+            return answer;
+        }
         let node = self.nodes[condition];
-        let mut parts = node.operation.inputs().map(|part| self.may_be_ruled_out(part, reports_an_error));
-        match (node.operation.code, node.operation.bits) {
+        let mut parts = node.operation.inputs().map(|part| self.rules_out(part, reports_an_error, known));
+        let answer = match (node.operation.code, node.operation.bits) {
             (Code::And, 1) => parts.any(|may| may),
             (Code::Or, 1) => parts.all(|may| may),
             (Code::Constant | Code::Runs, _) => false,
             _ => node.knowledge == Knowledge::Regular && (node.depths == 0 || reports_an_error),
-        }
+        };
+        known.insert(condition, answer);
+        answer
     }
 }
