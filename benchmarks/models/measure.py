@@ -1,7 +1,6 @@
 """Times one engine on one model. It runs as a process of its own, which prints its figures as JSON."""
 
 import json
-import resource
 import statistics
 import sys
 import time
@@ -25,6 +24,12 @@ class Figures:
     error: float
 
 
+def peak_megabytes() -> float:
+    """Not from `getrusage`, whose figure starts at that of the parent process."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status["VmHWM"].removesuffix("kB")) / 1024
+
+
 def measure(source: Path, options: dict[str, object]) -> Figures:
     """The folder of `source` also has the inputs and the results to expect."""
     inputs = dict(np.load(source.with_name("inputs.npz")))
@@ -42,7 +47,7 @@ def measure(source: Path, options: dict[str, object]) -> Figures:
     times(WARM_UP_SECONDS, 1)
     milliseconds = 1000 * statistics.median(times(TIMED_SECONDS, FEWEST_CALLS))
     wrong_by = error(run(inputs), list(np.load(source.with_name("expected.npz")).values()))
-    return Figures(milliseconds, ready_seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, wrong_by)
+    return Figures(milliseconds, ready_seconds, peak_megabytes(), wrong_by)
 
 
 if __name__ == "__main__":
