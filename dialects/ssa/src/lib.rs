@@ -4,6 +4,7 @@
 #![warn(unreachable_pub)]
 
 mod abi;
+mod calls;
 mod canonical;
 mod fold;
 mod from_arith;

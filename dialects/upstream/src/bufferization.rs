@@ -1,5 +1,7 @@
 //! The `bufferization` dialect.
 
+use skewer_framework::{Builder, Type, TypeKind, Value, Values};
+
 pub use ops::*;
 
 #[skewer_framework::views(name = "bufferization")]
@@ -61,4 +63,27 @@ mod ops {
         pub retained: Operands<'ir>,
         pub owned: Outputs<'ir>,
     }
+}
+
+/// Computes tensors with code that works on buffers: the lowering of an op that has no form in `linalg`.
+///
+/// `body` gets `inputs`, with a buffer that it must only read for each tensor, and a new buffer to fill for each of
+/// `outputs`. Those are tensors of the results' types, such as a `tensor.empty`, whose elements the buffers start with.
+/// The bufferiser places the allocations, copies and frees.
+pub fn on_buffers<'ir>(
+    builder: &mut Builder<'ir>,
+    inputs: &[Value<'ir>],
+    outputs: &[Value<'ir>],
+    body: impl FnOnce(&mut Builder<'ir>, &[Value<'ir>], &[Value<'ir>]),
+) -> Values<'ir> {
+    let buffer_type =
+        |ty: Type<'ir>| ty.shape().map_or_else(|| ty.element().unranked_memref(), |shape| ty.element().memref(&shape));
+    let mut expose = |value: Value<'ir>, read_only| match value.ty().kind() {
+        TypeKind::Tensor => to_buffer(builder, value, read_only, buffer_type(value.ty())),
+        _ => value,
+    };
+    let read: Values<'ir> = inputs.iter().map(|&input| expose(input, true)).collect();
+    let written: Values<'ir> = outputs.iter().map(|&output| expose(output, false)).collect();
+    body(builder, &read, &written);
+    written.iter().zip(outputs).map(|(&buffer, output)| to_tensor(builder, buffer, true, true, output.ty())).collect()
 }

@@ -1,5 +1,7 @@
 //! The `func` dialect.
 
+use skewer_framework::{Builder, Op, Type};
+
 pub use ops::*;
 
 #[skewer_framework::views(name = "func")]
@@ -41,4 +43,11 @@ mod ops {
     pub struct Return<'ir> {
         pub values: Operands<'ir>,
     }
+}
+
+/// What `@name` means at the builder's position. If that is nothing, it becomes a function of type `ty` that is defined
+/// elsewhere. Panics where [`Builder::declare`] does.
+#[track_caller]
+pub fn declare<'ir>(builder: &mut Builder<'ir>, name: &str, ty: Type<'ir>) -> Op<'ir> {
+    builder.declare(name, |builder| func(builder, name, ty, Some("private")).op)
 }

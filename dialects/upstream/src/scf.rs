@@ -1,5 +1,9 @@
 //! The `scf` dialect.
 
+use skewer_framework::{Builder, Type, Value, Values};
+
+use crate::arith;
+
 pub use ops::*;
 
 #[skewer_framework::views(name = "scf")]
@@ -112,4 +116,34 @@ mod ops {
     pub struct ReduceReturn<'ir> {
         pub value: Operand<'ir>,
     }
+}
+
+/// Builds a nest of loops that each count from 0 to one of `sizes`, outermost first, and gives what it carries out.
+///
+/// `body` gets the counters and the carried values, which start as `initial`, and gives their next values.
+pub fn nest<'ir>(
+    builder: &mut Builder<'ir>,
+    sizes: &[Value<'ir>],
+    initial: &[Value<'ir>],
+    body: impl FnOnce(&mut Builder<'ir>, &[Value<'ir>], &[Value<'ir>]) -> Values<'ir>,
+) -> Values<'ir> {
+    fn level<'ir>(
+        builder: &mut Builder<'ir>,
+        sizes: &[Value<'ir>],
+        mut counters: Values<'ir>,
+        carried: &[Value<'ir>],
+        body: impl FnOnce(&mut Builder<'ir>, &[Value<'ir>], &[Value<'ir>]) -> Values<'ir>,
+    ) -> Values<'ir> {
+        let Some(&size) = sizes.get(counters.len()) else { return body(builder, &counters, carried) };
+        let (zero, one) = (arith::int(builder, size.ty(), 0), arith::int(builder, size.ty(), 1));
+        let types: Vec<Type<'ir>> = carried.iter().map(|value| value.ty()).collect();
+        let each = for_(builder, zero, size, one, carried, false, &types);
+        builder.build_block(each.body, &[&[size.ty()], &types[..]].concat(), |builder, arguments| {
+            counters.push(arguments[0]);
+            let next = level(builder, sizes, counters, &arguments[1..], body);
+            yield_(builder, &next);
+        });
+        each.results
+    }
+    level(builder, sizes, Values::new(), initial, body)
 }

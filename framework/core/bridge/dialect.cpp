@@ -12,8 +12,6 @@ using namespace skewer;
 
 namespace {
 
-const OpTable &tableOf(Operation *op);
-
 // Supplies the methods that MLIR's interface models call. An op gets only the models that its traits ask for.
 struct AnyOp : Op<AnyOp, MemoryEffectOpInterface::Trait, ConditionallySpeculatable::Trait, BranchOpInterface::Trait,
                   SymbolOpInterface::Trait, CallableOpInterface::Trait, CallOpInterface::Trait,
@@ -30,6 +28,24 @@ struct AnyOp : Op<AnyOp, MemoryEffectOpInterface::Trait, ConditionallySpeculatab
     if (has(Allocates))
       for (OpResult result : (*this)->getResults())
         effects.emplace_back(MemoryEffects::Allocate::get(), result);
+    if (has(ValueEffects))
+      addValueEffects(effects);
+  }
+  void addValueEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+    MemoryEffects::Effect *kinds[] = {MemoryEffects::Read::get(), MemoryEffects::Write::get(), MemoryEffects::Allocate::get(),
+                                      MemoryEffects::Free::get()};
+    SmallVector<Effect> declared;
+    skewerRustEffects(tableOf(*this).definition, wrap(getOperation()), declared);
+    for (auto [kind, raw] : declared) {
+      Value value = unwrap(raw);
+      auto operands = (*this)->getOpOperands();
+      if (auto operand = llvm::find_if(operands, [&](OpOperand &it) { return it.get() == value; }); operand != operands.end())
+        effects.emplace_back(kinds[kind], operand);
+      else if (value)
+        effects.emplace_back(kinds[kind], cast<OpResult>(value));
+      else
+        effects.emplace_back(kinds[kind]);
+    }
   }
   Speculation::Speculatability getSpeculatability() { return Speculation::Speculatable; }
 
@@ -59,9 +75,10 @@ struct AnyOp : Op<AnyOp, MemoryEffectOpInterface::Trait, ConditionallySpeculatab
   Attribute removeResAttrsAttr() { return (*this)->removeAttr("res_attrs"); }
 };
 
-detail::InterfaceMap interfacesFor(uint32_t traits) {
+detail::InterfaceMap interfacesFor(const OpTable &table) {
+  uint32_t traits = table.traits;
   detail::InterfaceMap map;
-  if (traits & (Effectless | Reads | Writes | Allocates))
+  if (traits & (Effectless | Reads | Writes | Allocates | ValueEffects))
     map.insertModels<MemoryEffectOpInterface::Model<AnyOp>>();
   if (traits & Speculatable)
     map.insertModels<ConditionallySpeculatable::Model<AnyOp>>();
@@ -76,6 +93,7 @@ detail::InterfaceMap interfacesFor(uint32_t traits) {
     map.insertModels<CallableOpInterface::Model<AnyOp>>();
   if (traits & Call)
     map.insertModels<CallOpInterface::Model<AnyOp>>();
+  addModels(map, table);
   return map;
 }
 
@@ -85,7 +103,7 @@ struct RustOp : OperationName::Impl {
   SmallVector<TypeID, 4> traitIds;
 
   RustOp(const OpTable &table, Dialect *dialect)
-      : Impl(unwrap(table.name), dialect, idOf("op", unwrap(table.name)), interfacesFor(table.traits)), table(table) {
+      : Impl(unwrap(table.name), dialect, idOf("op", unwrap(table.name)), interfacesFor(table)), table(table) {
     add<OpTrait::IsTerminator>(Terminator);
     add<OpTrait::IsCommutative>(Commutative);
     add<OpTrait::IsIsolatedFromAbove>(Isolated);
@@ -94,6 +112,8 @@ struct RustOp : OperationName::Impl {
     add<OpTrait::NoTerminator>(NoTerminator);
     add<OpTrait::HasRecursiveMemoryEffects>(RecursiveEffects);
     add<OpTrait::AutomaticAllocationScope>(Function);
+    add<OpTrait::SymbolTable>(HasSymbolTable);
+    add<OpTrait::AffineScope>(IsAffineScope);
   }
   template <template <typename> class Trait> void add(Traits bit) {
     if (table.traits & bit)
@@ -117,7 +137,7 @@ struct RustOp : OperationName::Impl {
                    ((table.traits & Symbol) && failed(detail::verifySymbol(op))));
   }
   LogicalResult verifyRegionInvariants(Operation *op) final {
-    return table.traits & Isolated ? OpTrait::impl::verifyIsIsolatedFromAbove(op) : success();
+    return failure(((table.traits & Isolated) && failed(OpTrait::impl::verifyIsIsolatedFromAbove(op))) || failed(verifyModels(op)));
   }
   OperationName::ParseAssemblyFn getParseAssemblyFn() final {
     return [this](OpAsmParser &parser, OperationState &state) { return parseOp(table, parser, state); };
@@ -143,13 +163,10 @@ struct RustOp : OperationName::Impl {
   llvm::hash_code hashProperties(OpaqueProperties) final { return {}; }
 };
 
-const OpTable &tableOf(Operation *op) {
-  return static_cast<RustOp *>(static_cast<OperationName::Impl *>(op->getName().getAsOpaquePointer()))->table;
-}
-
 struct RustInliner : DialectInlinerInterface {
   StringRef jump;
-  RustInliner(Dialect *dialect, StringRef jump) : DialectInlinerInterface(dialect), jump(jump) {}
+  Slice<OpTable> ops;
+  RustInliner(Dialect *dialect, const DialectTable &table) : DialectInlinerInterface(dialect), jump(unwrap(table.jump)), ops(table.ops) {}
 
   bool allows(Operation *op) const { return op->getDialect() != getDialect() || skewerRustMayInline(tableOf(op).definition, wrap(op)); }
   bool isLegalToInline(Operation *call, Operation *callable, bool) const final {
@@ -173,6 +190,12 @@ struct RustInliner : DialectInlinerInterface {
   void handleTerminator(Operation *op, ValueRange results) const final {
     for (auto [result, returned] : llvm::zip(results, op->getOperands()))
       result.replaceAllUsesWith(returned);
+  }
+  Operation *materializeCallConversion(OpBuilder &builder, Value input, Type type, Location location) const final {
+    for (const OpTable &op : ops)
+      if ((op.traits & IsCast) && skewerRustConverts(op.definition, wrap(input.getType()), wrap(type)))
+        return builder.create(OperationState(location, unwrap(op.name), input, type));
+    return nullptr;
   }
 };
 
@@ -225,7 +248,7 @@ struct RustDialect : Dialect {
     context->getOrLoadDialect("arith");
     for (const OpTable &op : table.ops)
       RegisteredOperationName::insert(std::make_unique<RustOp>(op, this), {});
-    addInterface<RustInliner>(unwrap(table.jump));
+    addInterface<RustInliner>(table);
     auto noTraits = [](TypeID) { return false; };
     for (const ParametricTable &type : table.types) {
       TypeID id = idOf("type", unwrap(type.name));
@@ -240,6 +263,13 @@ struct RustDialect : Dialect {
                                               unwrap(attribute.name)));
       detail::AttributeUniquer::registerAttribute<AnyAttribute>(context, id);
     }
+  }
+
+  // A hook that cannot fail its pass leaves this attribute, so that the verifier which follows does.
+  LogicalResult verifyOperationAttribute(Operation *op, NamedAttribute attribute) final {
+    if (!attribute.getName().getValue().ends_with(".hook_failed"))
+      return success();
+    return emitError(op->getLoc()) << "stopped, since a hook of the dialect '" << getNamespace() << "' has failed";
   }
 
   Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type, Location location) final {
@@ -259,22 +289,28 @@ struct RustDialect : Dialect {
   ArrayAttr parseParameters(DialectAsmParser &parser, Slice<ParametricTable> known, StringRef kind, TypeID &id) const {
     SMLoc start = parser.getCurrentLocation();
     StringRef mnemonic;
-    SmallVector<Attribute> parts;
-    if (parser.parseKeyword(&mnemonic) ||
-        parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalLessGreater, [&] { return parser.parseAttribute(parts.emplace_back()); }))
+    if (parser.parseKeyword(&mnemonic))
       return {};
-    ArrayAttr parameters = ArrayAttr::get(getContext(), parts);
     for (const ParametricTable &entry : known)
       if (unwrap(entry.name).split('.').second == mnemonic) {
         id = idOf(kind, unwrap(entry.name));
-        bool valid = skewerRustVerifyParameters(entry.definition, wrap(parser.getEncodedSourceLoc(start)), wrap(parameters));
-        return valid ? parameters : ArrayAttr();
+        MlirLocation location = wrap(parser.getEncodedSourceLoc(start));
+        bool isOwn = false;
+        auto parameters = cast_if_present<ArrayAttr>(unwrap(skewerRustParseParameters(entry.definition, &parser, location, &isOwn)));
+        SmallVector<Attribute> parts;
+        auto parsePart = [&] { return parser.parseAttribute(parts.emplace_back()); };
+        if (!isOwn && succeeded(parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalLessGreater, parsePart)))
+          parameters = ArrayAttr::get(getContext(), parts);
+        return parameters && skewerRustVerifyParameters(entry.definition, location, wrap(parameters)) ? parameters : ArrayAttr();
       }
     parser.emitError(start) << "dialect '" << getNamespace() << "' has no " << kind << " '" << mnemonic << "'";
     return {};
   }
-  static void printParameters(StringRef name, ArrayAttr parameters, DialectAsmPrinter &printer) {
+  static void printParameters(Slice<ParametricTable> known, StringRef name, ArrayAttr parameters, DialectAsmPrinter &printer) {
     printer << name.split('.').second;
+    for (const ParametricTable &entry : known)
+      if (unwrap(entry.name) == name && skewerRustPrintParameters(entry.definition, &printer, wrap(parameters)))
+        return;
     if (parameters.empty())
       return;
     printer << '<';
@@ -296,14 +332,20 @@ struct RustDialect : Dialect {
     return parameters ? attributeWith(id, parameters) : Attribute();
   }
   void printType(Type type, DialectAsmPrinter &printer) const final {
-    printParameters(type.getAbstractType().getName(), parametersOf(type), printer);
+    printParameters(table.types, type.getAbstractType().getName(), parametersOf(type), printer);
   }
   void printAttribute(Attribute value, DialectAsmPrinter &printer) const final {
-    printParameters(value.getAbstractAttribute().getName(), parametersOf(value), printer);
+    printParameters(table.attributes, value.getAbstractAttribute().getName(), parametersOf(value), printer);
   }
 };
 
 } // namespace
+
+const OpTable &skewer::tableOf(Operation *op) {
+  return static_cast<RustOp *>(static_cast<OperationName::Impl *>(op->getName().getAsOpaquePointer()))->table;
+}
+
+const DialectTable &skewer::dialectOf(Operation *op) { return static_cast<RustDialect *>(op->getDialect())->table; }
 
 extern "C" {
 

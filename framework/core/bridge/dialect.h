@@ -23,11 +23,21 @@ enum Traits : uint32_t {
   Call = 1 << 13,
   Return = 1 << 14,
   NoTerminator = 1 << 15,
+  LoopLike = 1 << 16,
+  HasSymbolTable = 1 << 17,
+  IsAffineScope = 1 << 18,
+  RegionBranch = 1 << 19,
+  IsCast = 1 << 20,
+  InfersTypes = 1 << 21,
+  UsesSymbols = 1 << 22,
+  ValueEffects = 1 << 23,
 };
 
 struct OpTable {
   MlirStringRef name;
   uint32_t traits;
+  // For a cast, or an op that infers types, a number that no other op of this shared object has.
+  uint32_t slot;
   const void *definition;
 };
 
@@ -58,6 +68,27 @@ struct ForwardedRange {
   intptr_t segment;
 };
 
+// What an op does to the memory of one value; a null value stands for any. The twin of `ffi::Effect`.
+struct Effect {
+  enum Kind : uint32_t { Read, Write, Allocate, Free } kind;
+  MlirValue value;
+};
+
+// How Rust hands over the items of a list.
+template <typename T> struct Sink {
+  void (*push)(void *list, T item);
+  void *list;
+  Sink(llvm::SmallVectorImpl<T> &items)
+      : push([](void *list, T item) { static_cast<llvm::SmallVectorImpl<T> *>(list)->push_back(item); }), list(&items) {}
+};
+
+// These take an op of a dialect of this shared object.
+const OpTable &tableOf(mlir::Operation *op);
+const DialectTable &dialectOf(mlir::Operation *op);
+
+void addModels(mlir::detail::InterfaceMap &map, const OpTable &table);
+mlir::LogicalResult verifyModels(mlir::Operation *op);
+
 mlir::ParseResult parseOp(const OpTable &table, mlir::OpAsmParser &parser, mlir::OperationState &state);
 
 } // namespace skewer
@@ -69,4 +100,9 @@ FROM_RUST skewer::ForwardedRange skewerRustForwarded(const void *definition, Mli
 FROM_RUST bool skewerRustVerifyParameters(const void *definition, MlirLocation location, MlirAttribute parameters);
 FROM_RUST MlirOperation skewerRustMaterialize(const void *definition, void *rewriter, MlirBlock block, MlirOperation before,
                                               MlirAttribute value, MlirType type, MlirLocation location);
+FROM_RUST void skewerRustEffects(const void *definition, MlirOperation op, skewer::Sink<skewer::Effect> effects);
+FROM_RUST bool skewerRustConverts(const void *definition, MlirType from, MlirType to);
+// Gives the parameters, or null after an error. It reads nothing unless it sets `isOwn`.
+FROM_RUST MlirAttribute skewerRustParseParameters(const void *definition, mlir::AsmParser *parser, MlirLocation location, bool *isOwn);
+FROM_RUST bool skewerRustPrintParameters(const void *definition, mlir::AsmPrinter *printer, MlirAttribute parameters);
 FROM_RUST void skewerRustPrint(const void *definition, MlirOperation op, mlir::OpAsmPrinter *printer);

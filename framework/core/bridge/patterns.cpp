@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace skewer;
 
 namespace {
-// Who runs a pattern: a driver of ours, or else the `canonicalize` pass with this serial number.
+// Who runs a pattern: a driver of ours with the address of its root, or else the `canonicalize` pass with this serial.
 struct Caller {
   const void *driver;
   uint64_t serial;
@@ -128,7 +128,7 @@ bool skewerIsDialectLoaded(MlirContext context, MlirStringRef name) { return unw
 bool skewerApplyGreedily(MlirOperation root, Slice<Rule> rules, const void *driver, Settings settings, bool *changed) {
   RewritePatternSet patterns(unwrap(root)->getContext());
   for (const Rule &rule : rules)
-    addPattern(patterns, rule, {driver, 0});
+    addPattern(patterns, rule, {driver, reinterpret_cast<uint64_t>(root.ptr)});
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setMaxIterations(1000).enableFolding(settings.fold).enableConstantCSE(settings.fold);
   config.setRegionSimplificationLevel(settings.simplifyRegions ? GreedySimplifyRegionLevel::Normal : GreedySimplifyRegionLevel::Disabled);

@@ -44,20 +44,54 @@ void skewerParseError(Parsing *parsing, MlirStringRef message) {
   parsing->parser.emitError(parsing->parser.getCurrentLocation(), unwrap(message));
 }
 
+AsmParser *skewerParserOf(Parsing *parsing) { return &parsing->parser; }
+
+AsmPrinter *skewerPrinterOf(OpAsmPrinter *printer) { return printer; }
+
 // Takes a keyword or a punctuation mark if it comes next.
-bool skewerParseLiteral(Parsing *parsing, MlirStringRef literal) {
+bool skewerReadLiteral(AsmParser *parser, MlirStringRef literal) {
   static const std::pair<StringRef, ParseResult (AsmParser::*)()> marks[] = {
       {",", &AsmParser::parseOptionalComma},   {":", &AsmParser::parseOptionalColon},    {"=", &AsmParser::parseOptionalEqual},
       {"(", &AsmParser::parseOptionalLParen},  {")", &AsmParser::parseOptionalRParen},   {"[", &AsmParser::parseOptionalLSquare},
       {"]", &AsmParser::parseOptionalRSquare}, {"<", &AsmParser::parseOptionalLess},     {">", &AsmParser::parseOptionalGreater},
       {"->", &AsmParser::parseOptionalArrow},  {"+", &AsmParser::parseOptionalPlus},     {"-", &AsmParser::parseOptionalMinus},
       {"*", &AsmParser::parseOptionalStar},    {"?", &AsmParser::parseOptionalQuestion}, {"|", &AsmParser::parseOptionalVerticalBar},
-      {"...", &AsmParser::parseOptionalEllipsis}};
+      {"{", &AsmParser::parseOptionalLBrace},  {"}", &AsmParser::parseOptionalRBrace},   {"...", &AsmParser::parseOptionalEllipsis}};
   for (auto [mark, parse] : marks)
     if (mark == unwrap(literal))
-      return succeeded((parsing->parser.*parse)());
-  return succeeded(parsing->parser.parseOptionalKeyword(unwrap(literal)));
+      return succeeded((parser->*parse)());
+  return succeeded(parser->parseOptionalKeyword(unwrap(literal)));
 }
+
+bool skewerParseLiteral(Parsing *parsing, MlirStringRef literal) { return skewerReadLiteral(&parsing->parser, literal); }
+
+// The steps of hand-written syntax. Those that read give null or false after an error.
+void skewerReadError(AsmParser *parser, MlirStringRef message) { parser->emitError(parser->getCurrentLocation(), unwrap(message)); }
+
+bool skewerReadInteger(AsmParser *parser, int64_t *number) { return succeeded(parser->parseInteger(*number)); }
+
+MlirAttribute skewerReadName(AsmParser *parser) {
+  std::string name;
+  return wrap(failed(parser->parseKeywordOrString(&name)) ? Attribute() : parser->getBuilder().getStringAttr(name));
+}
+
+MlirType skewerReadType(AsmParser *parser) {
+  Type type;
+  return wrap(failed(parser->parseType(type)) ? Type() : type);
+}
+
+MlirAttribute skewerReadAttribute(AsmParser *parser) {
+  Attribute value;
+  return wrap(failed(parser->parseAttribute(value)) ? Attribute() : value);
+}
+
+void skewerWriteText(AsmPrinter *printer, MlirStringRef text) { printer->getStream() << unwrap(text); }
+
+void skewerWriteName(AsmPrinter *printer, MlirStringRef name) { printer->printKeywordOrString(unwrap(name)); }
+
+void skewerWriteType(AsmPrinter *printer, MlirType type) { printer->printType(unwrap(type)); }
+
+void skewerWriteAttribute(AsmPrinter *printer, MlirAttribute value) { printer->printAttribute(unwrap(value)); }
 
 bool skewerParseOperand(Parsing *parsing) { return succeeded(parsing->parser.parseOperand(parsing->operands.emplace_back())); }
 

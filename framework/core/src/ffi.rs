@@ -4,6 +4,8 @@ use std::ffi::c_void;
 
 pub(crate) use mlir_sys::*;
 
+use crate::shared::Offer;
+
 /// Calls a function of MLIR's C API or of the bridge.
 macro_rules! mlir {
     ($function:ident($($argument:expr),* $(,)?)) => {
@@ -49,6 +51,30 @@ impl<T> Slice<T> {
     }
 }
 
+/// How the items of a list are handed from one side to the other.
+#[repr(C)]
+pub(crate) struct Sink<T> {
+    push: extern "C" fn(*mut c_void, T),
+    list: *mut c_void,
+}
+
+impl<T> Sink<T> {
+    pub(crate) fn push(&self, item: T) {
+        (self.push)(self.list, item);
+    }
+
+    /// Gives the items that `fill` has had pushed, with its result.
+    pub(crate) fn collect<R>(fill: impl FnOnce(Self) -> R) -> (Vec<T>, R) {
+        extern "C" fn push<T>(list: *mut c_void, item: T) {
+            // SAFETY: `list` is the vector below, which outlives the call.
+            unsafe { &mut *list.cast::<Vec<T>>() }.push(item);
+        }
+        let mut items = Vec::<T>::new();
+        let result = fill(Self { push, list: (&raw mut items).cast() });
+        (items, result)
+    }
+}
+
 /// Marks a `repr(transparent)` wrapper of `Raw`.
 pub(crate) trait Wraps<Raw> {}
 
@@ -86,13 +112,17 @@ pub(crate) fn dialect_names(registry: MlirDialectRegistry) -> Vec<String> {
 
 /// Collects what one of MLIR's printing functions writes.
 pub(crate) fn printed(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> String {
+    String::from_utf8_lossy(&written(print)).into_owned()
+}
+
+pub(crate) fn written(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> Vec<u8> {
     unsafe extern "C" fn append(part: MlirStringRef, output: *mut c_void) {
         // SAFETY: `output` is the vector below, which outlives the call.
         unsafe { &mut *output.cast::<Vec<u8>>() }.extend_from_slice(borrow(part));
     }
     let mut output = Vec::<u8>::new();
     print(Some(append), (&raw mut output).cast());
-    String::from_utf8_lossy(&output).into_owned()
+    output
 }
 
 /// An `mlir::RewriterBase *`.
@@ -108,6 +138,41 @@ pub(crate) enum Property {
     Speculatable,
     Removable,
     ReadOnly,
+}
+
+/// One of upstream's interfaces or traits.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    Call,
+    Callable,
+    RegionBranch,
+    RegionTerminator,
+    Loop,
+    Cast,
+    SymbolTable,
+}
+
+/// `count` operands of `from` become as many arguments of `to`, or results if that is null.
+#[repr(C)]
+pub(crate) struct Flow {
+    pub from: MlirOperation,
+    pub to: MlirRegion,
+    pub first_operand: usize,
+    pub first_input: usize,
+    pub count: usize,
+}
+
+#[repr(C)]
+pub(crate) struct Effect {
+    pub kind: crate::EffectKind,
+    pub value: MlirValue,
+}
+
+#[repr(C)]
+pub(crate) struct Use {
+    pub value: MlirValue,
+    pub user: MlirOperation,
 }
 
 #[repr(C)]
@@ -162,6 +227,21 @@ unsafe extern "C" {
     pub(crate) fn skewerAttrBytes(attribute: MlirAttribute) -> MlirStringRef;
     pub(crate) fn skewerFastMathBits(attribute: MlirAttribute) -> i64;
     pub(crate) fn skewerFastMathAttr(context: MlirContext, bits: u32) -> MlirAttribute;
+
+    pub(crate) fn skewerOpPlays(op: MlirOperation, role: Role) -> bool;
+    pub(crate) fn skewerFirstHiddenUse(uses: Slice<Use>) -> usize;
+    pub(crate) fn skewerRegionFlows(op: MlirOperation, flows: Sink<Flow>) -> bool;
+    pub(crate) fn skewerEntryRegions(op: MlirOperation, constants: Slice<MlirAttribute>, regions: Sink<MlirRegion>);
+    pub(crate) fn skewerEffects(op: MlirOperation, effects: Sink<Effect>) -> bool;
+    pub(crate) fn skewerInferTypes(op: MlirOperation, types: Sink<MlirType>) -> bool;
+    pub(crate) fn skewerMayInline(op: MlirOperation) -> bool;
+    pub(crate) fn skewerCallableType(op: MlirOperation) -> MlirType;
+    pub(crate) fn skewerLookupSymbol(tables: *mut c_void, table: MlirOperation, name: MlirStringRef) -> MlirOperation;
+
+    pub(crate) fn skewerIntern(text: MlirStringRef) -> MlirStringRef;
+    pub(crate) fn skewerOffer(registry: MlirDialectRegistry, plugin: MlirStringRef, offers: Slice<Offer>);
+    pub(crate) fn skewerOffers(context: MlirContext, key: MlirStringRef) -> Slice<Offer>;
+    pub(crate) fn skewerTypeName(ty: MlirType) -> MlirStringRef;
 
     pub(crate) fn skewerRewriterCreate(context: MlirContext) -> Rewriter;
     pub(crate) fn skewerRewriterDestroy(rewriter: Rewriter);

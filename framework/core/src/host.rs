@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::{Mutex, PoisonError};
 
 use crate::ffi::{self, mlir};
-use crate::{Context, Diagnostic, Failed, Location, Registry, input, upstream};
+use crate::{Builder, Context, Diagnostic, Failed, Ir, Registry, input, upstream};
 
 /// Owns a single-threaded MLIR context, and collects its diagnostics.
 pub struct Host {
@@ -33,11 +33,9 @@ impl Host {
     ///
     /// It refuses an empty or binary input, and one past the limits in [`input`].
     pub fn parse(&self, source: &[u8], name: &str) -> Result<melior::ir::Module<'_>, Failed> {
-        let refuse = |line, column, message: &str| {
-            let place = mlir!(mlirLocationFileLineColGet(self.context.to_raw(), ffi::text(name), line, column));
-            Location::wrap(place).error(message)
-        };
-        let source = input::check(source, || Context::wrap(self.context.to_raw()))
+        let context = Context::wrap(self.context.to_raw());
+        let refuse = |line, column, message: &str| context.location(name, line, column).error(message);
+        let source = input::check(source, || context)
             .map_err(|refusal| refuse(refusal.line, refusal.column, &refusal.message))?;
         if source.trim_ascii().is_empty() {
             return Err(refuse(1, 1, "the input is empty"));
@@ -48,6 +46,19 @@ impl Host {
             mlir!(skewerParse(self.context.to_raw(), ffi::bytes(&terminated[..source.len()]), ffi::text(name)));
         // SAFETY: the module is new, so nothing else owns it.
         unsafe { melior::ir::Module::from_option_raw(module) }.ok_or(Failed::REPORTED)
+    }
+
+    /// Makes a module of what `build` puts in it, and verifies that. The builder starts inside it, at `name`.
+    pub fn build(
+        &self,
+        name: &str,
+        build: impl for<'ir> FnOnce(&mut Builder<'ir>) -> Result<(), Failed>,
+    ) -> Result<melior::ir::Module<'_>, Failed> {
+        let mut module = melior::ir::Module::new(melior::ir::Location::new(&self.context, name, 0, 0));
+        let mut ir = Ir::of(&mut module);
+        ir.edit(|_, builder| build(builder))?;
+        ir.verify()?;
+        Ok(module)
     }
 
     /// The diagnostics reported since the last call, in order.

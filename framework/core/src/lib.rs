@@ -25,38 +25,46 @@
 
 extern crate self as skewer_framework;
 
+pub mod analysis;
 mod builder;
 mod diagnostic;
 pub mod dialect;
 mod ffi;
 mod host;
 pub mod input;
+pub mod interface;
 mod ir;
 mod opt;
 mod pass;
 mod pattern;
 pub mod plugin;
+mod point;
 mod registry;
 mod scope;
+mod shared;
 mod unverified;
 mod upstream;
 
 pub use builder::{Builder, NewOp, Position};
 pub use diagnostic::{Diagnostic, Failed, Severity, SourcePosition};
 pub use dialect::{AttrValue, Constants, FloatConstant, Fold, Folded, Inline, IntConstant, TypedOp, Verify};
+pub use dialect::{Converts, InferTypes, Parser, Printer, RegionBranch, RegionEdge, Symbols, Syntax, VerifySymbols};
 pub use host::Host;
 pub use ir::{
     AffineExpr, AffineMap, AffineTerm, Attr, Block, Context, FastMath, IntegerSet, LlvmType, Location, MemRefType, Op,
     Region, Type, TypeKind, Use, Value, Values,
 };
-pub use ir::{QuantizedAxis, QuantizedType};
+pub use ir::{Effect, EffectKind, QuantizedAxis, QuantizedType, RegionFlow};
 pub use melior;
+#[doc(hidden)]
+pub use pattern::with_pattern_state;
 pub use opt::opt_main;
-pub use pass::{Options, Pass, Pipeline};
-pub use pattern::{Conversion, Greedy, Pattern, PatternDefinition, Replacement, Rewrite, TypeLowering};
+pub use pass::{Options, Pass, Pipeline, Setting};
+pub use point::Point;
+pub use pattern::{Aggregate, Conversion, Greedy, Pattern, PatternDefinition, Replacement, Rewrite, TypeLowering};
 pub use registry::Registry;
 pub use scope::Ir;
-pub use skewer_macros::{dialect, pattern, views};
+pub use skewer_macros::{dialect, interface, pattern, views};
 pub use smallvec;
 
 /// The folder of the LLVM and MLIR installation that this was built against.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use crate::ffi::{self, Slice, mlir};
-use crate::{Failed, Ir, Op, scope};
+use crate::{Failed, Ir, Op, scope, shared};
 
 #[derive(Clone, Copy)]
 struct Declared {
@@ -38,12 +38,14 @@ impl<'given> Options<'given> {
     }
 
     /// The option's text; panics if no such option was declared.
+    #[track_caller]
     pub fn text(&self, name: &str) -> &'given str {
         let entry = self.entries.iter().find(|(declared, _)| *declared == name);
         entry.unwrap_or_else(|| panic!("the option '{name}' was not declared")).1
     }
 
     /// Parses an option, and reports a bad value as an error in `ir`.
+    #[track_caller]
     pub fn get<T: FromStr<Err: Display>>(&self, name: &str, ir: &Ir<'_>) -> Result<T, Failed> {
         let text = self.text(name);
         text.parse()
@@ -51,11 +53,35 @@ impl<'given> Options<'given> {
     }
 
     /// An option that is `true` or `false`; its bare name means `true`.
+    #[track_caller]
     pub fn flag(&self, name: &str, ir: &Ir<'_>) -> Result<bool, Failed> {
         match self.text(name) {
             "" | "1" => Ok(true),
             "0" => Ok(false),
             _ => self.get(name, ir),
+        }
+    }
+}
+
+/// An option of a pass, with its type and its default. [`Pass::setting`] declares it.
+pub struct Setting<T> {
+    name: &'static str,
+    default: T,
+    help: &'static str,
+}
+
+impl<T: FromStr<Err: Display>> Setting<T> {
+    /// An option that is written as `name=value`. A bare `name` means `name=true`, where that can be parsed.
+    pub const fn new(name: &'static str, default: T, help: &'static str) -> Self {
+        Self { name, default, help }
+    }
+
+    /// Its value in this run of the pass. A bad one is reported as an error in `ir`.
+    #[track_caller]
+    pub fn get(&self, options: &Options<'_>, ir: &Ir<'_>) -> Result<T, Failed> {
+        match options.text(self.name) {
+            "" => "".parse().or_else(|_| "true".parse()).or_else(|_| options.get(self.name, ir)),
+            _ => options.get(self.name, ir),
         }
     }
 }
@@ -68,6 +94,7 @@ pub struct Pass {
     options: Vec<Declared>,
     uses: &'static [&'static str],
     run: fn(&mut Ir<'_>, &Options<'_>) -> Result<(), Failed>,
+    pub(crate) is_trusted: bool,
 }
 
 impl Pass {
@@ -77,13 +104,18 @@ impl Pass {
         summary: &'static str,
         run: fn(&mut Ir<'_>, &Options<'_>) -> Result<(), Failed>,
     ) -> Self {
-        Self { name: checked_name(name), summary, options: Vec::new(), uses: &[], run }
+        Self { name: checked_name(name), summary, options: Vec::new(), uses: &[], run, is_trusted: false }
     }
 
     /// Declares an option, with the value that it has when it is not given.
     pub fn option(mut self, name: &'static str, fallback: &'static str, help: &'static str) -> Self {
         declare(&mut self.options, name, fallback, help);
         self
+    }
+
+    /// Declares an option that has a type.
+    pub fn setting<T: Display>(self, setting: &Setting<T>) -> Self {
+        self.option(setting.name, shared::intern(&setting.default.to_string()), setting.help)
     }
 
     /// Names the dialects whose ops, types or attributes the pass creates.
@@ -153,7 +185,10 @@ fn table<T>(
 ) -> *const c_void {
     let option = |option: &Declared| OptionTable {
         name: ffi::text(option.name),
-        help: ffi::text(option.help),
+        help: ffi::text(match option.fallback {
+            "" => option.help,
+            fallback => shared::intern(&format!("{} (default: {fallback})", option.help)),
+        }),
         fallback: ffi::text(option.fallback),
     };
     let table = PassTable {
@@ -174,7 +209,7 @@ extern "C" fn skewerRustRunPass(pass: &Pass, root: ffi::MlirOperation, values: S
         let _ = op.error(format!("has operands or results, so '{}' needs --mlir-disable-threading", pass.name));
         return false;
     }
-    let run = || (pass.run)(&mut Ir::new(root), &Options::new(&pass.options, values.items()));
+    let run = || (pass.run)(&mut Ir::new(root, pass.is_trusted), &Options::new(&pass.options, values.items()));
     scope::guard(op.location(), || format!("pass '{}'", pass.name), run).flatten().is_ok()
 }
 

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Mutex;
 
 use crate::dialect::Dialect;
+use crate::interface::Implementation;
 use crate::pattern::Rules;
 use crate::plugin::{Entry, EntryKind, Loaded};
-use crate::{Pass, Pattern, Pipeline, TypeLowering, ffi, upstream};
+use crate::{Pass, Pattern, Pipeline, Point, TypeLowering, ffi, shared, upstream};
 
 /// Collects dialects, patterns, passes and pipelines. A plugin's `register` function fills one in.
 ///
@@ -17,6 +18,8 @@ pub struct Registry {
     passes: Vec<Pass>,
     pipelines: Vec<Pipeline>,
     rules: Rules,
+    implementations: Vec<&'static Implementation>,
+    additions: Vec<(Point, &'static str)>,
     pub(crate) plugins: Vec<Loaded>,
 }
 
@@ -59,6 +62,42 @@ impl Registry {
         self
     }
 
+    /// Adds what [`implementation!`](crate::implementation) gives: an interface for an op, a type or a dialect.
+    pub fn implement(&mut self, implementation: &'static Implementation) -> &mut Self {
+        self.implementations.push(implementation);
+        self
+    }
+
+    /// Has Skewer's pipeline run `passes`, named as in `--pass-pipeline`, at `point`.
+    pub fn passes_at(&mut self, point: Point, passes: &'static str) -> &mut Self {
+        self.additions.push((point, passes));
+        self
+    }
+
+    /// Adds all that `other` holds.
+    pub fn include(&mut self, other: &Self) -> &mut Self {
+        let Self { dialects, passes, pipelines, rules, implementations, additions, plugins } = other.clone();
+        for dialect in dialects {
+            self.dialect(dialect);
+        }
+        self.passes.extend(passes);
+        self.pipelines.extend(pipelines);
+        self.rules.canonicalizers.extend(rules.canonicalizers);
+        self.rules.lowerings.extend(rules.lowerings);
+        self.rules.type_lowerings.extend(rules.type_lowerings);
+        self.implementations.extend(implementations);
+        self.additions.extend(additions);
+        self.plugins.extend(plugins);
+        self
+    }
+
+    /// Does without checks on the passes added so far, which are the compiler's own.
+    #[doc(hidden)]
+    pub fn trust(&mut self) -> &mut Self {
+        self.passes.iter_mut().for_each(|pass| pass.is_trusted = true);
+        self
+    }
+
     /// Whether a dialect of this name was added or loaded, or is one of MLIR's.
     pub fn has_dialect(&self, name: &str) -> bool {
         let mut entries = self.all_entries();
@@ -93,6 +132,9 @@ impl Registry {
         self.register_passes();
         self.dialects.iter().for_each(|dialect| dialect.register(dialects));
         self.rules.install(dialects, &self.dialects);
+        let declared = self.dialects.iter().flat_map(|dialect| dialect.implementations);
+        let interfaces = declared.chain(&self.implementations).flat_map(|implementation| implementation.offers());
+        shared::offer(dialects, interfaces.chain(self.additions.iter().map(|(point, passes)| point.offer(passes))));
         self.plugins.iter().for_each(|plugin| (plugin.install)(dialects));
     }
 

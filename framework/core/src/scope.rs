@@ -8,11 +8,14 @@ use std::sync::Once;
 
 use crate::ffi::{self, mlir};
 use crate::plugin::export::plugin_name;
-use crate::{Builder, Failed, Location, Op, unverified};
+use crate::{Builder, Failed, Location, Op};
+
+/// Ends the name of the attribute that says a hook has failed. The bridge's dialects refuse it.
+const HOOK_FAILED: &str = ".hook_failed";
 
 /// How far outward handles may lead on this thread.
 #[derive(Clone, Copy)]
-enum Fence {
+pub(crate) enum Fence {
     /// To this op.
     At(*mut c_void),
     /// To the nearest isolated op around this one, which is as far as any pass that holds it reaches.
@@ -37,7 +40,7 @@ pub(crate) fn is_outermost(op: Op<'_>) -> bool {
 /// The nearest isolated op around `op`, or else the outermost one.
 pub(crate) fn isolated_parent(op: Op<'_>) -> Op<'_> {
     let mut current = op;
-    while let Some(parent) = Op::maybe(mlir!(mlirOperationGetParentOperation(current.raw))) {
+    while let Some(parent) = unfenced_parent(current) {
         current = parent;
         if parent.is_isolated() {
             break;
@@ -51,8 +54,16 @@ pub(crate) fn is_at_rest() -> bool {
     matches!(FENCE.get(), Fence::At(_)) && !HAS_ERASED.get()
 }
 
+pub(crate) fn has_erased() -> bool {
+    HAS_ERASED.get()
+}
+
 pub(crate) fn set_has_erased(has_erased: bool) {
     HAS_ERASED.set(has_erased);
+}
+
+pub(crate) fn fence() -> Fence {
+    FENCE.get()
 }
 
 /// Runs `run` with access to `root` and all that it holds.
@@ -65,7 +76,7 @@ pub(crate) fn around<R>(op: Op<'_>, run: impl FnOnce() -> R) -> R {
     fenced(Fence::Around(op.raw.ptr), run)
 }
 
-fn fenced<R>(fence: Fence, run: impl FnOnce() -> R) -> R {
+pub(crate) fn fenced<R>(fence: Fence, run: impl FnOnce() -> R) -> R {
     struct Restore(Fence);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -78,7 +89,33 @@ fn fenced<R>(fence: Fence, run: impl FnOnce() -> R) -> R {
 
 /// Runs a hook of `op` that C++ called, such as its verifier or folder.
 pub(crate) fn guard_hook<R>(op: Op<'_>, hook: &str, run: impl FnOnce() -> R) -> Result<R, Failed> {
-    guard(op.location(), || format!("the {hook} of '{}'", op.name()), || around(op, run))
+    guard(op.location(), || hook_name(op, hook), || around(op, run))
+}
+
+/// Runs a hook that has no way to fail the pass that calls it. After a mistake, the verifier that follows fails.
+///
+/// `op` may be gone by then, so the mark goes on the ops around it.
+pub(crate) fn guard_silent_hook<R>(op: Op<'_>, hook: &str, run: impl FnOnce() -> Result<R, String>) -> Option<R> {
+    let blame = |mistake| op.location().error(format!("{} {mistake}", in_plugin(&hook_name(op, hook))));
+    let outcome = guard_hook(op, hook, run).and_then(|outcome| outcome.map_err(blame));
+    if outcome.is_err() {
+        let (name, mark) = (format!("{}{HOOK_FAILED}", op.dialect()), op.context().unit_attr());
+        let nearest = if op.is_isolated() { op } else { isolated_parent(op) };
+        let reach = if mlir!(skewerIsThreaded(op.context().raw)) { 1 } else { usize::MAX };
+        for outer in std::iter::successors(Some(nearest), |&inner| unfenced_parent(inner)).take(reach) {
+            mlir!(mlirOperationSetAttributeByName(outer.raw, ffi::text(&name), mark.raw));
+        }
+    }
+    outcome.ok()
+}
+
+fn hook_name(op: Op<'_>, hook: &str) -> String {
+    format!("the {hook} of '{}'", op.name())
+}
+
+/// The op around `op`, even if another thread may hold it.
+pub(crate) fn unfenced_parent(op: Op<'_>) -> Option<Op<'_>> {
+    Op::maybe(mlir!(mlirOperationGetParentOperation(op.raw)))
 }
 
 /// Runs `run`, and turns a panic into an error that names `culprit`, so that none unwinds into C++.
@@ -101,7 +138,9 @@ pub(crate) fn catch<R>(run: impl FnOnce() -> R) -> Result<R, String> {
     HOOK.call_once(|| {
         let usual = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            let place = info.location().map(|place| format!(" (at {place})")).unwrap_or_default();
+            // A line of the framework would not help the author.
+            let place = info.location().filter(|place| !place.file().starts_with(file!().trim_end_matches("scope.rs")));
+            let place = place.map(|place| format!(" (at {place})")).unwrap_or_default();
             PANIC_TEXT.set(Some(format!("{}{place}", info.payload_as_str().unwrap_or("no message"))));
             if !GUARDED.get() || std::env::var_os("SKEWER_BACKTRACE").is_some() {
                 usual(info);
@@ -122,17 +161,26 @@ pub struct Ir<'owner> {
     pub(crate) root: ffi::MlirOperation,
     /// Whether it has been edited since it was last verified.
     edited: Cell<bool>,
+    /// Whether the code that holds it is Skewer's own, whose work is not checked.
+    is_trusted: bool,
     owner: PhantomData<&'owner mut ()>,
 }
 
 impl<'owner> Ir<'owner> {
-    pub(crate) fn new(root: ffi::MlirOperation) -> Self {
-        Self { root, edited: Cell::new(false), owner: PhantomData }
+    /// Access to IR that has been verified.
+    pub(crate) fn new(root: ffi::MlirOperation, is_trusted: bool) -> Self {
+        Self { root, edited: Cell::new(false), is_trusted, owner: PhantomData }
     }
 
-    /// Access to a melior module.
+    /// Access to a melior module. It is verified before any pass or pattern runs on it.
     pub fn of(module: &'owner mut melior::ir::Module<'_>) -> Self {
-        Self::new(mlir!(mlirModuleGetOperation(module.to_raw())))
+        Self { edited: Cell::new(true), ..Self::new(mlir!(mlirModuleGetOperation(module.to_raw())), false) }
+    }
+
+    /// Does without the verifier, for the compiler's own pipeline. The passes that plugins add to it are still verified.
+    #[doc(hidden)]
+    pub fn trusted(self) -> Self {
+        Self { is_trusted: true, ..self }
     }
 
     /// Looks at the IR, given its outermost op.
@@ -147,16 +195,32 @@ impl<'owner> Ir<'owner> {
     ) -> Result<R, Failed> {
         self.edited.set(true);
         self.read(|root| {
-            let mut builder = Builder::owning(root);
+            let mut builder = Builder::owning(root, !self.is_trusted);
             let edited = edit(root, &mut builder)?;
             builder.finish().map(|()| edited)
         })
     }
 
-    /// Runs passes, ours or upstream's, named as in `--pass-pipeline`. Only in a plugin is each verified.
+    /// Runs passes, ours or upstream's, named as in `--pass-pipeline`. The IR is verified after each.
     pub fn run_pipeline(&mut self, pipeline: &str) -> Result<(), Failed> {
         self.verify_edits()?;
-        succeeded(mlir!(skewerRunPipeline(self.root, ffi::text(pipeline), unverified::is_tracked())))
+        self.run_passes(pipeline, !self.is_trusted)
+    }
+
+    pub(crate) fn run_passes(&mut self, pipeline: &str, verify: bool) -> Result<(), Failed> {
+        succeeded(mlir!(skewerRunPipeline(self.root, ffi::text(pipeline), verify)))?;
+        self.check_hooks()
+    }
+
+    /// Fails if a hook has, and has said so.
+    pub(crate) fn check_hooks(&self) -> Result<(), Failed> {
+        succeeded(self.read(|root| root.attrs().iter().all(|(name, _)| !name.ends_with(HOOK_FAILED))))
+    }
+
+    /// The IR as MLIR's bytecode, if it is valid.
+    pub fn bytecode(&self) -> Result<Vec<u8>, Failed> {
+        self.verify_edits()?;
+        Ok(ffi::written(|write, data| mlir!(mlirOperationWriteBytecode(self.root, write, data))))
     }
 
     /// Runs MLIR's verifier.
@@ -164,9 +228,9 @@ impl<'owner> Ir<'owner> {
         succeeded(mlir!(mlirOperationVerify(self.root))).inspect(|()| self.edited.set(false))
     }
 
-    /// Keeps what a plugin has built from C++ code, unless it is valid.
+    /// Keeps what has been built from C++ code, unless it is valid.
     pub(crate) fn verify_edits(&self) -> Result<(), Failed> {
-        if self.edited.get() && unverified::is_tracked() { self.verify() } else { Ok(()) }
+        if self.edited.get() && !self.is_trusted { self.verify() } else { Ok(()) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The ops that MLIR has not verified yet: those that a plugin has made or changed, and all while a verifier runs.
 //!
-//! MLIR's C++ code trusts every op to be well formed, so these are verified before it reads them. Code that is linked
-//! into its host can harm only itself, so its edits are spared the cost.
+//! MLIR's C++ code trusts every op to be well formed, so these are verified before it reads them. Only the passes that
+//! are linked into Skewer's own compiler are spared the cost.
 
 use std::cell::RefCell;
 use std::ffi::c_void;
@@ -9,18 +9,12 @@ use std::ffi::c_void;
 use rustc_hash::FxHashSet;
 
 use crate::ffi::{self, mlir};
-use crate::plugin::export::plugin_name;
-use crate::{Op, Value};
+use crate::{Op, Value, scope};
 
 thread_local! {
     // Erased ops are freed only when their builder ends, which empties this.
     static OPS: RefCell<FxHashSet<*mut c_void>> = RefCell::default();
     static VERIFYING: RefCell<Vec<*mut c_void>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Whether this copy of the framework checks at all.
-pub(crate) fn is_tracked() -> bool {
-    plugin_name().is_some()
 }
 
 /// Runs the verifier of `op`, which must not unwind.
@@ -33,7 +27,7 @@ pub(crate) fn verifying<R>(op: Op<'_>, verify: impl FnOnce() -> R) -> R {
 
 /// Whether [`check`] has anything to do.
 pub(crate) fn any() -> bool {
-    !VERIFYING.with_borrow(Vec::is_empty) || is_tracked() && !OPS.with_borrow(FxHashSet::is_empty)
+    is_verifying() || !OPS.with_borrow(FxHashSet::is_empty)
 }
 
 pub(crate) fn add(op: Op<'_>) {
@@ -58,6 +52,7 @@ pub(crate) fn is_valid(op: Op<'_>) -> bool {
 }
 
 /// Panics if `op` is malformed.
+#[track_caller]
 pub(crate) fn check(op: Op<'_>) {
     if VERIFYING.with_borrow(|ops| !ops.is_empty() && !ops.contains(&op.raw.ptr)) {
         assert!(mlir!(skewerVerifyOp(op.raw, false)), "'{}' is malformed", op.name());
@@ -67,9 +62,24 @@ pub(crate) fn check(op: Op<'_>) {
     }
 }
 
+/// Panics if `op`, or anything in it, is malformed or unfinished.
+#[track_caller]
+pub(crate) fn check_whole(op: Op<'_>) {
+    assert!(!is_verifying(), "a verifier cannot ask that of '{}'", op.name());
+    if any() || scope::has_erased() {
+        op.assert_live();
+        assert!(is_valid(op), "'{}' is malformed", op.name());
+    }
+}
+
+pub(crate) fn is_verifying() -> bool {
+    !VERIFYING.with_borrow(Vec::is_empty)
+}
+
 /// Panics if any op is malformed: a folder may look far from its own.
+#[track_caller]
 pub(crate) fn check_all() {
-    assert!(VERIFYING.with_borrow(Vec::is_empty), "a verifier cannot fold");
+    assert!(!is_verifying(), "a verifier cannot fold");
     if !any() {
         return;
     }

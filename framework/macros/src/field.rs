@@ -49,6 +49,10 @@ pub struct Field {
     pub like: Option<(Ident, Option<Path>)>,
     /// From `#[implied]`: the builder takes the constraint's only type.
     pub implied: bool,
+    /// From `#[custom]`: its type's `Syntax` writes it.
+    pub custom: bool,
+    /// From `#[reads]` and its kin: variants of `EffectKind`.
+    pub effects: Vec<Ident>,
 }
 
 /// The last name in a type's path, and its first type argument.
@@ -100,6 +104,12 @@ impl Field {
             syn::Result::Ok((source, parts.next()))
         });
         let name = take_attribute(&mut field.attrs, "name").map(|attribute| text_of(&attribute)).transpose()?;
+        let kinds = [("reads", "Read"), ("writes", "Write"), ("allocates", "Allocate"), ("frees", "Free")];
+        let marked = kinds.into_iter().filter(|(word, _)| take_attribute(&mut field.attrs, word).is_some());
+        let effects: Vec<Ident> = marked.map(|(_, kind)| Ident::new(kind, ident.span())).collect();
+        if !effects.is_empty() && !matches!(role, Role::Operand | Role::Output) {
+            return Err(syn::Error::new_spanned(&ident, "only an operand or a result has memory effects"));
+        }
         let doc = doc_of(&field.attrs);
         if doc.is_empty() {
             field.attrs.push(parse_quote!(#[allow(missing_docs)]));
@@ -116,6 +126,8 @@ impl Field {
                 .unwrap_or_else(|| parse_quote!(::skewer_framework::dialect::constraints::Any)),
             like: like.transpose()?,
             implied: take_attribute(&mut field.attrs, "implied").is_some(),
+            custom: take_attribute(&mut field.attrs, "custom").is_some(),
+            effects,
         })
     }
 
@@ -128,7 +140,7 @@ impl Field {
 
     /// The field's entry in the static description; `read` is the function that decodes an attribute.
     pub fn definition(&self, siblings: &[&Field], read: TokenStream) -> syn::Result<TokenStream> {
-        let Self { name, doc, arity, .. } = self;
+        let Self { name, doc, arity, effects, .. } = self;
         let kind = match self.role {
             Role::Operand => self.typing(siblings).map(|typing| quote!(Operand(#typing)))?,
             Role::Output => self.typing(siblings).map(|typing| quote!(Output(#typing)))?,
@@ -137,15 +149,41 @@ impl Field {
             Role::Successor => quote!(Successor),
             Role::Attribute | Role::Mnemonic => {
                 let ty = without_lifetimes(&self.ty);
+                let notation = self.notation();
                 quote!(Attribute(__definition::AttrKind {
                     accepts: |attr| { let value: ::core::option::Option<#ty> = #read; value.is_some() },
                     describe: || <#ty as ::skewer_framework::AttrValue>::DESCRIPTION,
                     normal: |attr| __definition::normal::<#ty>(attr),
-                    notation: <#ty as ::skewer_framework::AttrValue>::NOTATION,
+                    notation: #notation,
                 }))
             }
         };
-        Ok(quote!(__definition::Field { name: #name, doc: #doc, arity: #arity, kind: __definition::FieldKind::#kind }))
+        Ok(quote!(__definition::Field {
+            name: #name,
+            doc: #doc,
+            arity: #arity,
+            kind: __definition::FieldKind::#kind,
+            effects: &[#(::skewer_framework::EffectKind::#effects),*],
+        }))
+    }
+
+    /// How an attribute is written.
+    pub fn notation(&self) -> TokenStream {
+        let (ty, framework) = (without_lifetimes(&self.ty), quote!(::skewer_framework));
+        if !self.custom {
+            return quote!(<#ty as #framework::AttrValue>::NOTATION);
+        }
+        quote!(__definition::Notation::Custom {
+            parse: |parser| {
+                let value = <#ty as #framework::Syntax>::parse(parser)?;
+                Ok(#framework::AttrValue::to_attr(&value, parser.context()))
+            },
+            print: |attr, printer| {
+                if let Some(value) = <#ty as #framework::AttrValue>::from_attr(attr) {
+                    #framework::Syntax::print(&value, printer);
+                }
+            },
+        })
     }
 
     fn typing(&self, siblings: &[&Field]) -> syn::Result<TokenStream> {

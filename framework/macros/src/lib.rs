@@ -5,11 +5,13 @@
 #![forbid(unsafe_code)]
 
 mod field;
+mod interface;
 mod keywords;
 mod module;
 mod op;
 mod parametric;
 mod pattern;
+mod portable;
 mod settings;
 mod support;
 mod syntax;
@@ -38,8 +40,23 @@ pub fn views(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// it is tried on; `Op` picks all.
 ///
 /// `#[pattern(benefit = 2, uses("scf"))]` may rank it above others (the default is 1), and name the dialects that it
-/// creates ops of.
+/// creates ops of. A second parameter, `state: &S`, gets what `Ir::with_state` was given.
 #[proc_macro_attribute]
 pub fn pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
     pattern::expand(arguments.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes an interface of a trait, so that `op.interface::<dyn Trait>()` finds it on the ops of any plugin.
+///
+/// Each method takes `&self`, values that are `Portable` or references to them, and at most one `&mut Builder<'ir>`; and
+/// gives a `Portable` value. Plugins know the interface by its path, or by `#[interface(name = "...")]`.
+#[proc_macro_attribute]
+pub fn interface(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    interface::expand(arguments.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets a struct or an enum be an argument or the result of a method of an interface.
+#[proc_macro_derive(Portable)]
+pub fn portable(item: TokenStream) -> TokenStream {
+    portable::expand(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -45,7 +45,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
                 } else if let Some(marker) = take_attribute(&mut item.attrs, "type_def") {
                     types.push(Parametric::take(item, &marker, &name)?);
                 } else if let Some(marker) = take_attribute(&mut item.attrs, "attr_def") {
-                    attributes.push(Parametric::take(item, &marker, &name)?);
+                    let attribute = Parametric::take(item, &marker, &name)?;
+                    if attribute.implementations().next().is_some() {
+                        return Err(syn::Error::new_spanned(marker, "ops, types and dialects have interfaces"));
+                    }
+                    attributes.push(attribute);
                 }
             }
             Item::Enum(item) => {
@@ -66,7 +70,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
 
     let mut generated = quote! {
         #[allow(unused_imports)]
-        use ::skewer_framework::{dialect::{definition::{self as __definition, Lacks as _}, fields as __fields}, prelude::*};
+        use ::skewer_framework::{dialect::{definition as __definition, fields as __fields, probe::{self as __probe, Lacks as _}}, prelude::*};
     };
     generated.extend(enums.iter().map(Keywords::items));
     generated.extend(types.iter().map(Parametric::type_items));
@@ -79,6 +83,8 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
         }
     }
     if registers {
+        let implementations: Vec<TokenStream> =
+            ops.iter().flat_map(Op::implementations).chain(types.iter().flat_map(Parametric::implementations)).collect();
         let types = types.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
         let attributes = attributes.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
         generated.extend(quote! {
@@ -91,6 +97,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
                 ops: &[#(#definitions),*],
                 types: &[#(#types),*],
                 attributes: &[#(#attributes),*],
+                implementations: &[#(#implementations),*],
             };
         });
     }

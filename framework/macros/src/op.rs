@@ -85,6 +85,8 @@ impl Op {
             "constant" if !(single(Role::Attribute) && single(Role::Output) && self.fields.len() == 2) => {
                 "one attribute, one `Output` and no other field"
             }
+            "symbol_table" if !single(Role::Region) => "one `Region`",
+            "loop_like" | "affine_scope" if count(Role::Region) == 0 => "a `Region`",
             "branch" if count(Role::Successor) + count(Role::Block) == 0 => "a `Successor`",
             _ => return Ok(()),
         };
@@ -201,6 +203,7 @@ impl Op {
         };
         quote! {
             #[doc = #doc]
+            #[track_caller]
             #[allow(clippy::too_many_arguments, unused_mut)]
             pub fn #function<'ir>(builder: &mut ::skewer_framework::Builder<'ir>, #(#parameters)*) -> #returned {
                 let mut __writer = __fields::Writer::default();
@@ -249,15 +252,21 @@ impl Op {
         self.fields.iter().any(|field| field.ident == *name && field.role != Role::Output && field.arity == Arity::One)
     }
 
+    pub fn implementations(&self) -> impl Iterator<Item = TokenStream> {
+        let ident = &self.ident;
+        self.settings.interfaces.iter().map(move |path| quote!(::skewer_framework::implementation!(#path for #ident<'_>)))
+    }
+
     /// One `OpDefinition` for each name.
     pub fn definitions(&self, dialect: &str, enums: &[Keywords]) -> syn::Result<Vec<TokenStream>> {
         let (ident, table) = (&self.ident, self.table_name());
         let syntax = crate::syntax::compile(self.settings.syntax.as_ref(), &self.parts(), ident.span())?;
         let define = |Spelling { name, doc, variant }: Spelling| {
             let own = variant.iter().flat_map(|(_, settings)| &settings.traits);
-            let traits = self.settings.traits.iter().chain(own).map(|word| format_ident!("{}", word.to_uppercase()));
+            let effects = self.fields.iter().any(|field| !field.effects.is_empty()).then_some(&"value_effects");
+            let traits = self.settings.traits.iter().chain(own).chain(effects).map(|word| format_ident!("{}", word.to_uppercase()));
             let shared = &self.doc;
-            let probe = quote!(__definition::Probe::<#ident<'_>>(::core::marker::PhantomData));
+            let probe = quote!(__probe::Probe::<#ident<'_>>(::core::marker::PhantomData));
             quote!(__definition::OpDefinition {
                 name: #name,
                 doc: #shared,
@@ -268,6 +277,14 @@ impl Op {
                 verify: |op| #probe.verify(::skewer_framework::TypedOp::read(op)),
                 fold: |op, known| #probe.fold(op, known),
                 may_inline: |op| #probe.may_inline(op),
+                implemented: || {
+                    let probe = #probe;
+                    probe.if_region_branch() | probe.if_cast() | probe.if_inferring() | probe.if_using_symbols()
+                },
+                edges: |op, from, known| #probe.edges(op, from, known),
+                converts: |from, to| #probe.converts(from, to),
+                infer_types: |operands, attributes| #probe.infer_types(operands, attributes),
+                verify_symbols: |op, symbols| #probe.verify_symbols(op, symbols),
             })
         };
         Ok(self.spellings(dialect, enums)?.into_iter().map(define).collect())

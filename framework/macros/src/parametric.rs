@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Attribute, Ident, ItemStruct, LitStr, parse_quote};
 
 use crate::field::{Field, Role};
-use crate::support::{doc_of, each_entry, snake_case};
+use crate::support::{doc_of, each_entry, paths_in, snake_case};
 
 pub struct Parametric {
     ident: Ident,
@@ -13,16 +13,20 @@ pub struct Parametric {
     doc: String,
     borrows: bool,
     fields: Vec<Field>,
+    interfaces: Vec<syn::Path>,
 }
 
 impl Parametric {
     pub fn take(item: &mut ItemStruct, attribute: &Attribute, dialect: &str) -> syn::Result<Self> {
-        let mut name = snake_case(&item.ident);
+        let (mut name, mut interfaces) = (snake_case(&item.ident), Vec::new());
         each_entry(attribute, |entry| {
-            if !entry.path.is_ident("name") {
-                return Err(entry.error("expected `name`"));
+            if entry.path.is_ident("name") {
+                name = entry.value()?.parse::<LitStr>()?.value();
+            } else if entry.path.is_ident("implements") {
+                interfaces.extend(paths_in(&entry)?);
+            } else {
+                return Err(entry.error("expected `name` or `implements`"));
             }
-            name = entry.value()?.parse::<LitStr>()?.value();
             Ok(())
         })?;
         let fields = item.fields.iter_mut().map(Field::take).collect::<syn::Result<Vec<Field>>>()?;
@@ -41,11 +45,17 @@ impl Parametric {
             doc: doc_of(&item.attrs),
             borrows,
             fields,
+            interfaces,
         })
     }
 
     pub fn name(&self) -> (String, &Ident) {
         (self.name.clone(), &self.ident)
+    }
+
+    pub fn implementations(&self) -> impl Iterator<Item = TokenStream> {
+        let any = self.with_lifetime(quote!('_));
+        self.interfaces.iter().map(move |path| quote!(::skewer_framework::implementation!(#path for type #any)))
     }
 
     fn with_lifetime(&self, lifetime: TokenStream) -> TokenStream {
@@ -92,6 +102,14 @@ impl Parametric {
                 }
             }
 
+            impl<'ir> ::skewer_framework::interface::TypeView<'ir> for #this {
+                const NAME: &'static str = #name;
+
+                fn view(ty: ::skewer_framework::Type<'ir>) -> ::core::option::Option<Self> {
+                    Self::of(ty)
+                }
+            }
+
             impl ::skewer_framework::dialect::constraints::Constraint for #any {
                 const IS_SINGLE: bool = #is_single;
 
@@ -133,11 +151,19 @@ impl Parametric {
         let parameters =
             self.fields.iter().map(|field| field.definition(&[], quote!(attr.and_then(__definition::read_parameter))));
         let parameters = parameters.collect::<syn::Result<Vec<TokenStream>>>()?;
+        let probe = quote!(__probe::Probe::<#any>(::core::marker::PhantomData));
+        let members = self.fields.iter().map(|field| &field.ident);
         Ok(quote!(__definition::ParametricDefinition {
             name: #name,
             doc: #doc,
             parameters: &[#(#parameters),*],
-            verify: |parameters| __definition::Probe::<#any>(::core::marker::PhantomData).verify((|| #read)()),
+            verify: |parameters| #probe.verify((|| #read)()),
+            has_syntax: || #probe.has_syntax(),
+            parse: |parser| {
+                let _parsed = #probe.parse(parser)?;
+                Ok(::std::vec![#(__definition::store_parameter(parser.context(), &_parsed.#members)),*])
+            },
+            print: |parameters, printer| #probe.print((|| #read)(), printer),
         }))
     }
 }

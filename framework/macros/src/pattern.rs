@@ -26,7 +26,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStr
 
     let mut function: ItemFn = syn::parse2(item)?;
     let root = match (function.sig.inputs.first(), function.sig.inputs.len()) {
-        (Some(FnArg::Typed(parameter)), 1) => without_lifetimes(&parameter.ty),
+        (Some(FnArg::Typed(parameter)), 1 | 2) => without_lifetimes(&parameter.ty),
         _ => {
             let message = "a pattern takes the op that it matches: `fn name(op: MyOp<'_>) -> Option<Rewrite<'_>>`";
             return Err(syn::Error::new_spanned(&function.sig, message));
@@ -35,6 +35,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     let attributes = std::mem::take(&mut function.attrs);
     let visibility = std::mem::replace(&mut function.vis, Visibility::Inherited);
     let (ident, doc, uses) = (&function.sig.ident, doc_of(&attributes), uses.join(","));
+    let matched = quote!(::skewer_framework::TypedOp::read_root(op)?);
+    let call = match function.sig.inputs.len() {
+        1 => quote!(#ident(#matched)),
+        _ => quote!(::skewer_framework::with_pattern_state(|state| #ident(#matched, state))),
+    };
     Ok(quote! {
         #(#attributes)*
         #visibility fn #ident() -> &'static ::skewer_framework::PatternDefinition {
@@ -46,7 +51,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStr
                 benefit: #benefit,
                 roots: <#root as ::skewer_framework::TypedOp>::NAMES,
                 uses: #uses,
-                matches: |op| #ident(::skewer_framework::TypedOp::read_root(op)?),
+                matches: |op| #call,
             }
         }
     })

@@ -2,7 +2,7 @@
 
 use syn::{Attribute, LitStr};
 
-use crate::support::each_entry;
+use crate::support::{each_entry, paths_in};
 
 /// The words that `#[op(...)]` takes, each with the words that it implies.
 const TRAITS: &[(&str, &[&str])] = &[
@@ -22,6 +22,9 @@ const TRAITS: &[(&str, &[&str])] = &[
     ("symbol", &[]),
     ("function", &["symbol", "isolated"]),
     ("call", &[]),
+    ("symbol_table", &[]),
+    ("loop_like", &[]),
+    ("affine_scope", &[]),
 ];
 
 /// The entries of `#[op(...)]`.
@@ -31,6 +34,7 @@ pub struct Settings {
     pub syntax: Option<LitStr>,
     pub same_type: bool,
     pub traits: Vec<&'static str>,
+    pub interfaces: Vec<syn::Path>,
 }
 
 impl Settings {
@@ -41,12 +45,13 @@ impl Settings {
             match (word.as_str(), TRAITS.iter().find(|(known, _)| *known == word)) {
                 ("name", _) => settings.name = Some(entry.value()?.parse::<LitStr>()?.value()),
                 ("syntax", _) => settings.syntax = Some(entry.value()?.parse()?),
+                ("implements", _) => settings.interfaces.extend(paths_in(&entry)?),
                 ("same_type", _) => settings.same_type = true,
                 (_, Some((known, implied))) => settings.traits.extend([known].into_iter().chain(*implied)),
                 (_, None) => {
                     let known: Vec<&str> = TRAITS.iter().map(|(known, _)| *known).collect();
                     return Err(
-                        entry.error(format!("`{word}` is not one of: name, syntax, same_type, {}", known.join(", ")))
+                        entry.error(format!("`{word}` is not one of: name, syntax, same_type, implements, {}", known.join(", ")))
                     );
                 }
             }

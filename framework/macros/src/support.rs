@@ -24,6 +24,13 @@ pub fn strings_in(entry: &syn::meta::ParseNestedMeta) -> syn::Result<Punctuated<
     Punctuated::parse_terminated(&list)
 }
 
+/// The paths of an entry such as `implements(A, b::C)`.
+pub fn paths_in(entry: &syn::meta::ParseNestedMeta) -> syn::Result<Punctuated<syn::Path, Token![,]>> {
+    let list;
+    syn::parenthesized!(list in entry.input);
+    Punctuated::parse_terminated(&list)
+}
+
 /// The text of `#[name = "text"]`.
 pub fn text_of(attribute: &Attribute) -> syn::Result<String> {
     match &attribute.meta.require_name_value()?.value {

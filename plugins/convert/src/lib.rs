@@ -1,4 +1,4 @@
-//! The pass that applies the lowerings of every plugin.
+//! The passes that apply the lowerings of every plugin, and run the passes that they have added to the pipeline.
 //!
 //! This crate is internal to Skewer, and may change in any release.
 
@@ -6,10 +6,14 @@
 
 use skewer_framework::{Pass, Registry};
 
-/// Adds `skewer-convert` to `registry`.
+/// Adds `skewer-convert` and `skewer-extend` to `registry`.
 pub fn register(registry: &mut Registry) {
     let pass = Pass::new("skewer-convert", "Apply the lowerings of every plugin", |ir, options| {
         ir.apply_lowerings(options.flag("simplify", ir)?)
     });
     registry.pass(pass.option("simplify", "false", "First run the folders and canonicalizers of the lowered dialects"));
+    let pass = Pass::new("skewer-extend", "Run the passes that plugins have added at a point", |ir, options| {
+        ir.run_passes_at(options.get("point", ir)?)
+    });
+    registry.pass(pass.option("point", "source", "One of source, buffers and optimized"));
 }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Builder, Op, TypeKind, Value, Values, match_op};
 use skewer_upstream::{affine, func};
 
+use crate::program::is_foreign;
 use crate::symbols::{self, Definition, References};
 
 /// Inlining stops where it would nest regions deeper than this: passes walk them by recursion.
@@ -137,8 +138,8 @@ fn copies_an_argument(function: Op<'_>) -> bool {
     arguments.into_iter().filter_map(|marks| marks.as_dictionary()).flatten().any(|(name, _)| name == "llvm.byval")
 }
 
-/// Stack memory lasts until its function returns, OpenMP constructs bind by where they are written, and of an op of
-/// another dialect we cannot tell.
+/// Stack memory lasts until its function returns, and OpenMP constructs bind by where they are written. A plugin's op
+/// moves if its dialect says that it may.
 fn is_tied_to_its_function(op: Op<'_>) -> bool {
     match op.dialect() {
         "memref" => op.name() == "memref.alloca",
@@ -147,7 +148,8 @@ fn is_tied_to_its_function(op: Op<'_>) -> bool {
         "affine" | "arith" | "builtin" | "cf" | "complex" | "func" | "index" | "math" | "scf" | "ub" | "vector" => {
             false
         }
-        _ => true,
+        "gomp" | "poly" | "ssa" => true,
+        _ => !is_foreign(op) || !op.may_inline(),
     }
 }
 

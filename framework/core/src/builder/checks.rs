@@ -1,13 +1,14 @@
-//! What a plugin's builder notes of its changes, so that nothing malformed reaches MLIR's C++ code.
+//! What a builder notes of its changes, so that nothing malformed reaches MLIR's C++ code.
 
 use smallvec::SmallVec;
 
-use super::{Builder, Position};
+use super::{Builder, Doubts, Position};
 use crate::pattern::Driver;
-use crate::{Block, Op, Region, ffi, unverified};
+use crate::{Block, Op, Region, ffi, scope, unverified};
 
 impl<'ir> Builder<'ir> {
     /// The position, for an op that is about to go there.
+    #[track_caller]
     pub(super) fn place(&mut self) -> (ffi::MlirBlock, ffi::MlirOperation) {
         let position = self.position();
         self.check_live(position.block());
@@ -40,8 +41,9 @@ impl<'ir> Builder<'ir> {
     }
 
     /// What is put into erased IR would be freed behind a driver's back, and what is taken out of it has no operands.
+    #[track_caller]
     pub(super) fn check_live(&self, block: Block<'ir>) {
-        if self.tracks && self.has_erased() {
+        if self.tracks && scope::has_erased() {
             assert!(block.parent().is_some_and(Op::is_live), "the block was erased, or an op around it was");
         }
     }
@@ -49,6 +51,13 @@ impl<'ir> Builder<'ir> {
     pub(super) fn touch(&self, op: Op<'ir>) {
         if self.tracks {
             unverified::add(op);
+        }
+    }
+
+    #[inline]
+    pub(super) fn doubt(&mut self, note: impl FnOnce(&mut Doubts<'ir>)) {
+        if let Some(doubts) = &mut self.doubts {
+            note(doubts);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Builder, Position};
+use super::{Builder, Doubts, Position, dominance};
 use crate::ffi::{self, Slice, mlir};
 use crate::pattern::Driver;
 use crate::{Failed, Location, Op, Value, scope, unverified};
@@ -21,22 +21,24 @@ impl<'ir> Builder<'ir> {
             erased_ops: SmallVec::new(),
             erased_blocks: Vec::new(),
             opened: Vec::new(),
+            doubts: None,
         }
     }
 
     /// A builder for a pass, at the end of the first block of `root`.
-    pub(crate) fn owning(root: Op<'ir>) -> Self {
+    pub(crate) fn owning(root: Op<'ir>, tracks: bool) -> Self {
         let body = root.regions().next().and_then(|region| region.entry());
         let rewriter = mlir!(skewerRewriterCreate(root.context().raw));
         let mut builder = Self::borrowing(rewriter, root.location(), body.map(Position::End));
-        (builder.owns_rewriter, builder.root, builder.tracks) = (true, Some(root), unverified::is_tracked());
+        (builder.owns_rewriter, builder.root, builder.tracks) = (true, Some(root), tracks);
         builder
     }
 
     /// A builder for a pattern that has matched `op`.
     pub(crate) fn for_pattern(rewriter: ffi::Rewriter, root: Op<'ir>, op: Op<'ir>, driver: Option<Driver>) -> Self {
         let mut builder = Self::borrowing(rewriter, op.location(), Some(Position::Before(op)));
-        (builder.driver, builder.root, builder.tracks) = (driver, Some(root), unverified::is_tracked());
+        (builder.driver, builder.root, builder.tracks) = (driver, Some(root), true);
+        builder.doubts = Some(Doubts::new(Some(op)));
         builder
     }
 
@@ -44,7 +46,7 @@ impl<'ir> Builder<'ir> {
         self.driver
     }
 
-    pub(super) fn has_erased(&self) -> bool {
+    fn has_erased(&self) -> bool {
         !self.erased_ops.is_empty() || !self.erased_blocks.is_empty()
     }
 
@@ -76,10 +78,13 @@ impl<'ir> Builder<'ir> {
     /// Ends a pattern's rewrite. An error finishes the sentence "pattern 'name' ...".
     pub(crate) fn finish_rewrite(&mut self) -> Result<(), String> {
         let changed = self.changed_ops()?;
+        let converts = self.driver.is_some_and(Driver::converts);
+        let doubted = self.doubts.take().map(|doubts| doubts.into_ops(!converts)).unwrap_or_default();
         if !self.free() {
             let erased = self.erased_but_used().map_or("IR".into(), |op| format!("'{}'", op.name()));
             return Err(format!("erased {erased}, which is still in use"));
         }
+        dominance::check(&doubted)?;
         match changed.into_iter().find(|&op| !unverified::is_valid(op)) {
             Some(op) => Err(format!("left an invalid '{}'", op.name())),
             None => Ok(()),

@@ -1,6 +1,8 @@
 //! Every change to IR.
 
 mod checks;
+pub(crate) mod dominance;
+mod lending;
 mod lifecycle;
 
 use std::collections::HashMap;
@@ -9,6 +11,7 @@ use std::ptr::null_mut;
 
 use smallvec::SmallVec;
 
+use self::dominance::Doubts;
 use crate::ffi::{self, Slice, mlir};
 use crate::pattern::Driver;
 use crate::{Attr, Block, Context, Location, Op, Region, Type, Value, Values, scope, unverified};
@@ -34,6 +37,7 @@ impl<'ir> Position<'ir> {
     }
 
     /// The block that this position is in.
+    #[track_caller]
     pub fn block(self) -> Block<'ir> {
         match self {
             Self::Before(op) => op.block().expect("the op was erased, or is the outermost one"),
@@ -41,6 +45,7 @@ impl<'ir> Position<'ir> {
         }
     }
 
+    #[track_caller]
     fn raw(self) -> (ffi::MlirBlock, ffi::MlirOperation) {
         match self {
             Self::Before(op) => (self.block().raw, op.raw),
@@ -96,6 +101,8 @@ pub struct Builder<'ir> {
     erased_blocks: Vec<Block<'ir>>,
     /// Blocks that need a terminator, and that a pattern may have left without one.
     opened: Vec<Block<'ir>>,
+    /// For a pattern, the uses that may have lost sight of their values.
+    doubts: Option<Doubts<'ir>>,
 }
 
 impl<'ir> Builder<'ir> {
@@ -105,6 +112,7 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Where new ops go.
+    #[track_caller]
     pub fn position(&self) -> Position<'ir> {
         self.position.expect("the builder has no position")
     }
@@ -140,6 +148,7 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Creates an op; panics if its dialect is not loaded.
+    #[track_caller]
     pub fn create(&mut self, new: NewOp<'_, 'ir>) -> Op<'ir> {
         let (block, before) = self.place();
         let create =
@@ -148,12 +157,14 @@ impl<'ir> Builder<'ir> {
             self.context().load_dialect_of(new.name);
             create()
         });
-        let created = created.unwrap_or_else(|| panic!("no loaded dialect has '{}': name it in `uses`", new.name));
+        let Some(created) = created else { panic!("no loaded dialect has '{}': name it in `uses`", new.name) };
         self.touch(created);
+        self.doubt(|doubts| doubts.created(created));
         created
     }
 
     /// Copies `op` and all in it. Values that `mapping` has are replaced, and the copy's results are added to it.
+    #[track_caller]
     pub fn clone_op(
         &mut self,
         op: Op<'ir>,
@@ -170,11 +181,13 @@ impl<'ir> Builder<'ir> {
                 }
             }
         });
+        self.doubt(|doubts| doubts.moved(copy));
         mapping.extend(op.results().zip(copy.results()));
         copy
     }
 
     /// Asks the dialect of `folded` for an op that makes the constant `value` of type `ty`.
+    #[track_caller]
     pub fn materialize(&mut self, folded: Op<'ir>, value: Attr<'ir>, ty: Type<'ir>) -> Option<Value<'ir>> {
         let (block, before) = self.place();
         Op::maybe(mlir!(skewerMaterialize(self.rewriter, block, before, folded.raw, value.raw, ty.raw)))
@@ -182,6 +195,7 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Moves `op` to the builder's position.
+    #[track_caller]
     pub fn move_here(&mut self, op: Op<'ir>) {
         let position = self.position();
         if position == Position::Before(op) {
@@ -195,21 +209,25 @@ impl<'ir> Builder<'ir> {
         self.disturb(op);
         self.touch(op);
         mlir!(skewerMove(self.rewriter, block, before, op.raw));
+        self.doubt(|doubts| doubts.moved(op));
     }
 
     /// Erases `op` and all in it. By the end of the edit nothing may use its results.
+    #[track_caller]
     pub fn erase(&mut self, op: Op<'ir>) {
         assert!(op.block().is_some(), "'{}' is the outermost op, or was erased already", op.name());
         if self.position == Some(Position::Before(op)) {
             self.position = Some(Position::after(op));
         }
         self.disturb(op);
+        self.doubt(|doubts| doubts.remember_edges(op));
         mlir!(skewerUnlink(self.rewriter, op.raw));
         self.erased_ops.push(op);
         scope::set_has_erased(true);
     }
 
     /// Makes the users of `op` use `values`, and erases it.
+    #[track_caller]
     pub fn replace(&mut self, op: Op<'ir>, values: &[Value<'ir>]) {
         assert_eq!(values.len(), op.result_count(), "a replacement needs one value for each result");
         for (result, &value) in op.results().zip(values) {
@@ -224,20 +242,34 @@ impl<'ir> Builder<'ir> {
             unverified::add_users(old);
         }
         if old != new {
+            self.doubt(|doubts| doubts.replacing(old, new));
             mlir!(skewerReplaceUses(self.rewriter, old.raw, new.raw));
         }
     }
 
+    /// Makes the users of `old` use `new`, but for `kept` and the ops in them: those that compute `new` from `old`.
+    pub fn replace_uses_except(&mut self, old: Value<'ir>, new: Value<'ir>, kept: &[Op<'ir>]) {
+        for user in old.uses() {
+            if !kept.iter().any(|op| op.contains(user.op)) {
+                self.set_operand(user.op, user.index, new);
+            }
+        }
+    }
+
     /// Changes one operand.
+    #[track_caller]
     pub fn set_operand(&mut self, op: Op<'ir>, index: usize, value: Value<'ir>) {
         op.operand(index);
         mlir!(mlirOperationSetOperand(op.raw, index as isize, value.raw));
+        self.doubt(|doubts| doubts.uses(op, value));
         self.modified(op);
     }
 
     /// Changes one successor.
+    #[track_caller]
     pub fn set_successor(&mut self, op: Op<'ir>, index: usize, block: Block<'ir>) {
         assert!(index < op.successors().len(), "'{}' has no successor {index}", op.name());
+        self.doubt(|doubts| doubts.redirecting(op));
         mlir!(mlirOperationSetSuccessor(op.raw, index as isize, block.raw));
         self.modified(op);
     }
@@ -295,6 +327,7 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Moves `block` into `region`, before the block `before` or else to the end.
+    #[track_caller]
     pub fn move_block(&mut self, block: Block<'ir>, region: Region<'ir>, before: Option<Block<'ir>>) {
         assert!(block.region().is_some(), "an erased block cannot move");
         assert!(
@@ -312,9 +345,11 @@ impl<'ir> Builder<'ir> {
         self.dismiss(block);
         mlir!(skewerMoveBlock(self.rewriter, region.raw, before, block.raw));
         self.admit(region, block);
+        self.doubt(|doubts| doubts.moved_block(block));
     }
 
     /// Moves `first` and the ops after it to a new block that follows theirs.
+    #[track_caller]
     pub fn split_block(&mut self, first: Op<'ir>) -> Block<'ir> {
         let head = Position::Before(first).block();
         let tail = self.block_after(head, &[]);
@@ -325,6 +360,7 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Adds an empty block just after `block`.
+    #[track_caller]
     pub fn block_after(&mut self, block: Block<'ir>, arguments: &[Type<'ir>]) -> Block<'ir> {
         let region = block.region().expect("the block was erased");
         let next = block.next();
@@ -336,6 +372,7 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Moves the ops of `block` to the builder's position, with `arguments` for its arguments, and erases it.
+    #[track_caller]
     pub fn inline_block(&mut self, block: Block<'ir>, arguments: &[Value<'ir>]) {
         assert_eq!(arguments.len(), block.argument_count(), "inlining needs one value for each argument");
         assert!(self.position().block() != block, "a block cannot move into itself");
@@ -347,16 +384,29 @@ impl<'ir> Builder<'ir> {
     }
 
     /// Replaces `block` with one that has only the arguments that `keep` picks. The caller mends the branches to it.
+    #[track_caller]
     pub fn retain_arguments(&mut self, block: Block<'ir>, keep: impl Fn(Value<'ir>) -> bool) -> Block<'ir> {
+        self.rebuild_block(block, |builder, new, old| if keep(old) { builder.add_argument(new, old.ty()) } else { old })
+    }
+
+    /// Replaces `block` with one that starts with no arguments. `stand_in` gives what replaces each of the old ones.
+    #[track_caller]
+    pub(crate) fn rebuild_block(
+        &mut self,
+        block: Block<'ir>,
+        mut stand_in: impl FnMut(&mut Self, Block<'ir>, Value<'ir>) -> Value<'ir>,
+    ) -> Block<'ir> {
         let new = self.block_after(block, &[]);
-        let arguments: Values =
-            block.arguments().map(|old| if keep(old) { self.add_argument(new, old.ty()) } else { old }).collect();
         mlir!(skewerReplaceBlockUses(self.rewriter, block.raw, new.raw));
-        self.at(Position::End(new), |builder| builder.inline_block(block, &arguments));
+        self.at(Position::End(new), |builder| {
+            let arguments: Values = block.arguments().map(|old| stand_in(builder, new, old)).collect();
+            builder.inline_block(block, &arguments);
+        });
         new
     }
 
     /// Erases `block` and all in it. By the end of the edit nothing may branch to it or use its values.
+    #[track_caller]
     pub fn erase_block(&mut self, block: Block<'ir>) {
         assert!(block.region().is_some(), "the block was erased already");
         block.ops().for_each(|op| self.erase(op));

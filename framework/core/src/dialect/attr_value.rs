@@ -65,6 +65,8 @@ attr_values! {
     f64: "a float", Float, |attr| attr.as_float(), |value, context| context.f64().float_attr(*value);
     Vec<i64>: "a list of integers", Integers, |attr| attr.as_ints(), |value, context| context.i64_array_attr(value);
     Vec<AffineMap<'ir>>: "a list of affine maps", Closed, |attr| attr.as_array()?.into_iter().map(Attr::as_affine_map).collect(), |value, context| context.array_attr(&value.iter().map(|&map| AffineMap::to_attr(map)).collect::<Vec<_>>());
+    Vec<Type<'ir>>: "a list of types", Closed, |attr| attr.as_array()?.into_iter().map(Attr::as_type).collect(), |value, context| context.array_attr(&value.iter().map(|&ty| Type::to_attr(ty)).collect::<Vec<_>>());
+    Vec<&'ir str>: "a list of strings", Closed, |attr| attr.as_array()?.into_iter().map(Attr::as_str).collect(), |value, context| context.array_attr(&value.iter().map(|text| context.string_attr(text)).collect::<Vec<_>>());
     Vec<Attr<'ir>>: "an array", Closed, |attr| attr.as_array(), |value, context| context.array_attr(value);
 }
 

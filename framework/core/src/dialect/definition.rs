@@ -2,11 +2,11 @@
 
 #![allow(missing_docs, reason = "only the macros name these")]
 
-use std::marker::PhantomData;
-
 use super::constraints::Constraint;
+use super::{Parser, Printer, RegionEdge, Symbols};
 use crate::ffi::{self, mlir};
-use crate::{Attr, AttrValue, Constants, Context, Fold, Folded, Inline, Op, Type, TypedOp, Verify};
+use crate::interface::Implementation;
+use crate::{Attr, AttrValue, Constants, Context, EffectKind, Failed, Folded, Op, Region, Type};
 
 /// A dialect declared in Rust, as [`Registry::dialect`](crate::Registry::dialect) takes it.
 pub struct Dialect {
@@ -22,6 +22,8 @@ pub struct Dialect {
     pub types: &'static [ParametricDefinition],
     #[doc(hidden)]
     pub attributes: &'static [ParametricDefinition],
+    #[doc(hidden)]
+    pub implementations: &'static [&'static Implementation],
 }
 
 bitflags::bitflags! {
@@ -44,6 +46,14 @@ bitflags::bitflags! {
         const CALL = 1 << 13;
         const RETURNS = 1 << 14;
         const NO_TERMINATOR = 1 << 15;
+        const LOOP_LIKE = 1 << 16;
+        const SYMBOL_TABLE = 1 << 17;
+        const AFFINE_SCOPE = 1 << 18;
+        const REGION_BRANCH = 1 << 19;
+        const CAST = 1 << 20;
+        const INFERS_TYPES = 1 << 21;
+        const USES_SYMBOLS = 1 << 22;
+        const VALUE_EFFECTS = 1 << 23;
         const PURE = Self::EFFECTLESS.bits() | Self::SPECULATABLE.bits();
     }
 }
@@ -59,6 +69,12 @@ pub struct OpDefinition {
     pub verify: fn(Op<'_>) -> Result<(), String>,
     pub fold: for<'ir> fn(Op<'ir>, &Constants<'_, 'ir>) -> Option<Folded<'ir>>,
     pub may_inline: fn(Op<'_>) -> bool,
+    /// The traits that follow from the hooks below.
+    pub implemented: fn() -> Traits,
+    pub edges: for<'ir> fn(Op<'ir>, Option<Region<'ir>>, &Constants<'_, 'ir>) -> Vec<RegionEdge<'ir>>,
+    pub converts: for<'ir> fn(Type<'ir>, Type<'ir>) -> bool,
+    pub infer_types: for<'ir> fn(&[Type<'ir>], Attr<'ir>) -> Result<Vec<Type<'ir>>, String>,
+    pub verify_symbols: for<'ir> fn(Op<'ir>, &Symbols<'ir>) -> Result<(), String>,
 }
 
 pub struct Syntax {
@@ -100,6 +116,11 @@ pub enum Notation {
         words: &'static [&'static str],
         numbers: &'static [i64],
     },
+    /// As its type's own [`Syntax`](super::Syntax) says.
+    Custom {
+        parse: for<'ir> fn(&mut Parser<'ir>) -> Result<Option<Attr<'ir>>, Failed>,
+        print: for<'ir> fn(Attr<'ir>, &mut Printer<'ir>),
+    },
 }
 
 impl Notation {
@@ -113,6 +134,10 @@ pub struct ParametricDefinition {
     pub doc: &'static str,
     pub parameters: &'static [Field],
     pub verify: fn(&[Attr<'_>]) -> Result<(), String>,
+    /// Whether it has a [`Syntax`](super::Syntax) of its own, which the next two follow.
+    pub has_syntax: fn() -> bool,
+    pub parse: for<'ir> fn(&mut Parser<'ir>) -> Result<Vec<Attr<'ir>>, Failed>,
+    pub print: for<'ir> fn(&[Attr<'ir>], &mut Printer<'ir>),
 }
 
 pub struct Field {
@@ -121,6 +146,8 @@ pub struct Field {
     pub doc: &'static str,
     pub arity: Arity,
     pub kind: FieldKind,
+    /// What the op does to the memory of this operand or result.
+    pub effects: &'static [EffectKind],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -182,43 +209,6 @@ pub fn read_attr<'ir, T: AttrValue<'ir>>(attr: Option<Attr<'ir>>) -> Option<T> {
 pub fn normal<'ir, T: AttrValue<'ir>>(attr: Attr<'ir>) -> Option<Attr<'ir>> {
     T::from_attr(attr)?.to_attr(attr.context())
 }
-
-/// Finds out whether `T` has a hook: the inherent method wins where its bound holds, and else that of [`Lacks`] does.
-pub struct Probe<T>(pub PhantomData<T>);
-
-impl<T: Verify> Probe<T> {
-    pub fn verify(&self, subject: Option<T>) -> Result<(), String> {
-        subject.ok_or("is malformed")?.verify()
-    }
-}
-
-impl<'ir, T: Fold<'ir> + TypedOp<'ir>> Probe<T> {
-    pub fn fold(&self, op: Op<'ir>, known: &Constants<'_, 'ir>) -> Option<Folded<'ir>> {
-        T::read(op)?.fold(known)
-    }
-}
-
-impl<'ir, T: Inline + TypedOp<'ir>> Probe<T> {
-    pub fn may_inline(&self, op: Op<'ir>) -> bool {
-        T::read(op).is_some_and(|op| op.may_inline())
-    }
-}
-
-pub trait Lacks<T> {
-    fn may_inline(&self, _: Op<'_>) -> bool {
-        true
-    }
-
-    fn verify(&self, _: Option<T>) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn fold<'ir>(&self, _: Op<'ir>, _: &Constants<'_, 'ir>) -> Option<Folded<'ir>> {
-        None
-    }
-}
-
-impl<T> Lacks<T> for Probe<T> {}
 
 /// A parameter that is left out is stored as `false`.
 pub fn store_parameter<'ir>(context: Context<'ir>, value: &impl AttrValue<'ir>) -> Attr<'ir> {

@@ -207,21 +207,16 @@ impl<'ir> Writer<'ir> {
         }
     }
 
-    pub fn create(self, builder: &mut Builder<'ir>, name: &str, fields: &[Field]) -> Op<'ir> {
-        self.finish(builder.context(), name, fields, |new| builder.create(new))
+    #[track_caller]
+    pub fn create(mut self, builder: &mut Builder<'ir>, name: &str, fields: &[Field]) -> Op<'ir> {
+        builder.create(self.finish(builder.context(), name, fields))
     }
 
-    pub(crate) fn finish<R>(
-        mut self,
-        context: Context<'ir>,
-        name: &str,
-        fields: &[Field],
-        make: impl FnOnce(NewOp<'_, 'ir>) -> R,
-    ) -> R {
+    pub(crate) fn finish<'a>(&'a mut self, context: Context<'ir>, name: &'a str, fields: &[Field]) -> NewOp<'a, 'ir> {
         if is_segmented(fields) {
             self.attributes.push((SEGMENT_SIZES, context.i32_array_attr(&self.segments)));
         }
-        let Self { operands, results, attributes, successors, .. } = &self;
-        make(NewOp { name, operands, results, attributes, successors, regions: self.regions })
+        let Self { operands, results, attributes, successors, regions, .. } = self;
+        NewOp { name, operands, results, attributes, successors, regions: *regions }
     }
 }

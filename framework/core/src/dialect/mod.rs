@@ -27,7 +27,10 @@ pub mod definition;
 #[doc(hidden)]
 pub mod fields;
 mod hooks;
+mod models;
 mod numbers;
+#[doc(hidden)]
+pub mod probe;
 mod reference;
 mod register;
 mod syntax;
@@ -35,8 +38,10 @@ mod verify;
 
 pub use attr_value::{AttrValue, I32, Symbol};
 pub use definition::Dialect;
-pub use hooks::{Constants, Fold, Folded, Inline, Verify};
+pub use hooks::{Constants, Converts, Fold, Folded, InferTypes, Inline, RegionBranch, RegionEdge, Verify, VerifySymbols};
+pub use models::Symbols;
 pub use numbers::{FloatConstant, IntConstant};
+pub use syntax::{Parser, Printer, Syntax};
 
 use crate::{Block, Op, Value, Values};
 use constraints::{Any, Carries};

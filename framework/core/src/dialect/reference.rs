@@ -45,6 +45,7 @@ fn family(ops: &[OpDefinition]) -> [String; 5] {
 }
 
 fn traits(traits: Traits) -> String {
+    let traits = traits.difference(Traits::VALUE_EFFECTS);
     let is_pure = traits.contains(Traits::PURE);
     let rest = if is_pure { traits.difference(Traits::PURE) } else { traits };
     let words = is_pure.then_some("PURE").into_iter().chain(rest.iter_names().map(|(name, _)| name));
@@ -66,6 +67,8 @@ fn fields(fields: &[Field]) -> String {
             Arity::Optional => format!("optional {kind}"),
             Arity::Many => format!("{kind}s"),
         };
+        let effects = field.effects.iter().map(|effect| format!(", {}s", format!("{effect:?}").to_lowercase()));
+        let kind: String = [kind].into_iter().chain(effects).collect();
         let allowed = match (&field.kind, field.kind.typing()) {
             (FieldKind::Attribute(kind), _) => (kind.describe)().into(),
             (_, Some(typing)) => match typing.like {

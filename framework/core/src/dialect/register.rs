@@ -4,7 +4,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::definition::{Arity, Dialect, Field, FieldKind, OpDefinition, ParametricDefinition, Traits};
 use super::fields::{Reader, is_segmented};
-use super::verify::{FOLDER_FAILED, verify_op, verify_parameters};
+use super::models;
+use super::verify::{verify_op, verify_parameters};
+use crate::builder::dominance;
 use crate::ffi::{self, Slice, mlir};
 use crate::{Attr, Block, Builder, Constants, Folded, Location, NewOp, Op, Position, Type, scope, unverified};
 
@@ -12,6 +14,7 @@ use crate::{Attr, Block, Builder, Constants, Folded, Location, NewOp, Op, Positi
 struct OpTable {
     name: ffi::MlirStringRef,
     traits: u32,
+    slot: u32,
     definition: &'static OpDefinition,
 }
 
@@ -47,8 +50,10 @@ impl Dialect {
         if let Some(table) = tables.iter().find(|table| std::ptr::eq(table.definition, self)) {
             return table;
         }
-        let op =
-            |op: &'static OpDefinition| OpTable { name: ffi::text(op.name), traits: op.traits.bits(), definition: op };
+        let op = |op: &'static OpDefinition| {
+            let traits = op.traits | (op.implemented)();
+            OpTable { name: ffi::text(op.name), traits: traits.bits(), slot: models::slot_for(traits), definition: op }
+        };
         let parametric = |definition: &'static ParametricDefinition| ParametricTable {
             name: ffi::text(definition.name),
             definition,
@@ -108,42 +113,47 @@ extern "C" fn skewerRustFold(
     result: *mut ffi::FoldResult,
 ) -> bool {
     let op = Op::wrap(op);
-    let fold = || {
-        let folded = match definition.constant_field() {
-            Some(name) => op.attr(name).map(Folded::Constant),
-            None if op.result_count() == 1 => (definition.fold)(op, &Constants { op, known: known.items() }),
-            None => None,
-        };
-        match folded.map(|folded| (folded, op.result(0).ty())) {
-            Some((Folded::Value(value), ty)) => {
-                assert!(value.ty() == ty, "it folded {ty} to a value of type {}", value.ty())
-            }
-            Some((Folded::Constant(constant), ty)) if constant.ty() != ty && definition.constant_field().is_none() => {
-                assert!(ty.element().bits().is_none(), "it folded {ty} to the constant {constant}");
-            }
-            _ => {}
-        }
-        folded.filter(|&folded| folded != Folded::Value(op.result(0)))
-    };
-    let (value, constant) = match scope::guard_hook(op, "folder", fold) {
-        Ok(Some(Folded::Value(value))) => (value.raw, Attr::raw_or_null(None)),
-        Ok(Some(Folded::Constant(constant))) => (ffi::MlirValue { ptr: std::ptr::null() }, constant.raw),
-        Ok(None) => return false,
-        Err(_) => {
-            // A folder cannot fail its pass, but the verifier that follows can.
-            mlir!(mlirOperationSetAttributeByName(op.raw, ffi::text(FOLDER_FAILED), op.context().unit_attr().raw));
-            return false;
-        }
+    let folded = scope::guard_silent_hook(op, "folder", || fold(definition, &Constants { op, known: known.items() }));
+    let (value, constant) = match folded.flatten() {
+        Some(Folded::Value(value)) => (value.raw, Attr::raw_or_null(None)),
+        Some(Folded::Constant(constant)) => (ffi::MlirValue { ptr: std::ptr::null() }, constant.raw),
+        None => return false,
     };
     // SAFETY: the bridge passes room for one result.
     unsafe { result.write(ffi::FoldResult { value, constant }) };
     true
 }
 
+/// Runs a folder, and checks its answer.
+fn fold<'ir>(definition: &OpDefinition, known: &Constants<'_, 'ir>) -> Result<Option<Folded<'ir>>, String> {
+    let op = known.op;
+    if let Some(name) = definition.constant_field() {
+        return Ok(op.attr(name).map(Folded::Constant));
+    }
+    if op.result_count() != 1 {
+        return Ok(None);
+    }
+    let ty = op.result(0).ty();
+    let is_cast = || (definition.implemented)().contains(Traits::CAST);
+    let uncast = || op.operands().next().filter(|input| is_cast() && input.ty() == ty).map(Folded::Value);
+    match (definition.fold)(op, known).or_else(uncast) {
+        Some(Folded::Value(value)) if value == op.result(0) => Ok(None),
+        Some(Folded::Value(value)) if value.ty() != ty => Err(format!("folded {ty} to a value of type {}", value.ty())),
+        Some(Folded::Value(value)) if !dominance::is_in_sight(value, op) => match op.block() {
+            Some(_) => Err("gave a value that is not defined before the op".into()),
+            None => Ok(None),
+        },
+        Some(Folded::Constant(constant)) if constant.ty() != ty && ty.element().bits().is_some() => {
+            Err(format!("folded {ty} to the constant {constant}"))
+        }
+        folded => Ok(folded),
+    }
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn skewerRustMayInline(definition: &OpDefinition, op: ffi::MlirOperation) -> bool {
     let op = Op::wrap(op);
-    scope::guard_hook(op, "inlining hook", || (definition.may_inline)(op)).unwrap_or(false)
+    scope::guard_silent_hook(op, "inlining hook", || Ok((definition.may_inline)(op))).unwrap_or(false)
 }
 
 #[repr(C)]

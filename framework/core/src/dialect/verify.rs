@@ -5,18 +5,12 @@ use super::fields::{Part, SEGMENT_SIZES, is_segmented, read_parts};
 use crate::ffi::mlir;
 use crate::{Attr, Op, Type, Value};
 
-/// Marks an op whose folder has panicked.
-pub(super) const FOLDER_FAILED: &str = "skewer.folder_failed";
-
 /// Checks the shape and types of `op`, then runs its own verifier, and last checks what its traits promise to MLIR.
 pub(super) fn verify_op(definition: &OpDefinition, op: Op<'_>) -> Result<(), String> {
     let fields = definition.fields;
     let is_i32_array = |sizes: Attr| mlir!(mlirAttributeIsADenseI32Array(sizes.raw));
     if is_segmented(fields) && !op.attr(SEGMENT_SIZES).is_some_and(is_i32_array) {
         return Err(format!("needs '{SEGMENT_SIZES}', an array of i32"));
-    }
-    if op.attr(FOLDER_FAILED).is_some() {
-        return Err("could not be folded".into());
     }
     let parts = read_parts(op, fields)?;
     let type_of = |index: usize| match &parts[index] {
@@ -39,7 +33,7 @@ pub(super) fn verify_op(definition: &OpDefinition, op: Op<'_>) -> Result<(), Str
     if definition.traits.contains(Traits::RETURNS) {
         check_return(op)?;
     }
-    Ok(())
+    super::models::verify(definition, op)
 }
 
 fn function_type(op: Op<'_>) -> Option<(Vec<Type<'_>>, Vec<Type<'_>>)> {

@@ -147,6 +147,7 @@ impl<'ir> Attr<'ir> {
 
 impl<'ir> Type<'ir> {
     /// The integer or float of this type with these bits, lowest word first; bits beyond its width are dropped.
+    #[track_caller]
     pub fn bits_attr(self, words: &[u64]) -> Attr<'ir> {
         let width = self.bits().expect("only integers and floats are made of bits");
         let words = if words.is_empty() { &[0] } else { words };
@@ -154,6 +155,7 @@ impl<'ir> Type<'ir> {
     }
 
     /// `value` as an integer of this type, sign-extended or wrapped; for a vector, in every lane.
+    #[track_caller]
     pub fn int_attr(self, value: i64) -> Attr<'ir> {
         if self.kind() == TypeKind::Vector {
             return self.dense_attr(&[self.element().int_attr(value)]);
@@ -165,6 +167,7 @@ impl<'ir> Type<'ir> {
     }
 
     /// `value` rounded to this float type; for a vector, in every lane.
+    #[track_caller]
     pub fn float_attr(self, value: f64) -> Attr<'ir> {
         if self.kind() == TypeKind::Vector {
             return self.dense_attr(&[self.element().float_attr(value)]);
@@ -174,6 +177,7 @@ impl<'ir> Type<'ir> {
     }
 
     /// The constant of this vector or tensor type with these elements, or with the one element in every place.
+    #[track_caller]
     pub fn dense_attr(self, elements: &[Attr<'ir>]) -> Attr<'ir> {
         let count =
             self.shape().and_then(|shape| shape.into_iter().try_fold(1i64, |count, size| count.checked_mul(size?)));

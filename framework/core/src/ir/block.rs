@@ -24,6 +24,7 @@ impl<'ir> Block<'ir> {
     }
 
     /// The argument at `index`; panics if there is none.
+    #[track_caller]
     pub fn argument(self, index: usize) -> Value<'ir> {
         let index = checked(index, self.argument_count(), "argument");
         Value::wrap(mlir!(mlirBlockGetArgument(self.raw, index)))

@@ -10,8 +10,13 @@ handle!(
 
 impl<'ir> Context<'ir> {
     /// The location of what has no place in any source.
-    pub(crate) fn nowhere(self) -> Location<'ir> {
+    pub fn nowhere(self) -> Location<'ir> {
         Location::wrap(mlir!(mlirLocationUnknownGet(self.raw)))
+    }
+
+    /// A place in a source file. Lines and columns count from 1.
+    pub fn location(self, file: &str, line: u32, column: u32) -> Location<'ir> {
+        Location::wrap(mlir!(mlirLocationFileLineColGet(self.raw, ffi::text(file), line, column)))
     }
 
     /// Loads the dialect of `qualified_name`, where no other thread can be using the context.
@@ -32,6 +37,17 @@ impl<'ir> Location<'ir> {
     /// The context that owns this location.
     pub fn context(self) -> Context<'ir> {
         Context::wrap(mlir!(mlirLocationGetContext(self.raw)))
+    }
+
+    /// This place, as reached by the call at `caller`.
+    pub fn called_from(self, caller: Self) -> Self {
+        Self::wrap(mlir!(mlirLocationCallSiteGet(self.raw, caller.raw)))
+    }
+
+    /// The location of what came both from here and from `other`.
+    pub fn fused(self, other: Self) -> Self {
+        let (both, metadata) = ([self.raw, other.raw], super::Attr::raw_or_null(None));
+        Self::wrap(mlir!(mlirLocationFusedGet(self.context().raw, 2, both.as_ptr(), metadata)))
     }
 
     /// The file, line and column, if they are known.

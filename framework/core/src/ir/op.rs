@@ -61,6 +61,7 @@ impl<'ir> Op<'ir> {
     }
 
     /// The operand at `index`; panics if there is none, or the op was erased.
+    #[track_caller]
     pub fn operand(self, index: usize) -> Value<'ir> {
         let index = checked(index, self.operand_count(), "operand");
         Value::maybe(mlir!(mlirOperationGetOperand(self.raw, index))).expect("the op was erased")
@@ -77,6 +78,7 @@ impl<'ir> Op<'ir> {
     }
 
     /// The result at `index`; panics if there is none.
+    #[track_caller]
     pub fn result(self, index: usize) -> Value<'ir> {
         let index = checked(index, self.result_count(), "result");
         Value::wrap(mlir!(mlirOperationGetResult(self.raw, index)))
@@ -89,6 +91,7 @@ impl<'ir> Op<'ir> {
     }
 
     /// The region at `index`; panics if there is none.
+    #[track_caller]
     pub fn region(self, index: usize) -> Region<'ir> {
         let index = checked(index, self.regions().len(), "region");
         Region::wrap(mlir!(mlirOperationGetRegion(self.raw, index)))
@@ -101,6 +104,7 @@ impl<'ir> Op<'ir> {
     }
 
     /// Which operands become the arguments of successor `index`, for a branch of any dialect that says so.
+    #[track_caller]
     pub fn forwarded_operands(self, index: usize) -> Option<Range<usize>> {
         checked(index, self.successors().len(), "successor");
         let (mut start, mut count) = (0, 0);
@@ -219,11 +223,16 @@ impl<'ir> Op<'ir> {
     }
 
     fn ask(self, property: Property) -> bool {
+        self.assert_readable();
+        mlir!(skewerOpHas(self.raw, property))
+    }
+
+    /// Panics unless C++ code can read the op, and those in it.
+    pub(crate) fn assert_readable(self) {
         self.assert_live();
         if unverified::any() {
             self.walk(&mut unverified::check);
         }
-        mlir!(skewerOpHas(self.raw, property))
     }
 
     /// C++ code reads operands without looking, and an erased op has none.
@@ -238,6 +247,7 @@ impl<'ir> Op<'ir> {
     }
 
     /// What each result would be if the operands had these constants. The IR is left exactly as it was.
+    #[track_caller]
     pub fn fold(self, constants: &[Option<Attr<'ir>>]) -> Option<SmallVec<[Folded<'ir>; 2]>> {
         assert_eq!(constants.len(), self.operand_count(), "a fold needs one entry for each operand");
         if self.regions().len() > 0 || self.result_count() == 0 || self.block().is_none() {

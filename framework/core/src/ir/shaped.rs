@@ -9,6 +9,7 @@ fn extents(sizes: &[Option<i64>]) -> Vec<i64> {
 
 impl<'ir> Type<'ir> {
     /// The tensor of this element type and `sizes`; panics if there is no such type.
+    #[track_caller]
     pub fn tensor(self, sizes: &[Option<i64>]) -> Type<'ir> {
         let (sizes, nowhere, encoding) = (extents(sizes), self.context().nowhere().raw, Attr::raw_or_null(None));
         Type::wrap(mlir!(mlirRankedTensorTypeGetChecked(
@@ -18,6 +19,12 @@ impl<'ir> Type<'ir> {
             self.raw,
             encoding
         )))
+    }
+
+    /// The tensor of this element type and unknown rank; panics if there is no such type.
+    #[track_caller]
+    pub fn unranked_tensor(self) -> Type<'ir> {
+        Type::wrap(mlir!(mlirUnrankedTensorTypeGetChecked(self.context().nowhere().raw, self.raw)))
     }
 
     /// The encoding of a ranked tensor that has one.
@@ -44,6 +51,7 @@ impl<'ir> Type<'ir> {
     }
 
     /// The memref of this element type and unknown rank; panics if there is no such type.
+    #[track_caller]
     pub fn unranked_memref(self) -> Type<'ir> {
         Type::wrap(mlir!(mlirUnrankedMemRefTypeGetChecked(
             self.context().nowhere().raw,
@@ -54,6 +62,7 @@ impl<'ir> Type<'ir> {
 
     /// The memref of this element type and `sizes`, with a layout and a memory space, or the default ones; panics if
     /// there is no such type.
+    #[track_caller]
     pub fn memref_in(self, sizes: &[Option<i64>], layout: Option<Attr<'ir>>, space: Option<Attr<'ir>>) -> Type<'ir> {
         let (sizes, nowhere) = (extents(sizes), self.context().nowhere().raw);
         let (rank, layout, space) = (sizes.len() as isize, Attr::raw_or_null(layout), Attr::raw_or_null(space));

@@ -176,12 +176,14 @@ impl<'ir> Type<'ir> {
     }
 
     /// The vector of this element type and `shape`; panics if there is no such type.
+    #[track_caller]
     pub fn vector(self, shape: &[i64]) -> Type<'ir> {
         let nowhere = self.context().nowhere().raw;
         Type::wrap(mlir!(mlirVectorTypeGetChecked(nowhere, shape.len() as isize, shape.as_ptr(), self.raw)))
     }
 
     /// The row-major memref of this element type and `sizes`; panics if there is no such type.
+    #[track_caller]
     pub fn memref(self, sizes: &[Option<i64>]) -> Type<'ir> {
         self.memref_in(sizes, None, None)
     }
@@ -219,6 +221,7 @@ impl<'ir> MemRefType<'ir> {
 
 impl<'ir> Context<'ir> {
     /// The signless integer type of `bits` bits.
+    #[track_caller]
     pub fn int(self, bits: u32) -> Type<'ir> {
         assert!(bits <= WIDEST_INTEGER, "no integer type has {bits} bits");
         Type::wrap(mlir!(mlirIntegerTypeGet(self.raw, bits)))

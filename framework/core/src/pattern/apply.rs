@@ -18,8 +18,12 @@ pub(super) extern "C" fn rewrite(
     // SAFETY: a rule pairs this function with a static definition.
     let pattern = unsafe { &*definition.cast::<PatternDefinition>() };
     let op = Op::wrap(op);
-    let Some(matched) = scope::catch(|| scope::around(op, || (pattern.matches)(op))).transpose() else { return false };
-    let root = scope::isolated_parent(op);
+    // Stock `canonicalize` does not say what it holds, so there a pattern reaches only to the function around its op.
+    let held = caller.driver.and_then(|_| Op::maybe(ffi::MlirOperation { ptr: caller.serial as *mut c_void }));
+    let matches = || (pattern.matches)(op);
+    let matched = scope::catch(|| held.map_or_else(|| scope::around(op, matches), |root| scope::within(root, matches)));
+    let Some(matched) = matched.transpose() else { return false };
+    let root = held.unwrap_or_else(|| scope::isolated_parent(op));
     let permitted = match caller.driver {
         _ if matched.is_err() => true,
         Some(driver) => (driver.permit)(driver.state, ffi::text(pattern.name), op.raw),
@@ -33,10 +37,15 @@ pub(super) extern "C" fn rewrite(
     scope::within(root, || {
         let location = op.location();
         let mut builder = Builder::for_pattern(rewriter, root, op, caller.driver.copied());
+        let origin = matched.as_ref().ok().map(|rewrite| rewrite.origin);
         let rewritten = matched.and_then(|rewrite| scope::catch(|| rewrite.run(op, &mut builder)));
         let rewritten = rewritten.map_err(|message| format!("panicked: {message}"));
         if let Err(problem) = rewritten.and_then(|()| builder.finish_rewrite()) {
-            let _ = location.error(format!("{} {problem}", scope::in_plugin(&format!("pattern '{}'", pattern.name))));
+            let culprit = scope::in_plugin(&format!("pattern '{}'", pattern.name));
+            let _ = location.error(match origin.filter(|_| !problem.contains(" (at ")) {
+                Some(origin) => format!("{culprit} {problem} (in the rewrite at {origin})"),
+                None => format!("{culprit} {problem}"),
+            });
             caller.driver.inspect(|driver| (driver.fail)(driver.state));
             builder.abandon();
         }

@@ -41,7 +41,7 @@ pub(super) type Lower = extern "C" fn(*const c_void, MlirType) -> MlirType;
 pub(super) struct Caller<'driver> {
     /// `None` under stock `canonicalize`.
     pub driver: Option<&'driver Driver>,
-    /// Tells one `canonicalize` pass from the next.
+    /// Tells one `canonicalize` pass from the next. With a driver, it is the address of the op that this works on, or 0.
     pub serial: u64,
 }
 

@@ -33,12 +33,16 @@ impl Ir<'_> {
     pub fn convert(&mut self, conversion: Conversion<'_>) -> Result<(), Failed> {
         let Conversion { is_legal, patterns, types } = conversion;
         let types = types.iter().copied().map(Rule::of_type_lowering).collect();
-        self.lower(&Rule::of_patterns(Kind::Lowering, patterns), types, &|op| !is_legal(op), is_legal)
+        let retyping = Retyping::new(types);
+        let patterns = Rule::of_patterns(Kind::Lowering, patterns);
+        let changed = self.drive(&patterns, WITHOUT_FOLDERS, Some(&retyping), &|op| !is_legal(op))?;
+        self.finish_conversion(&retyping, changed, is_legal)
     }
 
     /// Applies the lowerings of every plugin. If a plugin lowers any op of a dialect that it defines, all must go.
     ///
-    /// With `simplify`, the folders and canonicalizers of those dialects run first.
+    /// With `simplify`, the folders and canonicalizers of those dialects run first. After the patterns, each
+    /// [`Aggregate`](super::Aggregate) gives way to its parts.
     pub fn apply_lowerings(&mut self, simplify: bool) -> Result<(), Failed> {
         let rules = self.read(|root| {
             let is_loaded = |name| bridge!(skewerIsDialectLoaded(root.context().raw, ffi::bytes(name)));
@@ -61,18 +65,18 @@ impl Ir<'_> {
             self.drive(&own, WITHOUT_FOLDERS, None, &|_| true)?;
         }
         let is_legal = |op: Op<'_>| !dialects.contains(&op.dialect().as_bytes());
-        self.lower(&lowerings, of_kind(Kind::TypeLowering).collect(), &|_| true, &is_legal)
+        let retyping = Retyping::new(of_kind(Kind::TypeLowering).collect());
+        let changed = self.drive(&lowerings, WITHOUT_FOLDERS, Some(&retyping), &|_| true)?;
+        let flattened = self.flatten_aggregates()?;
+        self.finish_conversion(&retyping, changed || flattened, &is_legal)
     }
 
-    fn lower(
+    fn finish_conversion(
         &mut self,
-        patterns: &[Rule],
-        types: Vec<Rule>,
-        wanted: &dyn Fn(Op<'_>) -> bool,
+        retyping: &Retyping,
+        mut changed: bool,
         is_legal: &dyn Fn(Op<'_>) -> bool,
     ) -> Result<(), Failed> {
-        let retyping = Retyping::new(types);
-        let mut changed = self.drive(patterns, WITHOUT_FOLDERS, Some(&retyping), wanted)?;
         self.edit(|root, builder| {
             let mut ops = Vec::new();
             root.walk(&mut |op| ops.push(op));

@@ -61,7 +61,7 @@ impl Ir<'_> {
         match (run.failed.get(), settled) {
             (true, _) => Err(Failed::REPORTED),
             (false, false) => Err(self.read(|root| root.location().error("folders did not settle"))),
-            (false, true) => Ok(changed),
+            (false, true) => self.check_hooks().map(|()| changed),
         }
     }
 }

@@ -4,13 +4,17 @@ mod apply;
 mod bridge;
 mod budget;
 mod convert;
+mod flatten;
 mod greedy;
 mod rewrite;
 mod rules;
+mod state;
 
 pub use convert::{Conversion, TypeLowering};
+pub use flatten::Aggregate;
 pub use greedy::Greedy;
 pub use rewrite::{Replacement, Rewrite};
+pub use state::with_pattern_state;
 
 pub(crate) use bridge::Driver;
 pub(crate) use rules::Rules;

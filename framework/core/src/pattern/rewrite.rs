@@ -8,14 +8,24 @@ pub(super) const CAST: &str = "builtin.unrealized_conversion_cast";
 
 /// The change that a pattern wants. A pattern itself only reads, so one that gives up leaves no trace.
 #[must_use]
-pub struct Rewrite<'ir>(Box<Change<'ir>>);
+pub struct Rewrite<'ir> {
+    change: Box<Change<'ir>>,
+    /// The line of the pattern that asked for it.
+    pub(super) origin: &'static std::panic::Location<'static>,
+}
 
 type Change<'ir> = dyn FnOnce(Op<'ir>, &mut Builder<'ir>) + 'ir;
 
 impl<'ir> Rewrite<'ir> {
+    #[track_caller]
+    fn new(change: impl FnOnce(Op<'ir>, &mut Builder<'ir>) + 'ir) -> Self {
+        Self { change: Box::new(change), origin: std::panic::Location::caller() }
+    }
+
     /// Replaces the op with what `build` makes just before it.
+    #[track_caller]
     pub fn replace<R: Replacement<'ir>>(build: impl FnOnce(&mut Builder<'ir>) -> R + 'ir) -> Self {
-        Self(Box::new(move |op, builder| {
+        Self::new(move |op, builder| {
             let mut values = build(builder).into_values();
             assert_eq!(values.len(), op.result_count(), "a replacement needs one value for each result");
             for (value, result) in values.iter_mut().zip(op.results()) {
@@ -27,26 +37,29 @@ impl<'ir> Rewrite<'ir> {
                 }
             }
             builder.replace(op, &values);
-        }))
+        })
     }
 
     /// Replaces the op with values that exist already.
+    #[track_caller]
     pub fn with(values: impl Replacement<'ir> + 'ir) -> Self {
         Self::replace(move |_| values)
     }
 
     /// Erases the op, whose results must be unused.
+    #[track_caller]
     pub fn erase() -> Self {
-        Self(Box::new(|op, builder| builder.erase(op)))
+        Self::new(|op, builder| builder.erase(op))
     }
 
     /// Makes any change, with a builder that starts just before the op. The op stays unless `edit` erases it.
+    #[track_caller]
     pub fn edit(edit: impl FnOnce(&mut Builder<'ir>) + 'ir) -> Self {
-        Self(Box::new(move |_, builder| edit(builder)))
+        Self::new(move |_, builder| edit(builder))
     }
 
     pub(super) fn run(self, op: Op<'ir>, builder: &mut Builder<'ir>) {
-        (self.0)(op, builder);
+        (self.change)(op, builder);
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn check(elements: &[Element], fields: &[&Field], span: Span) -> Resu
         if *arity == Arity::Many && next.is_literal(",") {
             return Err(format!("the list ${ident} would swallow the `,` after it: put it in brackets"));
         }
-        if *role == Role::Attribute && next.is_literal(":") {
+        if *role == Role::Attribute && !fields[*index].custom && next.is_literal(":") {
             let ty = without_lifetimes(ty);
             let message = format!("in the op's syntax: ${ident} would swallow the `:` after it: put it in brackets");
             let notation = quote_spanned!(span=> <#ty as ::skewer_framework::AttrValue>::NOTATION);

@@ -137,7 +137,12 @@ impl<'ir> Analysis for Constants<'_, 'ir> {
     }
 
     fn is_feasible(&mut self, at: flow::Instruction, successor: usize, inputs: &[Fact<'ir>]) -> bool {
-        control::is_feasible(&self.program.instructions[at.index()], successor, |index| inputs[index].interval())
+        let instruction = &self.program.instructions[at.index()];
+        if let Kind::Entries(op, regions) = &instruction.kind {
+            let known: Vec<_> = inputs.iter().zip(op.operands()).map(|(fact, it)| fact.to_attr(it.ty())).collect();
+            return op.entry_regions(&known).contains(&regions[successor]);
+        }
+        control::is_feasible(instruction, successor, |index| inputs[index].interval())
     }
 }
 

@@ -6,6 +6,7 @@
 mod assume;
 mod branches;
 mod classify;
+mod declared;
 mod dominators;
 mod functions;
 mod operations;
@@ -13,13 +14,14 @@ mod regions;
 
 use rustc_hash::FxHashMap;
 use skewer_dataflow::{self as flow, Graph};
-use skewer_framework::{AffineMap, Attr, Block, IntegerSet, Op, Type, Value};
+use skewer_framework::{AffineMap, Attr, Block, IntegerSet, Op, Region, Type, Value};
 use skewer_ssa::{IntOp, IntPredicate};
 use skewer_upstream::affine::EvaluateOp;
 use smallvec::SmallVec;
 
 use classify::Class;
 use functions::Functions;
+pub(crate) use operations::is_foreign;
 
 /// An operation on two integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +86,9 @@ pub enum Kind<'ir> {
     /// Takes its first edge to run the loop again, and its second to leave it.
     Repeat(Counting),
     Counter(Counting),
+    /// Takes the edge to each of these regions, or past them, if the op says that it may start there. The inputs are the
+    /// op's operands.
+    Entries(Op<'ir>, Box<[Option<Region<'ir>>]>),
 }
 
 /// How a loop compares its counter with its upper bound.

@@ -38,6 +38,11 @@ const UPSTREAM_DIALECTS: [&str; 19] = [
     "vector",
 ];
 
+/// Whether `op` is a plugin's, which is taken at its word.
+pub(crate) fn is_foreign(op: Op<'_>) -> bool {
+    !UPSTREAM_DIALECTS.contains(&op.dialect())
+}
+
 /// The predicate of an op of the class `Compare`.
 pub(super) fn predicate_of(op: Op<'_>) -> Option<IntPredicate> {
     match op.attr("predicate")?.as_unsigned() {
@@ -64,7 +69,7 @@ fn has_trusted_folder(op: Op<'_>) -> bool {
     match op.name() {
         "memref.dim" => !op.operand(0).producer().is_some_and(drops_dimensions),
         "memref.rank" | "index.cmp" => true,
-        _ => !UPSTREAM_DIALECTS.contains(&op.dialect()),
+        _ => is_foreign(op),
     }
 }
 

@@ -7,6 +7,7 @@ use skewer_upstream::scf;
 use smallvec::SmallVec;
 
 use super::classify::Class;
+use super::declared::Ways;
 use super::{Counting, Kind, Reader};
 
 /// Where control goes when a region ends.
@@ -23,6 +24,8 @@ pub(super) enum Exit<'ir> {
     Tested { op: Op<'ir>, body: flow::Block, after: flow::Block },
     /// From the second region of a `while` to its first.
     Again { op: Op<'ir>, test: flow::Block },
+    /// Wherever the region's op says, through its interface.
+    Declared(Ways<'ir>),
 }
 
 impl<'ir> Reader<'ir> {
@@ -68,6 +71,9 @@ impl<'ir> Reader<'ir> {
         if !matches!(class, Class::Yield | Class::Condition | Class::Return) {
             self.note_references(op);
         }
+        if let Exit::Declared(ways) = exit {
+            return self.follow(ways, op, &values);
+        }
         if matches!(exit, Exit::Function) && class == Class::Return {
             return self.leave_function(&values);
         } else if matches!(exit, Exit::Function) || class == Class::Return {
@@ -77,7 +83,7 @@ impl<'ir> Reader<'ir> {
             values.clear();
         }
         match *exit {
-            Exit::Unknown | Exit::Function => {}
+            Exit::Unknown | Exit::Function | Exit::Declared(_) => {}
             Exit::After { op: owner, after } => {
                 let edge = self.jump(after);
                 self.pass(edge, &values, owner.results());
@@ -143,6 +149,7 @@ impl<'ir> Reader<'ir> {
             }
             Class::While => self.read_while(op, &inputs, after),
             Class::ExecuteRegion => self.read_region(op.region(0), &Exit::After { op, after }),
+            Class::Other if let Some(ways) = self.ways_through(op, after) => self.read_declared(op, ways, &inputs),
             _ => {
                 if class == Class::Parallel {
                     self.define_counters(op, &inputs);

@@ -10,6 +10,10 @@ use crate::ffi::{
 pub(super) type Parsing = *mut c_void;
 /// An `mlir::OpAsmPrinter *`.
 pub(super) type Printing = *mut c_void;
+/// An `mlir::AsmParser *`.
+pub(super) type Reading = *mut c_void;
+/// An `mlir::AsmPrinter *`.
+pub(super) type Writing = *mut c_void;
 
 /// Calls one of the functions below on `$owner.raw`.
 macro_rules! step {
@@ -40,6 +44,20 @@ unsafe extern "C" {
     pub(super) fn skewerParseSignature(parsing: Parsing) -> MlirType;
     pub(super) fn skewerParseRegion(parsing: Parsing, written: bool) -> bool;
     pub(super) fn skewerParseFinish(parsing: Parsing, parts: *const NewOp, regions: Slice<usize>);
+
+    pub(super) fn skewerParserOf(parsing: Parsing) -> Reading;
+    pub(super) fn skewerReadLiteral(reading: Reading, literal: MlirStringRef) -> bool;
+    pub(super) fn skewerReadError(reading: Reading, message: MlirStringRef);
+    pub(super) fn skewerReadInteger(reading: Reading, number: *mut i64) -> bool;
+    pub(super) fn skewerReadName(reading: Reading) -> MlirAttribute;
+    pub(super) fn skewerReadType(reading: Reading) -> MlirType;
+    pub(super) fn skewerReadAttribute(reading: Reading) -> MlirAttribute;
+
+    pub(super) fn skewerPrinterOf(printing: Printing) -> Writing;
+    pub(super) fn skewerWriteText(writing: Writing, text: MlirStringRef);
+    pub(super) fn skewerWriteName(writing: Writing, name: MlirStringRef);
+    pub(super) fn skewerWriteType(writing: Writing, ty: MlirType);
+    pub(super) fn skewerWriteAttribute(writing: Writing, attr: MlirAttribute);
 
     pub(super) fn skewerPrintText(printing: Printing, text: MlirStringRef);
     pub(super) fn skewerPrintGeneric(printing: Printing, op: MlirOperation);

@@ -1,8 +1,11 @@
 //! Prints and parses ops in their declared syntax.
 
 mod bridge;
+mod custom;
 mod parse;
 mod print;
+
+pub use custom::{Parser, Printer, Syntax};
 
 use super::definition::{Element, Field, FieldKind};
 

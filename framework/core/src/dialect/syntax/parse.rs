@@ -220,6 +220,9 @@ impl<'ir> Parser<'ir> {
                     found => Some(found.map(store)),
                 };
             }
+            Notation::Custom { parse, .. } => {
+                return parse(&mut super::Parser { raw: step!(self.skewerParserOf()), context }).ok();
+            }
             Notation::Integer => (Some(context.int(64)), b"-0123456789"),
             Notation::Float => (Some(context.f64()), b"-0123456789"),
             Notation::Text => (Some(context.unit_attr().ty()), b"\""),
@@ -289,9 +292,8 @@ impl<'ir> Parser<'ir> {
                 FieldKind::Successor => writer.successors(&read.successors),
             }
         }
-        writer.finish(self.context, name, self.fields, |new| {
-            new.with_raw(location, |parts| step!(self.skewerParseFinish(parts, Slice::new(&regions))));
-        });
+        let new = writer.finish(self.context, name, self.fields);
+        new.with_raw(location, |parts| step!(self.skewerParseFinish(parts, Slice::new(&regions))));
         Some(())
     }
 }

@@ -203,6 +203,10 @@ impl<'ir> Printer<'ir> {
                 let numbered = || Some(words[numbers.iter().position(|&number| Some(number) == attr.as_int())?]);
                 return self.literal(attr.as_str().or_else(numbered).expect("a keyword is a string or a number"));
             }
+            Notation::Custom { print, .. } => {
+                self.start(Last::Other);
+                return print(attr, &mut super::Printer::new(step!(self.skewerPrinterOf())));
+            }
             Notation::Integers => {
                 let items = attr.as_ints().unwrap_or_default().into_iter().map(|item| context.int(64).int_attr(item));
                 (context.array_attr(&items.collect::<Vec<Attr>>()), true)

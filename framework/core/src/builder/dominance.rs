@@ -1,0 +1,165 @@
+//! Checks that a rewrite leaves each value defined before its uses, as upstream's folders assume.
+//!
+//! MLIR's exact test renumbers a block that has changed, which would make a driver quadratic. So each change first gets
+//! a test of a few steps, which the usual rewrite passes: it builds just before its op, from what that op is computed
+//! from. Only the ops that fail this get the exact test, once the rewrite is over.
+
+use std::iter::successors;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::ffi::{self, Slice, mlir};
+use crate::{Block, Op, Region, Value};
+
+/// How many ops or values the quick tests look at.
+const STEPS: usize = 32;
+
+/// What one rewrite has changed that the quick tests could not vouch for.
+pub(super) struct Doubts<'ir> {
+    matched: Option<Op<'ir>>,
+    /// Ops whose operands need the exact test.
+    pub(super) ops: Vec<Op<'ir>>,
+    /// Branches that may have new edges, each of which can bypass a definition anywhere in its region.
+    pub(super) branches: Vec<Op<'ir>>,
+    old_edges: Vec<(Block<'ir>, Block<'ir>)>,
+}
+
+impl<'ir> Doubts<'ir> {
+    pub(super) fn new(matched: Option<Op<'ir>>) -> Self {
+        Self { matched, ops: Vec::new(), branches: Vec::new(), old_edges: Vec::new() }
+    }
+
+    fn is_surely_in_sight(&self, value: Value<'ir>, user: Op<'ir>) -> bool {
+        if is_just_before(value, user) {
+            return true;
+        }
+        // While nothing is in doubt, all that the matched op is computed from is in sight of it.
+        let Some(matched) = self.matched.filter(|_| self.ops.is_empty() && self.branches.is_empty()) else {
+            return false;
+        };
+        let is_beside = user.block().is_some() && (user == matched || user.next() == Some(matched));
+        is_beside && value.defining_op() != Some(user) && feeds(value, matched)
+    }
+
+    pub(super) fn created(&mut self, op: Op<'ir>) {
+        if !op.operands().all(|operand| self.is_surely_in_sight(operand, op)) {
+            self.ops.push(op);
+        }
+        if op.successors().len() > 0 {
+            self.branches.push(op);
+        }
+    }
+
+    /// Notes that `value` has become an operand of `op`.
+    pub(super) fn uses(&mut self, op: Op<'ir>, value: Value<'ir>) {
+        if !is_just_before(value, op) {
+            self.ops.push(op);
+        }
+    }
+
+    pub(super) fn replacing(&mut self, old: Value<'ir>, new: Value<'ir>) {
+        if !old.defining_op().is_some_and(|op| self.is_surely_in_sight(new, op)) {
+            self.add_users(old);
+        }
+    }
+
+    pub(super) fn moved(&mut self, op: Op<'ir>) {
+        op.walk(&mut |nested| self.ops.push(nested));
+        op.results().for_each(|result| self.add_users(result));
+        if op.successors().len() > 0 {
+            self.branches.push(op);
+        }
+    }
+
+    pub(super) fn moved_block(&mut self, block: Block<'ir>) {
+        block.arguments().for_each(|argument| self.add_users(argument));
+        block.ops().for_each(|op| self.moved(op));
+    }
+
+    pub(super) fn redirecting(&mut self, branch: Op<'ir>) {
+        self.remember_edges(branch);
+        self.branches.push(branch);
+    }
+
+    /// Notes the edges of an op that is about to go or to change, if they were there before the rewrite.
+    pub(super) fn remember_edges(&mut self, op: Op<'ir>) {
+        if op.successors().len() > 0
+            && !self.branches.contains(&op)
+            && op.is_live()
+            && let Some(block) = op.block()
+        {
+            self.old_edges.extend(op.successors().map(|successor| (block, successor)));
+        }
+    }
+
+    fn add_users(&mut self, value: Value<'ir>) {
+        self.ops.extend(value.uses().iter().map(|user| user.op));
+    }
+
+    /// The live ops that need the exact test. Without `with_edges`, new edges are left to the verifier.
+    pub(super) fn into_ops(mut self, with_edges: bool) -> Vec<Op<'ir>> {
+        let region_with_new_edge = |branch: &Op<'ir>| {
+            let block = branch.block().filter(|_| with_edges && branch.is_live())?;
+            block.region().filter(|_| branch.successors().any(|next| !self.old_edges.contains(&(block, next))))
+        };
+        let regions: FxHashSet<Region<'ir>> = self.branches.iter().filter_map(region_with_new_edge).collect();
+        self.ops.retain(|op| op.is_live());
+        for block in regions.into_iter().flat_map(Region::blocks) {
+            block.walk(&mut |op| self.ops.push(op));
+        }
+        self.ops
+    }
+}
+
+/// Whether `value` is an argument of a block around `user`, or the result of an op shortly before it.
+fn is_just_before<'ir>(value: Value<'ir>, user: Op<'ir>) -> bool {
+    let Some(home) = value.block() else { return false };
+    let mut outward = successors(Some(user), |op| op.parent().filter(|parent| !parent.is_isolated()));
+    let Some(beside) = outward.find(|op| op.block() == Some(home)) else { return false };
+    let earlier = successors(beside.previous(), |op| op.previous());
+    value.defining_op().is_none_or(|definition| earlier.take(STEPS).any(|op| op == definition))
+}
+
+/// Whether `value` is among the nearest of those that `op` is computed from.
+fn feeds<'ir>(value: Value<'ir>, op: Op<'ir>) -> bool {
+    let mut sources = SmallVec::<[Op<'ir>; STEPS]>::from_slice(&[op]);
+    let mut next = 0;
+    while let Some(source) = sources.get(next) {
+        // An erased op has no operands to read.
+        for index in 0..source.operand_count().min(STEPS) {
+            let Some(operand) = Value::maybe(mlir!(mlirOperationGetOperand(sources[next].raw, index as isize))) else {
+                break;
+            };
+            if operand == value {
+                return true;
+            }
+            if sources.len() < STEPS {
+                sources.extend(operand.defining_op());
+            }
+        }
+        next += 1;
+    }
+    false
+}
+
+/// Whether `op`, in IR that is valid, could use `value`.
+pub(crate) fn is_in_sight<'ir>(value: Value<'ir>, op: Op<'ir>) -> bool {
+    let only = [ffi::Use { value: value.raw, user: op.raw }];
+    feeds(value, op) || value.block().is_some() && mlir!(skewerFirstHiddenUse(Slice::new(&only))) == 1
+}
+
+/// The exact test. An error finishes the sentence "pattern 'name' ...".
+pub(super) fn check(ops: &[Op<'_>]) -> Result<(), String> {
+    let uses = ops.iter().flat_map(|op| op.operands().map(|value| ffi::Use { value: value.raw, user: op.raw }));
+    let uses: Vec<ffi::Use> = uses.collect();
+    if uses.is_empty() {
+        return Ok(());
+    }
+    let Some(hidden) = uses.get(mlir!(skewerFirstHiddenUse(Slice::new(&uses)))) else { return Ok(()) };
+    let user = Op::wrap(hidden.user);
+    Err(match Value::wrap(hidden.value).defining_op() == Some(user) {
+        true => format!("made '{}' use its own result, which `replace_uses_except` avoids", user.name()),
+        false => format!("made '{}' use a value that is not defined before it", user.name()),
+    })
+}
