@@ -28,6 +28,9 @@ config.substitutions.append(("%root", str(root)))
 built = Path(lit_config.params.get("built", lit_config.params.get("bin", root / "target/release"))).resolve()
 config.substitutions.append(("%testing_plugin", str(built / "libskewer_testing.so")))
 config.substitutions.append(("%testing", f"--load-plugin={built}/libskewer_testing.so"))
+config.substitutions.append(("%partner", f"--load-plugin={built}/libskewer_testing_partner.so"))
+config.substitutions.append(("%slab_plugin", str(built / "libslab.so")))
+config.substitutions.append(("%slab", str(built / "slab")))
 config.substitutions.append(("%python", sys.executable))
 
 if platform.machine() == "x86_64":

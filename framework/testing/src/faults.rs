@@ -29,6 +29,8 @@ pub mod fault {
         fn fold(&self, _: &Constants<'_, 'ir>) -> Option<Folded<'ir>> {
             match self.kind {
                 "folder-panics" => panic!("in the folder"),
+                "folder-looks-ahead" => Some(self.op.next()?.result(0).into()),
+                "late-panic" => Some(self.op.operand(7).into()),
                 "folder-mistypes" => Some(self.op.context().int(8).int_attr(1).into()),
                 _ => None,
             }
@@ -119,6 +121,26 @@ fn misbehave<'ir>(b: &mut Builder<'ir>, Make { kind, input, out, op }: Make<'ir>
             b.replace(op, &[value]);
         }
         "leave-function" => drop(parent.ancestors().nth(1).expect("nothing is visible outside the function")),
+        "hidden-value" => {
+            let inner = scf::execute_region(b, &[]);
+            let value = b.build_block(inner.body, &[], |b, _| {
+                let value = arith::int_binary(b, arith::IntOp::MulI, input, input);
+                scf::yield_(b, &[]);
+                value
+            });
+            b.replace(op, &[value]);
+        }
+        "own-result" | "wrap" => {
+            b.set_attr(op, "kind", Some(b.context().string_attr("")));
+            b.set_position(Position::after(op));
+            let one = arith::int(b, out.ty(), 1);
+            let next = arith::int_binary(b, arith::IntOp::AddI, out, one);
+            match kind {
+                "wrap" => b.replace_uses_except(out, next, next.defining_op().as_slice()),
+                _ => b.replace_uses(out, next),
+            }
+        }
+        "declare" => drop(skewer_upstream::func::declare(b, "g", b.context().function(&[], &[]))),
         "unknown-op" => drop(b.create(NewOp { name: "no.such", ..NewOp::default() })),
         _ => b.replace(op, &[input]),
     }

@@ -2,8 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+mod declarations;
 mod faults;
 mod fixed;
+mod interfaces;
+mod language;
+mod models;
 mod rewrites;
 mod shapes;
 
@@ -19,6 +23,9 @@ fn register(registry: &mut Registry) {
             registry.dialect(shapes::t::DIALECT);
             faults::register(registry);
             fixed::register(registry);
+            interfaces::register(registry);
+            language::register(registry);
+            models::register(registry);
             rewrites::register(registry);
         }
     }
