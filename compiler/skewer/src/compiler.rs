@@ -7,6 +7,7 @@ use skewer_pipelines::{Backend, Level, Settings, Target};
 
 use crate::boundary::{self, Destination};
 use crate::build::{self, Build};
+use crate::extension::Extension;
 use crate::resolve::{Imports, OpenMp};
 use crate::{Emit, Report, Result, cache};
 
@@ -31,7 +32,7 @@ impl<'source, T: AsRef<[u8]> + ?Sized> From<&'source T> for Source<'source> {
 pub struct Compiler {
     pub(crate) settings: Settings,
     pub(crate) imports: Imports,
-    pub(crate) plugins: Vec<PathBuf>,
+    pub(crate) plugins: Vec<Extension>,
     pub(crate) entry_points: Vec<String>,
     pub(crate) perf_map: bool,
     pub(crate) cache: cache::Choice,
@@ -130,7 +131,7 @@ impl Compiler {
     /// # Safety
     /// Compiling loads the plugin and runs its code.
     pub unsafe fn plugin(mut self, path: impl Into<PathBuf>) -> Self {
-        self.plugins.push(path.into());
+        self.plugins.push(Extension::File(path.into()));
         self
     }
 

@@ -2,12 +2,12 @@
 //! keeps every type, constant and location that it has seen, so each serves for a limited amount of input.
 
 use std::ops::Deref;
-use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use skewer_framework::Host;
 
-use crate::{Error, Result, cache, pipeline};
+use crate::extension::Extension;
+use crate::{Result, cache, pipeline};
 
 /// How many bytes of source a context serves for. A source of this size has one to itself.
 pub(crate) const ALLOWANCE: usize = 512 * 1024;
@@ -19,7 +19,7 @@ const MOST_IDLE: usize = 16;
 
 struct Context {
     host: Host,
-    plugins: Vec<PathBuf>,
+    plugins: Vec<Extension>,
     spent: usize,
 }
 
@@ -33,7 +33,7 @@ pub(crate) struct Lease(Option<Context>);
 
 impl Lease {
     /// A context that has our plugins and these, for a source of so many bytes.
-    pub(crate) fn take(plugins: &[PathBuf], source_bytes: usize) -> Result<Self> {
+    pub(crate) fn take(plugins: &[Extension], source_bytes: usize) -> Result<Self> {
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let suits = |context: &Context| context.plugins == plugins && source_bytes < ALLOWANCE;
         let found = idle.iter().rposition(suits).map(|index| idle.remove(index));
@@ -45,12 +45,12 @@ impl Lease {
 }
 
 impl Context {
-    fn new(plugins: &[PathBuf]) -> Result<Self> {
+    fn new(plugins: &[Extension]) -> Result<Self> {
         let mut registry = pipeline::registry();
         for plugin in plugins {
             // It is noted now, since its file may be replaced before the cache asks.
-            cache::plugin_digest(plugin);
-            registry.load_plugin(plugin).map_err(|error| Error::Load(error.to_string()))?;
+            plugin.file().and_then(cache::plugin_digest);
+            plugin.add_to(&mut registry)?;
         }
         Ok(Self { host: Host::new(&registry), plugins: plugins.into(), spent: 0 })
     }

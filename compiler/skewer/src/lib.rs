@@ -15,6 +15,7 @@ mod compiler;
 mod contexts;
 mod disassemble;
 mod error;
+mod extension;
 mod import;
 mod jit;
 mod loader;

@@ -24,6 +24,7 @@ const PLUGINS: &[fn(&mut Registry)] = &[
 pub(crate) fn registry() -> Registry {
     let mut registry = Registry::default();
     PLUGINS.iter().for_each(|register| register(&mut registry));
+    registry.trust();
     registry
 }
 

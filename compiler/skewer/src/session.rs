@@ -101,7 +101,7 @@ impl Compiler {
                 unsafe { weights::lend_all(&resources, &host) };
                 // SAFETY: the module is alive.
                 let root = unsafe { mlir_sys::mlirModuleGetOperation(module.to_raw()) };
-                let mut ir = Ir::of(&mut module);
+                let mut ir = Ir::of(&mut module).trusted();
                 ir.read(|root| self.settings.check().map_err(|problem| root.location().error(problem))).ok()?;
                 self.export_entry_points(&mut ir).ok()?;
                 request_c_interfaces(&mut ir).ok()?;

@@ -47,12 +47,14 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
     let to_omp = Stage::new("skewer-parallel-to-omp").with("ignore-cost", ignore_cost).with("remarks", remarks);
     let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
     let mut stages = at_level(settings, [
+        (Level::O0, Stage::new("skewer-extend").with("point", "source")),
         (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
         (Level::O0, prepare),
         (Level::O0, Stage::new("skewer-check-omp")),
         (Level::O0, specialize),
         (Level::O1, Stage::new("skewer-inline")),
         (Level::O1, Stage::new("skewer-sccp").with("libm", target.is_host()).with("fast-math", fast_math)),
+        (Level::O0, Stage::new("skewer-extend").with("point", "buffers")),
         (Level::O2, Stage::new("skewer-expand-simd")),
         (if *remarks { Level::O0 } else { Level::O2 }, extract),
         (Level::O2, schedule),
@@ -60,6 +62,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
         (Level::O2, Stage::new("skewer-ranges")),
         (Level::O2, to_omp),
         (Level::O1, Stage::new("skewer-simplify-omp")),
+        (Level::O0, Stage::new("skewer-extend").with("point", "optimized")),
     ]);
     stages.retain(|stage| stage.name != "skewer-specialize" || !settings.specialize.is_empty());
     stages
