@@ -148,7 +148,8 @@ pub(crate) fn plugin_digest(path: &Path) -> Option<Digest> {
 impl Compiler {
     /// Stands for all that decides the artefact. What a module imports is not part of that.
     pub(crate) fn cache_key(&self, source: Source<'_>) -> Option<Digest> {
-        let plugins = self.plugins.iter().map(|plugin| plugin_digest(plugin.file()?)).collect::<Option<Vec<Digest>>>()?;
+        let plugins =
+            self.plugins.iter().map(|plugin| plugin_digest(plugin.file()?)).collect::<Option<Vec<Digest>>>()?;
         let machine = (*identity::BUILD, *identity::MATH_LIBRARY, &*identity::PROCESSOR, skewer_llvm::pipeline());
         let request = (&self.settings, &self.entry_points, self.swap_seed.is_some(), plugins, source.name);
         let description = blake3::hash(format!("{machine:?} {request:?}").as_bytes());

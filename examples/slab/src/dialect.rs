@@ -137,7 +137,8 @@ impl<'ir> Syntax<'ir> for Record<'ir> {
     }
 
     fn print(&self, printer: &mut Printer<'ir>) {
-        printer.list(self.names.iter().zip(&self.types), |printer, (name, &ty)| printer.name(name).literal(": ").ty(ty));
+        printer
+            .list(self.names.iter().zip(&self.types), |printer, (name, &ty)| printer.name(name).literal(": ").ty(ty));
     }
 }
 
@@ -173,7 +174,11 @@ impl<'ir> Repeat<'ir> {
 impl Verify for Repeat<'_> {
     fn verify(&self) -> Result<(), String> {
         let next = self.end().ok_or("needs one block, which takes a value and yields one")?.value.ty();
-        if next == self.out.ty() { Ok(()) } else { Err(format!("starts with {}, but goes on with {next}", self.out.ty())) }
+        if next == self.out.ty() {
+            Ok(())
+        } else {
+            Err(format!("starts with {}, but goes on with {next}", self.out.ty()))
+        }
     }
 }
 

@@ -44,7 +44,7 @@ fn lower_ramp(op: Ramp<'_>) -> Option<Rewrite<'_>> {
             let start = arith::int_binary(b, IntOp::MulI, row, columns);
             let place = arith::int_binary(b, IntOp::AddI, start, column);
             let place = arith::cast(b, CastOp::IndexCast, place, b.context().int(64));
-            arith::cast(b, CastOp::SIToFP, place, b.context().f64())
+            arith::cast(b, CastOp::SIToFp, place, b.context().f64())
         })
     }))
 }

@@ -47,7 +47,8 @@ fn tokens<'text, 'ir>(context: Context<'ir>, file: &str, source: &'text str) -> 
         while let Some(first) = rest.chars().next() {
             let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
             let goes_on = |letter: char| is_word(letter) || letter == '.' && first.is_ascii_digit();
-            let length = if is_word(first) { rest.find(|it| !goes_on(it)).unwrap_or(rest.len()) } else { first.len_utf8() };
+            let length =
+                if is_word(first) { rest.find(|it| !goes_on(it)).unwrap_or(rest.len()) } else { first.len_utf8() };
             let column = (code.len() - rest.len() + 1) as u32;
             tokens.push((&rest[..length], context.location(file, number, column)));
             end = context.location(file, number, column + length as u32);
@@ -103,7 +104,9 @@ impl<'text, 'ir> Reader<'_, 'text, 'ir> {
     }
 
     fn name(&mut self) -> Parsed<&'text str> {
-        self.token("a name", |next| (next.starts_with(char::is_alphabetic) && !RESERVED.contains(&next)).then_some(next))
+        self.token("a name", |next| {
+            (next.starts_with(char::is_alphabetic) && !RESERVED.contains(&next)).then_some(next)
+        })
     }
 
     fn count(&mut self) -> Parsed<u32> {
@@ -148,7 +151,8 @@ impl<'text, 'ir> Reader<'_, 'text, 'ir> {
         self.expect("(")?;
         let parameters = self.list(")", Self::name)?;
         self.expect("=")?;
-        let (ty, module) = (place.context().function(&vec![self.unknown; parameters.len()], &[self.unknown]), self.module);
+        let (ty, module) =
+            (place.context().function(&vec![self.unknown; parameters.len()], &[self.unknown]), self.module);
         let function = self.at(place).at(module, |b| func::func(b, name, ty, Some("private")));
         self.body(function.body, HashMap::new(), &parameters, |b, value| func::return_(b, &[value]))?;
         self.arities.insert(name, parameters.len());

@@ -192,8 +192,12 @@ struct RustInliner : DialectInlinerInterface {
       result.replaceAllUsesWith(returned);
   }
   Operation *materializeCallConversion(OpBuilder &builder, Value input, Type type, Location location) const final {
+    Type from = input.getType();
+    // For a result, MLIR passes that of the call, and puts the returned value in its place afterwards.
+    if (auto call = input.getDefiningOp<CallOpInterface>(); call && from == type)
+      from = cast<CallableOpInterface>(call.resolveCallable()).getResultTypes()[cast<OpResult>(input).getResultNumber()];
     for (const OpTable &op : ops)
-      if ((op.traits & IsCast) && skewerRustConverts(op.definition, wrap(input.getType()), wrap(type)))
+      if ((op.traits & IsCast) && skewerRustConverts(op.definition, wrap(from), wrap(type)))
         return builder.create(OperationState(location, unwrap(op.name), input, type));
     return nullptr;
   }

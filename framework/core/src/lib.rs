@@ -56,12 +56,12 @@ pub use ir::{
 };
 pub use ir::{Effect, EffectKind, QuantizedAxis, QuantizedType, RegionFlow};
 pub use melior;
-#[doc(hidden)]
-pub use pattern::with_pattern_state;
 pub use opt::opt_main;
 pub use pass::{Options, Pass, Pipeline, Setting};
-pub use point::Point;
+#[doc(hidden)]
+pub use pattern::with_pattern_state;
 pub use pattern::{Aggregate, Conversion, Greedy, Pattern, PatternDefinition, Replacement, Rewrite, TypeLowering};
+pub use point::Point;
 pub use registry::Registry;
 pub use scope::Ir;
 pub use skewer_macros::{dialect, interface, pattern, views};

@@ -8,7 +8,7 @@ use std::sync::Once;
 
 use crate::ffi::{self, mlir};
 use crate::plugin::export::plugin_name;
-use crate::{Builder, Failed, Location, Op};
+use crate::{Builder, Failed, Location, Op, unverified};
 
 /// Ends the name of the attribute that says a hook has failed. The bridge's dialects refuse it.
 const HOOK_FAILED: &str = ".hook_failed";
@@ -185,7 +185,8 @@ impl<'owner> Ir<'owner> {
 
     /// Looks at the IR, given its outermost op.
     pub fn read<R>(&self, read: impl for<'ir> FnOnce(Op<'ir>) -> R) -> R {
-        fenced(Fence::At(self.root.ptr), || read(Op::wrap(self.root)))
+        let is_edited = self.edited.get() && !self.is_trusted;
+        fenced(Fence::At(self.root.ptr), || unverified::suspecting(is_edited, || read(Op::wrap(self.root))))
     }
 
     /// Changes the IR, given its outermost op and a builder that starts at the end of that op's first block.
@@ -193,8 +194,8 @@ impl<'owner> Ir<'owner> {
         &mut self,
         edit: impl for<'ir> FnOnce(Op<'ir>, &mut Builder<'ir>) -> Result<R, Failed>,
     ) -> Result<R, Failed> {
-        self.edited.set(true);
         self.read(|root| {
+            self.edited.set(true);
             let mut builder = Builder::owning(root, !self.is_trusted);
             let edited = edit(root, &mut builder)?;
             builder.finish().map(|()| edited)
@@ -210,6 +211,10 @@ impl<'owner> Ir<'owner> {
     pub(crate) fn run_passes(&mut self, pipeline: &str, verify: bool) -> Result<(), Failed> {
         succeeded(mlir!(skewerRunPipeline(self.root, ffi::text(pipeline), verify)))?;
         self.check_hooks()
+    }
+
+    pub(crate) fn note_edit(&self, has_changed: bool) {
+        self.edited.update(|edited| edited || has_changed);
     }
 
     /// Fails if a hook has, and has said so.

@@ -70,7 +70,10 @@ impl Method {
     fn of(signature: &Signature) -> syn::Result<Self> {
         let by_reference = signature.receiver().is_some_and(|it| it.reference.is_some() && it.mutability.is_none());
         if !by_reference || !signature.generics.params.is_empty() {
-            return Err(syn::Error::new_spanned(signature, "a method of an interface takes `&self`, and is not generic"));
+            return Err(syn::Error::new_spanned(
+                signature,
+                "a method of an interface takes `&self`, and is not generic",
+            ));
         }
         let (mut signature, mut parameters) = (signature.clone(), Vec::<(Ident, Passing)>::new());
         for input in &mut signature.inputs {

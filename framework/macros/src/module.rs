@@ -83,8 +83,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream, registers: bool) -> syn
         }
     }
     if registers {
-        let implementations: Vec<TokenStream> =
-            ops.iter().flat_map(Op::implementations).chain(types.iter().flat_map(Parametric::implementations)).collect();
+        let implementations: Vec<TokenStream> = ops
+            .iter()
+            .flat_map(Op::implementations)
+            .chain(types.iter().flat_map(Parametric::implementations))
+            .collect();
         let types = types.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
         let attributes = attributes.iter().map(Parametric::definition).collect::<syn::Result<Vec<TokenStream>>>()?;
         generated.extend(quote! {

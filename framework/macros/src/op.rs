@@ -254,7 +254,10 @@ impl Op {
 
     pub fn implementations(&self) -> impl Iterator<Item = TokenStream> {
         let ident = &self.ident;
-        self.settings.interfaces.iter().map(move |path| quote!(::skewer_framework::implementation!(#path for #ident<'_>)))
+        self.settings
+            .interfaces
+            .iter()
+            .map(move |path| quote!(::skewer_framework::implementation!(#path for #ident<'_>)))
     }
 
     /// One `OpDefinition` for each name.
@@ -264,7 +267,13 @@ impl Op {
         let define = |Spelling { name, doc, variant }: Spelling| {
             let own = variant.iter().flat_map(|(_, settings)| &settings.traits);
             let effects = self.fields.iter().any(|field| !field.effects.is_empty()).then_some(&"value_effects");
-            let traits = self.settings.traits.iter().chain(own).chain(effects).map(|word| format_ident!("{}", word.to_uppercase()));
+            let traits = self
+                .settings
+                .traits
+                .iter()
+                .chain(own)
+                .chain(effects)
+                .map(|word| format_ident!("{}", word.to_uppercase()));
             let shared = &self.doc;
             let probe = quote!(__probe::Probe::<#ident<'_>>(::core::marker::PhantomData));
             quote!(__definition::OpDefinition {

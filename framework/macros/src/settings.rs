@@ -50,9 +50,10 @@ impl Settings {
                 (_, Some((known, implied))) => settings.traits.extend([known].into_iter().chain(*implied)),
                 (_, None) => {
                     let known: Vec<&str> = TRAITS.iter().map(|(known, _)| *known).collect();
-                    return Err(
-                        entry.error(format!("`{word}` is not one of: name, syntax, same_type, implements, {}", known.join(", ")))
-                    );
+                    return Err(entry.error(format!(
+                        "`{word}` is not one of: name, syntax, same_type, implements, {}",
+                        known.join(", ")
+                    )));
                 }
             }
             Ok(())

@@ -10,6 +10,7 @@ use tuple::{Get, Log, Make, Of, Span};
 
 /// Tuples.
 #[dialect(uses("func"))]
+#[allow(dead_code, reason = "only the printer reads some fields")]
 pub mod tuple {
     use skewer_framework::Aggregate;
 
@@ -66,8 +67,10 @@ impl<'ir> Syntax<'ir> for Of<'ir> {
     }
 
     fn print(&self, printer: &mut Printer<'ir>) {
-        let Some((&first, rest)) = self.types.split_first() else { return _ = printer.literal("nothing") };
-        rest.iter().fold(printer.ty(first), |printer, &ty| printer.literal(" * ").ty(ty));
+        match self.types.split_first() {
+            Some((&first, rest)) => rest.iter().fold(printer.ty(first), |printer, &ty| printer.literal(" * ").ty(ty)),
+            None => printer.literal("nothing"),
+        };
     }
 }
 
@@ -146,7 +149,9 @@ pub fn register(registry: &mut Registry) {
         Ok("points") => {
             registry.passes_at(Point::Optimized, "test-look{name=optimized}");
             registry.passes_at(Point::Buffers, "test-look{name=buffers}");
-            registry.passes_at(Point::Source, "test-look{name=first}").passes_at(Point::Source, "test-look{name=second}");
+            registry
+                .passes_at(Point::Source, "test-look{name=first}")
+                .passes_at(Point::Source, "test-look{name=second}");
         }
         Ok("harm") => _ = registry.passes_at(Point::Buffers, "test-look{harm}"),
         _ => {}

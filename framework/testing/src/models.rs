@@ -9,9 +9,14 @@ use m::{Address, Choose, Concat, Times, Widen};
 
 /// One op or more for each interface.
 #[dialect]
+#[allow(dead_code, reason = "only MLIR reads some fields")]
 pub mod m {
     /// Runs `body`, which gets a counter and the carried values, `count` times.
-    #[op(recursive_effects, loop_like, syntax = "$count `(` $initial `)` `:` functional_type($initial, $results) $body")]
+    #[op(
+        recursive_effects,
+        loop_like,
+        syntax = "$count `(` $initial `)` `:` functional_type($initial, $results) $body"
+    )]
     pub struct Times<'ir> {
         pub count: Operand<'ir, Index>,
         pub initial: Operands<'ir>,
@@ -147,8 +152,10 @@ impl<'ir> VerifySymbols<'ir> for Address<'ir> {
 /// Remarks on what upstream's interfaces say of each op that is marked `ask`.
 fn ask(root: Op<'_>) {
     for op in root.find_all::<Op>().into_iter().filter(|op| op.attr("ask").is_some()) {
-        let effect = |it: skewer_framework::Effect<'_>| format!("{:?} {:?}", it.kind, it.value.map(|it| it.ty().to_string()));
-        let effects = op.effects().map(|all| all.into_iter().map(effect).collect::<Vec<_>>().join(", ").replace('"', ""));
+        let effect =
+            |it: skewer_framework::Effect<'_>| format!("{:?} {:?}", it.kind, it.value.map(|it| it.ty().to_string()));
+        let effects =
+            op.effects().map(|all| all.into_iter().map(effect).collect::<Vec<_>>().join(", ").replace('"', ""));
         let types = op.inferred_types().map(|all| all.iter().map(Type::to_string).collect::<String>());
         let (effects, types) = (effects.unwrap_or("any".into()), types.unwrap_or("none".into()));
         let roles = [(op.is_loop(), " loop"), (op.is_cast(), " cast"), (op.is_call(), " call")];

@@ -1,7 +1,5 @@
 //! Compiles some units with LLVM, from the snapshot.
 
-use std::path::PathBuf;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Builder, Failed, NewOp, Op, Type, Value, Values, match_op};
 use skewer_poly::Nest;
@@ -10,6 +8,7 @@ use target_lexicon::Triple;
 
 use super::probe::{is_portable, ops_of, with_private_parts};
 use super::{Promoted, Recipe, definitions, estimate, rounding, symbol_names};
+use crate::extension::Extension;
 use crate::signature::{symbol_name, top_level};
 use crate::{Compiler, Error, Severity, Source};
 
@@ -75,7 +74,7 @@ fn select<'ir>(module: Op<'ir>, units: &[&str], shared: &FxHashSet<String>) -> R
 
 pub(super) struct Job<'a> {
     pub recipe: &'a Recipe,
-    pub plugins: &'a [PathBuf],
+    pub plugins: &'a [Extension],
     pub units: &'a [usize],
     pub threads: usize,
     /// It is asked between the steps, so that a drop or an exit need not wait for all of them.

@@ -1,6 +1,5 @@
 //! The tiers of one loaded module: which code each unit runs, and how it came to.
 
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
@@ -13,6 +12,7 @@ use super::switchboard::{STUB_BYTES, Switchboard};
 use super::{Promoted, Recipe, probe, source_name, worker};
 use crate::artifact::{Digest, Field, container};
 use crate::cache::Cache;
+use crate::extension::Extension;
 use crate::loader::{Image, LoadError, Symbols};
 use crate::resolve::Resolver;
 use crate::{Compiler, surroundings};
@@ -75,7 +75,7 @@ pub(crate) struct Tiers {
     /// Where other processes find what has moved up.
     entry: OnceLock<(Cache, Digest)>,
     libraries: Arc<Resolver>,
-    plugins: Vec<PathBuf>,
+    plugins: Vec<Extension>,
     perf_map: bool,
 }
 

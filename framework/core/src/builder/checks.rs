@@ -82,8 +82,8 @@ impl<'ir> Builder<'ir> {
         let parents: SmallVec<[Op; 2]> = changed.iter().filter(ends_region).filter_map(|op| op.parent()).collect();
         // A return checks itself against its function, which may be far too large to verify after each rewrite.
         changed.extend(parents.into_iter().filter(|parent| !parent.is_isolated()));
-        let leaves_region =
-            |op: &Op<'ir>| op.successors().any(|block| block.region() != op.block().and_then(Block::region));
-        if changed.iter().any(leaves_region) { Err("made a branch that leaves its region".into()) } else { Ok(changed) }
+        // An op's verifier may read the ops around it.
+        changed.sort_by_cached_key(|op| op.ancestors().count());
+        Ok(changed)
     }
 }

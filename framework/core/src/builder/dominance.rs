@@ -1,4 +1,4 @@
-//! Checks that a rewrite leaves each value defined before its uses, as upstream's folders assume.
+//! Checks that a rewrite leaves each value defined before its uses and each branch in its region, as upstream assumes.
 //!
 //! MLIR's exact test renumbers a block that has changed, which would make a driver quadratic. So each change first gets
 //! a test of a few steps, which the usual rewrite passes: it builds just before its op, from what that op is computed
@@ -22,12 +22,14 @@ pub(super) struct Doubts<'ir> {
     pub(super) ops: Vec<Op<'ir>>,
     /// Branches that may have new edges, each of which can bypass a definition anywhere in its region.
     pub(super) branches: Vec<Op<'ir>>,
+    /// Regions that have lost a block, to which their branches may still lead.
+    pub(super) left: Vec<Region<'ir>>,
     old_edges: Vec<(Block<'ir>, Block<'ir>)>,
 }
 
 impl<'ir> Doubts<'ir> {
     pub(super) fn new(matched: Option<Op<'ir>>) -> Self {
-        Self { matched, ops: Vec::new(), branches: Vec::new(), old_edges: Vec::new() }
+        Self { matched, ops: Vec::new(), branches: Vec::new(), left: Vec::new(), old_edges: Vec::new() }
     }
 
     fn is_surely_in_sight(&self, value: Value<'ir>, user: Op<'ir>) -> bool {
@@ -72,7 +74,8 @@ impl<'ir> Doubts<'ir> {
         }
     }
 
-    pub(super) fn moved_block(&mut self, block: Block<'ir>) {
+    pub(super) fn moving_block(&mut self, block: Block<'ir>) {
+        self.left.extend(block.region());
         block.arguments().for_each(|argument| self.add_users(argument));
         block.ops().for_each(|op| self.moved(op));
     }
@@ -98,7 +101,18 @@ impl<'ir> Doubts<'ir> {
     }
 
     /// The live ops that need the exact test. Without `with_edges`, new edges are left to the verifier.
-    pub(super) fn into_ops(mut self, with_edges: bool) -> Vec<Op<'ir>> {
+    pub(super) fn into_ops(mut self, with_edges: bool) -> Result<Vec<Op<'ir>>, String> {
+        let left: FxHashSet<Region<'ir>> = self.left.iter().copied().collect();
+        let ends = left.into_iter().flat_map(Region::blocks).flat_map(Block::last);
+        for branch in ends.chain(self.branches.iter().copied()).filter(|branch| branch.is_live()) {
+            let region = branch.block().and_then(Block::region);
+            if branch.successors().any(|block| block.region().is_some_and(|other| Some(other) != region)) {
+                return Err("made a branch that leaves its region".into());
+            }
+            if branch.successors().any(|block| Some(block) == region.and_then(Region::entry)) {
+                return Err("made a branch to the first block of a region".into());
+            }
+        }
         let region_with_new_edge = |branch: &Op<'ir>| {
             let block = branch.block().filter(|_| with_edges && branch.is_live())?;
             block.region().filter(|_| branch.successors().any(|next| !self.old_edges.contains(&(block, next))))
@@ -108,7 +122,7 @@ impl<'ir> Doubts<'ir> {
         for block in regions.into_iter().flat_map(Region::blocks) {
             block.walk(&mut |op| self.ops.push(op));
         }
-        self.ops
+        Ok(self.ops)
     }
 }
 
@@ -121,26 +135,27 @@ fn is_just_before<'ir>(value: Value<'ir>, user: Op<'ir>) -> bool {
     value.defining_op().is_none_or(|definition| earlier.take(STEPS).any(|op| op == definition))
 }
 
-/// Whether `value` is among the nearest of those that `op` is computed from.
-fn feeds<'ir>(value: Value<'ir>, op: Op<'ir>) -> bool {
-    let mut sources = SmallVec::<[Op<'ir>; STEPS]>::from_slice(&[op]);
-    let mut next = 0;
-    while let Some(source) = sources.get(next) {
-        // An erased op has no operands to read.
-        for index in 0..source.operand_count().min(STEPS) {
-            let Some(operand) = Value::maybe(mlir!(mlirOperationGetOperand(sources[next].raw, index as isize))) else {
-                break;
-            };
-            if operand == value {
-                return true;
-            }
-            if sources.len() < STEPS {
-                sources.extend(operand.defining_op());
-            }
-        }
+/// An erased op has no operands to read.
+fn first_operands(op: Op<'_>) -> impl Iterator<Item = Value<'_>> {
+    let indices = 0..op.operand_count().min(STEPS) as isize;
+    indices.map_while(move |index| Value::maybe(mlir!(mlirOperationGetOperand(op.raw, index))))
+}
+
+/// `op`, and then the nearest of the ops that it is computed from. One may come up more than once.
+pub(crate) fn sources(op: Op<'_>) -> SmallVec<[Op<'_>; STEPS]> {
+    let (mut sources, mut next) = (SmallVec::from_slice(&[op]), 0);
+    while let Some(&source) = sources.get(next) {
+        let room = STEPS - sources.len();
+        sources.extend(first_operands(source).filter_map(Value::defining_op).take(room));
         next += 1;
     }
-    false
+    sources
+}
+
+/// Whether `value` is among the nearest of those that `op` is computed from.
+fn feeds<'ir>(value: Value<'ir>, op: Op<'ir>) -> bool {
+    let uses = |op| first_operands(op).any(|operand| operand == value);
+    uses(op) || sources(op).into_iter().any(uses)
 }
 
 /// Whether `op`, in IR that is valid, could use `value`.

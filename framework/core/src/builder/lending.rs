@@ -7,7 +7,7 @@ use std::mem::{ManuallyDrop, take};
 use super::{Builder, Doubts, Position};
 use crate::interface::{Message, Portable};
 use crate::pattern::Driver;
-use crate::{Block, Op, scope, unverified};
+use crate::{Block, Op, Region, scope, unverified};
 
 impl<'ir> Builder<'ir> {
     pub(crate) fn lend(&self, request: &mut Message<'ir>) {
@@ -34,13 +34,13 @@ impl<'ir> Builder<'ir> {
         let doubts = this.doubts.take().unwrap_or_else(|| Doubts::new(None));
         (this.position, this.location).write(reply);
         (take(&mut this.erased_ops).into_vec(), take(&mut this.erased_blocks), take(&mut this.opened)).write(reply);
-        (unverified::take().collect::<Vec<Op<'ir>>>(), doubts.ops, doubts.branches).write(reply);
+        (unverified::take().collect::<Vec<Op<'ir>>>(), doubts.ops, doubts.branches, doubts.left).write(reply);
     }
 
     pub(crate) fn take_back(&mut self, reply: &mut Message<'ir>) -> Option<()> {
         (self.position, self.location) = Portable::read(reply)?;
         let (ops, blocks, opened): (Vec<Op<'ir>>, Vec<Block<'ir>>, Vec<Block<'ir>>) = Portable::read(reply)?;
-        let (touched, doubted, branches): (Vec<Op<'ir>>, Vec<Op<'ir>>, Vec<Op<'ir>>) = Portable::read(reply)?;
+        let (touched, doubted, branches, left): (Vec<Op>, Vec<Op>, Vec<Op>, Vec<Region>) = Portable::read(reply)?;
         if !ops.is_empty() || !blocks.is_empty() {
             scope::set_has_erased(true);
         }
@@ -51,6 +51,7 @@ impl<'ir> Builder<'ir> {
         self.doubt(|doubts| {
             doubts.ops.extend(doubted);
             doubts.branches.extend(branches);
+            doubts.left.extend(left);
         });
         Some(())
     }

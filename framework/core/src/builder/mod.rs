@@ -343,9 +343,9 @@ impl<'ir> Builder<'ir> {
         );
         let before = before.map_or(ffi::MlirBlock { ptr: null_mut() }, |next| next.raw);
         self.dismiss(block);
+        self.doubt(|doubts| doubts.moving_block(block));
         mlir!(skewerMoveBlock(self.rewriter, region.raw, before, block.raw));
         self.admit(region, block);
-        self.doubt(|doubts| doubts.moved_block(block));
     }
 
     /// Moves `first` and the ops after it to a new block that follows theirs.

@@ -38,7 +38,9 @@ mod verify;
 
 pub use attr_value::{AttrValue, I32, Symbol};
 pub use definition::Dialect;
-pub use hooks::{Constants, Converts, Fold, Folded, InferTypes, Inline, RegionBranch, RegionEdge, Verify, VerifySymbols};
+pub use hooks::{
+    Constants, Converts, Fold, Folded, InferTypes, Inline, RegionBranch, RegionEdge, Verify, VerifySymbols,
+};
 pub use models::Symbols;
 pub use numbers::{FloatConstant, IntConstant};
 pub use syntax::{Parser, Printer, Syntax};

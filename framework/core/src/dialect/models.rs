@@ -110,7 +110,9 @@ extern "C" fn skewerRustRegionEdges(
 extern "C" fn skewerRustEffects(definition: &OpDefinition, op: ffi::MlirOperation, sink: Sink<ffi::Effect>) {
     let Ok(Ok(parts)) = scope::catch(|| read_parts(Op::wrap(op), definition.fields)) else {
         let value = ffi::MlirValue { ptr: std::ptr::null() };
-        return [EffectKind::Read, EffectKind::Write].into_iter().for_each(|kind| sink.push(ffi::Effect { kind, value }));
+        return [EffectKind::Read, EffectKind::Write]
+            .into_iter()
+            .for_each(|kind| sink.push(ffi::Effect { kind, value }));
     };
     for (field, part) in definition.fields.iter().zip(&parts) {
         for &kind in field.effects {

@@ -123,10 +123,12 @@ impl<'ir, I: Interface<'ir> + ?Sized> Implementor<'ir, I> {
         subject: (Option<Op<'ir>>, Option<Type<'ir>>),
     ) -> Option<Self> {
         let candidates = shared::offers(context, I::NAME, |offers| {
-            let named = |name| offers.iter().filter(move |offer| offer.text().strip_prefix(kind.prefix()) == Some(name));
+            let named =
+                |name| offers.iter().filter(move |offer| offer.text().strip_prefix(kind.prefix()) == Some(name));
             named(name).chain(named("")).copied().collect::<Vec<Offer>>()
         });
-        let mut candidates = candidates.into_iter().map(|offer| Self { offer, context, subject, interface: PhantomData });
+        let mut candidates =
+            candidates.into_iter().map(|offer| Self { offer, context, subject, interface: PhantomData });
         candidates.find(|candidate| candidate.send("", None, |_| {}).is_some())
     }
 
@@ -174,7 +176,7 @@ impl<'ir, I: Interface<'ir> + ?Sized> Implementor<'ir, I> {
         if self.offer.serve.is_some_and(|theirs| !std::ptr::fn_addr_eq(theirs, serve as shared::Serve))
             && !unverified::is_verifying()
         {
-            unverified::check_all();
+            unverified::check_changed();
         }
         let read = |mut reply: Message<'ir>| R::read(&mut reply).filter(|_| reply.is_read());
         let Some(result) = self.send(method, builder, arguments).and_then(read) else {

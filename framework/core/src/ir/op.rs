@@ -254,7 +254,7 @@ impl<'ir> Op<'ir> {
             return None;
         }
         self.assert_live();
-        unverified::check_all();
+        unverified::check_before_folding(self);
         for (operand, known) in self.operands().zip(constants) {
             // Upstream's folders combine integers and floats without comparing their types.
             let is_number = |ty: super::Type| ty.element().bits().is_some();

@@ -24,7 +24,7 @@ impl<'ir> Op<'ir> {
         if !self.plays(Role::Callable) {
             return None;
         }
-        if unverified::any() {
+        if unverified::is_changing() {
             assert!(mlir!(skewerVerifyOp(self.raw, false)), "'{}' is malformed", self.name());
         }
         Type::maybe(mlir!(skewerCallableType(self.raw)))

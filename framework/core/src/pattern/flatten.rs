@@ -138,7 +138,8 @@ impl<'ir> Flattener<'_, 'ir> {
     fn spread_marks(&mut self, op: Op<'ir>, inputs: &[Vec<Type<'ir>>], results: &[Vec<Type<'ir>>]) {
         for (name, groups) in [("arg_attrs", inputs), ("res_attrs", results)] {
             if let Some(marks) = op.attr(name).and_then(Attr::as_array) {
-                let spread: Vec<Attr<'ir>> = marks.iter().zip(groups).flat_map(|(&it, all)| vec![it; all.len()]).collect();
+                let spread: Vec<Attr<'ir>> =
+                    marks.iter().zip(groups).flat_map(|(&it, all)| vec![it; all.len()]).collect();
                 self.builder.set_attr(op, name, Some(op.context().array_attr(&spread)));
             }
         }

@@ -58,6 +58,7 @@ impl Ir<'_> {
         let settings = Settings { fold: greedy.fold, simplify_regions: greedy.simplify_regions };
         let mut changed = false;
         let settled = bridge!(skewerApplyGreedily(self.root, Slice::new(rules), &driver, settings, &mut changed));
+        self.note_edit(changed);
         match (run.failed.get(), settled) {
             (true, _) => Err(Failed::REPORTED),
             (false, false) => Err(self.read(|root| root.location().error("folders did not settle"))),

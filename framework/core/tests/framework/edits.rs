@@ -8,6 +8,7 @@ use skewer_framework::analysis::{Lattice, forward};
 use skewer_framework::prelude::*;
 use skewer_framework::{Conversion, Host, RegionBranch, RegionEdge, Severity};
 
+#[allow(dead_code, reason = "the edits go through plain handles")]
 #[dialect(uses("cf", "func", "memref", "scf"))]
 mod chaos {
     /// Has a pattern, a pass or its folder make the edits that `seed` decides.
@@ -130,7 +131,7 @@ fn ask(op: Op<'_>, random: &mut Random) {
         3 => drop(op.region_flows().map(|_| op.entry_regions(&constants))),
         4 => drop(op.inferred_types()),
         5 => drop((op.lookup_symbol("twice").and_then(Op::callable_type), op.may_inline())),
-        6 => drop(op.forwarded_operands(0)),
+        6 => drop((op.successors().len() > 0).then(|| op.forwarded_operands(0))),
         _ => drop(forward(op, Nothing, |_, _| Nothing)),
     }
 }
@@ -183,7 +184,11 @@ fn edit<'ir>(b: &mut Builder<'ir>, start: Op<'ir>, seed: u64) {
             13 => b.set_type(old, new.ty()),
             14 => b.set_successor(op, 0, block),
             15 => reach.blocks.push(b.append_block(random.pick(&reach.regions), &[])),
-            16 => b.move_block(block, random.pick(&reach.regions), [None, Some(random.pick(&reach.blocks))][random.below(2)]),
+            16 => b.move_block(
+                block,
+                random.pick(&reach.regions),
+                [None, Some(random.pick(&reach.blocks))][random.below(2)],
+            ),
             17 => reach.blocks.push(b.split_block(op)),
             18 => b.inline_block(block, &block.arguments().map(|it| reach.value(random, it.ty())).collect::<Values>()),
             19 if random.below(2) == 0 => b.erase_block(block),
@@ -191,7 +196,8 @@ fn edit<'ir>(b: &mut Builder<'ir>, start: Op<'ir>, seed: u64) {
             20 => reach.values.push(b.add_argument(block, old.ty())),
             21 => {
                 let name = random.pick(&["value", "callee", "sym_name", "function_type", "operandSegmentSizes"]);
-                let values = [None, Some(context.unit_attr()), Some(context.int(32).int_attr(3)), reach.ops[1].attr(name)];
+                let values =
+                    [None, Some(context.unit_attr()), Some(context.int(32).int_attr(3)), reach.ops[1].attr(name)];
                 b.set_attr(op, name, random.pick(&values));
             }
             _ => ask(op, random),
@@ -236,12 +242,22 @@ fn edit_at_random(op: chaos::Go<'_>) -> Option<Rewrite<'_>> {
 }
 
 fn edit_in_pass(ir: &mut Ir<'_>, _: &Options<'_>) -> Result<(), Failed> {
-    ir.edit(|root, b| {
+    let seed = ir.edit(|root, b| {
         if let Some((op, seed)) = root.find_all().into_iter().find_map(|go: chaos::Go| Some((go.op, go.seed?))) {
             edit(b.before(op), op, seed);
+            return Ok(seed);
         }
-        Ok(())
-    })
+        Ok(0)
+    })?;
+    // Nothing has verified the edit yet.
+    let random = &mut Random(seed);
+    if random.below(3) == 0 {
+        ir.read(|root| {
+            let ops: Vec<Op> = root.find_all();
+            (0..3).for_each(|_| ask(random.pick(&ops), random));
+        });
+    }
+    Ok(())
 }
 
 /// Says whether the round ended in valid IR.

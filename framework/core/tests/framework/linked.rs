@@ -30,7 +30,7 @@ fn drop_returns(ir: &mut Ir<'_>, _: &Options<'_>) -> Result<(), Failed> {
 
 fn reshape(ir: &mut Ir<'_>, _: &Options<'_>) -> Result<(), Failed> {
     ir.edit(|root, b| {
-        let add = root.find_all::<pair::Add>()[0];
+        let add = root.find_all::<pair::Add>()[1];
         b.set_type(add.rhs, b.context().f64().tensor(&[Some(3)]));
         Ok(())
     })
@@ -57,7 +57,8 @@ fn first_error(work: impl FnOnce(&mut Ir<'_>) -> Result<(), Failed>) -> String {
 #[test]
 fn the_verifier_runs_between_passes() {
     assert!(first_error(|ir| ir.run_pipeline("pair-drop-returns,inline")).contains("no terminator"));
-    assert!(first_error(|ir| ir.run_pipeline("pair-reshape,cse")).contains("must match function signature"));
+    let error = first_error(|ir| ir.run_pipeline("pair-reshape,cse"));
+    assert!(error.starts_with("in:3:14: error: 'pair.add' op operand 'rhs' must be tensor<2xf64>"), "{error}");
 }
 
 #[test]
@@ -78,7 +79,8 @@ fn a_module_that_is_built_is_verified() {
     let built = host.build("in", |b| {
         let context = b.context();
         b.set_location(context.location("a.src", 3, 7).called_from(context.location("a.src", 9, 1)));
-        let attributes = [("sym_name", context.string_attr("f")), ("function_type", context.function(&[], &[]).to_attr())];
+        let attributes =
+            [("sym_name", context.string_attr("f")), ("function_type", context.function(&[], &[]).to_attr())];
         let function = b.create(NewOp { name: "func.func", attributes: &attributes, regions: 1, ..NewOp::default() });
         b.append_block(function.region(0), &[]);
         Ok(())

@@ -22,7 +22,8 @@ impl<'ir> Reader<'ir> {
         let flows = op.region_flows()?;
         let starts: Vec<_> = op.regions().map(|region| (region, self.program.graph.add_block())).collect();
         let start_of = |to| starts.iter().find(|(region, _)| Some(*region) == to).map_or(after, |&(_, start)| start);
-        let edges = flows.into_iter().map(|flow| (start_of(flow.to), flow)).map(|(block, flow)| (flow, block)).collect();
+        let edges =
+            flows.into_iter().map(|flow| (start_of(flow.to), flow)).map(|(block, flow)| (flow, block)).collect();
         Some(Ways { edges, starts })
     }
 
