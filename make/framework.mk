@@ -13,11 +13,11 @@ TESTS += test-stock-opt test-dialect-docs test-tutorial
 BENCHES += bench-patterns
 .PHONY: stage-sources dialect-docs test-stock-opt test-dialect-docs test-tutorial bench-patterns
 
-# What a crate from `skewer new` is built against.
+# What a crate from `skewer new` is built against: the framework, and the compiler for one that links it in.
 stage-sources:
-	rm -rf $(SOURCES) && mkdir -p $(SOURCES)/framework $(SOURCES)/dialects
-	cp -Rp Cargo.toml Cargo.lock $(SOURCES)
-	cp -Rp dialects/ssa dialects/upstream $(SOURCES)/dialects
+	rm -rf $(SOURCES) && mkdir -p $(SOURCES)/framework $(SOURCES)/make
+	cp -Rp Cargo.toml Cargo.lock compiler dialects plugins runtime $(SOURCES)
+	cp -p make/aarch64-rust $(SOURCES)/make
 	cp -Rp $(filter-out %/testing,$(wildcard framework/*)) $(SOURCES)/framework
 
 dialect-docs:

@@ -113,7 +113,8 @@ fn lower_fill(op: Fill<'_>) -> Option<Rewrite<'_>> {
     }))
 }
 
-fn register(registry: &mut Registry) {
+/// Adds the dialect and its patterns to `registry`.
+pub fn register(registry: &mut Registry) {
     registry.dialect(ops::DIALECT);
     registry.canonicalizer(popcount_ignores_rotation);
     registry.lowering(lower_popcount).lowering(lower_rotl).lowering(lower_fill);

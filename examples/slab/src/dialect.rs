@@ -137,8 +137,8 @@ impl<'ir> Syntax<'ir> for Record<'ir> {
     }
 
     fn print(&self, printer: &mut Printer<'ir>) {
-        printer
-            .list(self.names.iter().zip(&self.types), |printer, (name, &ty)| printer.name(name).literal(": ").ty(ty));
+        let fields = self.names.iter().zip(&self.types);
+        printer.list(fields, |printer, (name, &ty)| printer.name(name).literal(": ").ty(ty));
     }
 }
 

@@ -35,11 +35,7 @@ fn main() -> ExitCode {
         [flag, file] if flag == "--bytecode" || flag == "--remarks" => run(file, Some(flag)),
         _ => Err("usage: slab [--bytecode | --remarks] FILE".into()),
     };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("{error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    eprintln!("{error}");
+    ExitCode::FAILURE
 }

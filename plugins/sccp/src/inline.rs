@@ -148,7 +148,7 @@ fn is_tied_to_its_function(op: Op<'_>) -> bool {
         "affine" | "arith" | "builtin" | "cf" | "complex" | "func" | "index" | "math" | "scf" | "ub" | "vector" => {
             false
         }
-        "gomp" | "poly" | "ssa" => true,
+        "gomp" | "poly" => true,
         _ => !is_foreign(op) || !op.may_inline(),
     }
 }

@@ -12,6 +12,14 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
+# With the line that its manifest offers, the compiler and the dialect share one framework. Cargo refuses a second one.
+LINKING = f"""
+sed -i 's/^# skewer = /skewer = /' Cargo.toml
+test "$(cargo tree --prefix=none --no-dedupe --edges=normal | grep '^skewer-framework ' | sort -u | wc -l)" = 1
+sed -i 's|^skewer = .*|skewer = {{ path = "{ROOT}/compiler/skewer" }}|' Cargo.toml
+cargo tree 2>&1 || true
+#= links to the native library `skewer_bridge`
+"""
 
 
 def squeezed(text: str) -> str:
@@ -24,7 +32,7 @@ def main() -> None:
     for language, code in blocks:
         assert language == "sh" or squeezed(code) in example, f"not in examples/bits:\n{code}"
 
-    script = "".join(code for language, code in blocks if language == "sh")
+    script = "".join(code for language, code in blocks if language == "sh") + LINKING
     with tempfile.TemporaryDirectory(prefix="skewer tutorial ") as folder:
         shutil.copytree(sys.argv[1], f"{folder}/installed", symlinks=True)
         # The crate must bring these settings itself. Only compiled dependencies are kept from run to run.
