@@ -82,12 +82,8 @@ pub enum IteratorType {
 }
 
 impl IteratorType {
-    /// MLIR's C API has no constructor for these two attributes.
     fn attr(self, context: Context<'_>) -> Option<Attr<'_>> {
-        context.parse_attr(match self {
-            Self::Parallel => "#linalg.iterator_type<parallel>",
-            Self::Reduction => "#linalg.iterator_type<reduction>",
-        })
+        context.iterator_type_attr(self == Self::Reduction)
     }
 }
 

@@ -226,6 +226,7 @@ unsafe extern "C" {
     pub(crate) fn skewerAttrElement(attribute: MlirAttribute, index: usize) -> MlirAttribute;
     pub(crate) fn skewerAttrBytes(attribute: MlirAttribute) -> MlirStringRef;
     pub(crate) fn skewerFastMathBits(attribute: MlirAttribute) -> i64;
+    pub(crate) fn skewerIteratorTypeAttr(context: MlirContext, is_reduction: bool) -> MlirAttribute;
     pub(crate) fn skewerFastMathAttr(context: MlirContext, bits: u32) -> MlirAttribute;
 
     pub(crate) fn skewerOpPlays(op: MlirOperation, role: Role) -> bool;

@@ -33,7 +33,7 @@ impl<'ir> Doubts<'ir> {
     }
 
     fn is_surely_in_sight(&self, value: Value<'ir>, user: Op<'ir>) -> bool {
-        if is_just_before(value, user) {
+        if is_plainly_before(value, user) {
             return true;
         }
         // While nothing is in doubt, all that the matched op is computed from is in sight of it.
@@ -55,7 +55,7 @@ impl<'ir> Doubts<'ir> {
 
     /// Notes that `value` has become an operand of `op`.
     pub(super) fn uses(&mut self, op: Op<'ir>, value: Value<'ir>) {
-        if !is_just_before(value, op) {
+        if !is_plainly_before(value, op) {
             self.ops.push(op);
         }
     }
@@ -100,8 +100,10 @@ impl<'ir> Doubts<'ir> {
         self.ops.extend(value.uses().iter().map(|user| user.op));
     }
 
-    /// The live ops that need the exact test. Without `with_edges`, new edges are left to the verifier.
-    pub(super) fn into_ops(mut self, with_edges: bool) -> Result<Vec<Op<'ir>>, String> {
+    /// The live ops that need the exact test, or else what is wrong with a branch.
+    ///
+    /// In a conversion no folder runs, and the verifier follows. There only an op that uses its own result is tested.
+    pub(super) fn into_ops(mut self, converts: bool) -> Result<Vec<Op<'ir>>, String> {
         let left: FxHashSet<Region<'ir>> = self.left.iter().copied().collect();
         let ends = left.into_iter().flat_map(Region::blocks).flat_map(Block::last);
         for branch in ends.chain(self.branches.iter().copied()).filter(|branch| branch.is_live()) {
@@ -113,8 +115,12 @@ impl<'ir> Doubts<'ir> {
                 return Err("made a branch to the first block of a region".into());
             }
         }
+        if converts {
+            self.ops.retain(|&op| first_operands(op).any(|it| it.defining_op() == Some(op)) && op.is_live());
+            return Ok(self.ops);
+        }
         let region_with_new_edge = |branch: &Op<'ir>| {
-            let block = branch.block().filter(|_| with_edges && branch.is_live())?;
+            let block = branch.block().filter(|_| branch.is_live())?;
             block.region().filter(|_| branch.successors().any(|next| !self.old_edges.contains(&(block, next))))
         };
         let regions: FxHashSet<Region<'ir>> = self.branches.iter().filter_map(region_with_new_edge).collect();
@@ -126,13 +132,15 @@ impl<'ir> Doubts<'ir> {
     }
 }
 
-/// Whether `value` is an argument of a block around `user`, or the result of an op shortly before it.
-fn is_just_before<'ir>(value: Value<'ir>, user: Op<'ir>) -> bool {
+/// Whether `value` is an argument of a block around `user`, or the result of an earlier op that is near it or near
+/// the start of their block.
+fn is_plainly_before<'ir>(value: Value<'ir>, user: Op<'ir>) -> bool {
     let Some(home) = value.block() else { return false };
     let mut outward = successors(Some(user), |op| op.parent().filter(|parent| !parent.is_isolated()));
     let Some(beside) = outward.find(|op| op.block() == Some(home)) else { return false };
-    let earlier = successors(beside.previous(), |op| op.previous());
-    value.defining_op().is_none_or(|definition| earlier.take(STEPS).any(|op| op == definition))
+    let earlier = successors(beside.previous(), |op| op.previous()).take(STEPS);
+    let first = home.ops().take(STEPS).take_while(|&op| op != beside);
+    value.defining_op().is_none_or(|definition| earlier.chain(first).any(|op| op == definition))
 }
 
 /// An erased op has no operands to read.

@@ -79,7 +79,7 @@ impl<'ir> Builder<'ir> {
     pub(crate) fn finish_rewrite(&mut self) -> Result<(), String> {
         let changed = self.changed_ops()?;
         let converts = self.driver.is_some_and(Driver::converts);
-        let doubted = self.doubts.take().map(|doubts| doubts.into_ops(!converts)).transpose()?.unwrap_or_default();
+        let doubted = self.doubts.take().map(|doubts| doubts.into_ops(converts)).transpose()?.unwrap_or_default();
         if !self.free() {
             let erased = self.erased_but_used().map_or("IR".into(), |op| format!("'{}'", op.name()));
             return Err(format!("erased {erased}, which is still in use"));

@@ -233,6 +233,12 @@ impl<'ir> Context<'ir> {
         Attr::wrap(mlir!(mlirDenseI32ArrayGet(self.raw, items.len() as isize, items.as_ptr())))
     }
 
+    /// `#linalg.iterator_type<reduction>`, or else `<parallel>`; `None` if that dialect cannot be loaded now.
+    pub fn iterator_type_attr(self, is_reduction: bool) -> Option<Attr<'ir>> {
+        self.load_dialect_of("linalg");
+        Attr::maybe(mlir!(skewerIteratorTypeAttr(self.raw, is_reduction)))
+    }
+
     /// Parses an attribute of any dialect; a mistake is reported as a diagnostic.
     pub fn parse_attr(self, text: &str) -> Option<Attr<'ir>> {
         let text = crate::input::check(text.as_bytes(), || self).map_err(|it| self.nowhere().error(it.message)).ok()?;
