@@ -58,7 +58,7 @@ fn first_error(work: impl FnOnce(&mut Ir<'_>) -> Result<(), Failed>) -> String {
 fn the_verifier_runs_between_passes() {
     assert!(first_error(|ir| ir.run_pipeline("pair-drop-returns,inline")).contains("no terminator"));
     let error = first_error(|ir| ir.run_pipeline("pair-reshape,cse"));
-    assert!(error.starts_with("in:3:14: error: 'pair.add' op operand 'rhs' must be tensor<2xf64>"), "{error}");
+    assert!(error.starts_with("in:2:14: error: 'pair.add' op must give (tensor<2xf64>)"), "{error}");
 }
 
 #[test]
