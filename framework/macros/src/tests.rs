@@ -53,7 +53,7 @@ fn a_wrong_op_says_what_is_wrong() {
                 #[op(poor)]
                 struct A<'ir> {}
             ),
-            "`poor` is not one of: name, syntax, same_type, pure",
+            "`poor` is not one of: name, syntax, same_type, implements, pure",
         ),
         (
             quote!(
