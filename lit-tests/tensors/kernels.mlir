@@ -1,6 +1,7 @@
 // Structured ops are fused into kernels, and give what the loops as written give.
 // RUN: %check-execution
 // RUN: %check-execution --relaxed-math --threads=3
+// RUN: skewer run %s --backend=llvm | FileCheck %s
 // RUN: skewer build %s --emit=obj -o %t.o --backend=llvm --target=x86_64 --cpu=x86-64-v3 --relaxed-math --remarks 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REMARK
 // RUN: skewer-opt %s --skewer-prepare='kernels l2-bytes=8192' | FileCheck %s --check-prefix=IR
@@ -110,6 +111,35 @@ func.func private @residual(%x: tensor<1x16x9x9xf32>, %w: tensor<16x16x3x3xf32>)
   return %y : tensor<1x16x7x7xf32>
 }
 
+// A long sum is done in chunks, whatever its sizes turn out to be.
+func.func private @product(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>) -> tensor<?x?xf32> attributes {no_inline} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %one = arith.constant 1.0 : f32
+  %rows = tensor.dim %a, %c0 : tensor<?x?xf32>
+  %columns = tensor.dim %b, %c1 : tensor<?x?xf32>
+  %ones = tensor.splat %one[%rows, %columns] : tensor<?x?xf32>
+  %c = linalg.matmul ins(%a, %b : tensor<?x?xf32>, tensor<?x?xf32>) outs(%ones : tensor<?x?xf32>) -> tensor<?x?xf32>
+  %two = arith.constant 2 : i32
+  %twos = tensor.splat %two[%rows, %columns] : tensor<?x?xi32>
+  %squares = math.fpowi %c, %twos : tensor<?x?xf32>, tensor<?x?xi32>
+  return %squares : tensor<?x?xf32>
+}
+
+func.func private @show_product(%m: index, %n: index, %k: index) attributes {no_inline} {
+  %left_count = arith.muli %m, %k : index
+  %right_count = arith.muli %k, %n : index
+  %left = call @numbers(%left_count) : (index) -> tensor<?xf32>
+  %right = call @numbers(%right_count) : (index) -> tensor<?xf32>
+  %a = tensor.expand_shape %left [[0, 1]] output_shape [%m, %k] : tensor<?xf32> into tensor<?x?xf32>
+  %b = tensor.expand_shape %right [[0, 1]] output_shape [%k, %n] : tensor<?xf32> into tensor<?x?xf32>
+  %c = call @product(%a, %b) : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>
+  %flat = tensor.collapse_shape %c [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>
+  %sum = call @checksum(%flat) : (tensor<?xf32>) -> i64
+  vector.print %sum : i64
+  return
+}
+
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -154,5 +184,18 @@ func.func @main() {
   %features_sum = call @checksum(%any_features) : (tensor<?xf32>) -> i64
   // CHECK-NEXT: {{^}}-1422813780804610654{{$}}
   vector.print %features_sum : i64
+
+  %c3 = arith.constant 3 : index
+  %c9 = arith.constant 9 : index
+  %c150 = arith.constant 150 : index
+  %c601 = arith.constant 601 : index
+  // CHECK-NEXT: {{^}}-8232431558617066029{{$}}
+  call @show_product(%c40, %c150, %c601) : (index, index, index) -> ()
+  // CHECK-NEXT: {{^}}5554895037769306558{{$}}
+  call @show_product(%c601, %c9, %c40) : (index, index, index) -> ()
+  // CHECK-NEXT: {{^}}358460945{{$}}
+  call @show_product(%c1, %c3, %c601) : (index, index, index) -> ()
+  // CHECK-NEXT: {{^}}439224121219725184{{$}}
+  call @show_product(%c3, %c40, %c0) : (index, index, index) -> ()
   return
 }

@@ -55,7 +55,11 @@ def accumulate(b: Builder, nest: Nest, inputs: Sequence[Value]) -> Value:
         raise Unfit
     element, ops = inputs[0].element, binary_ops(inputs[0].element)
     kind = "i" if element in INTEGERS else "f"
-    fold = f"arith.add{kind}" if b.chance(0.6) else b.random.choice([it for it in ops if "div" not in it and "rem" not in it])
+    fold = (
+        f"arith.add{kind}"
+        if b.chance(0.6)
+        else b.random.choice([it for it in ops if "div" not in it and "rem" not in it])
+    )
     arguments, term, total = [b.fresh("%x") for _ in range(len(inputs) + 1)], b.fresh("%x"), b.fresh("%x")
     lines = [f"({names([f'{it}: {element}' for it in arguments])})"]
     if len(inputs) == 2:

@@ -32,10 +32,10 @@ impl<'ir> Emitter<'_, 'ir> {
                 Some(&self.counters[place] + (column * self.lanes + lane) as i64)
             }
             Var::Loop(place) => Some(match self.tiling.rows.iter().position(|&it| it == place) {
-                Some(index) => self.rows[row][index].clone(),
+                Some(index) => self.place.rows[row][index].clone(),
                 None => self.counters[place].clone(),
             }),
-            Var::Tile => Some(self.lane_tile.clone()),
+            Var::Tile => Some(self.place.lane_tile.clone()),
             Var::TileStart => self.tiling.lane.map(|lane| self.counters[lane].clone()),
             _ => computed.get(&var).cloned(),
         })
@@ -71,14 +71,19 @@ impl<'ir> Emitter<'_, 'ir> {
     /// Where a packed load's vector lies in its panel.
     fn place_in_panel(&mut self, id: NodeId, column: usize) -> Value<'ir> {
         let loops = self.stage.loops_with(Role::Reduction).filter(|place| self.sets[id] >> place & 1 == 1);
-        let step = linearize(loops.map(|place| (&self.counters[place], &self.stage.loops[place].extent)));
+        let within = |place: usize| {
+            self.chunk_of(place).map_or(self.counters[place].clone(), |[from, _]| &self.counters[place] - &from)
+        };
+        let subscripts: Vec<_> = loops.map(|place| (within(place), &self.stage.loops[place].extent)).collect();
+        let step = linearize(subscripts.iter().map(|(subscript, extent)| (subscript, *extent)));
         self.index(&(&(&step * self.tiling.width()) + (column * self.lanes) as i64))
     }
 
     /// Weights come from far away, and the first tile of a column would wait for all of their panel. So each step of each
     /// tile asks for its share of the next panel.
     pub(super) fn prefetch(&mut self) {
-        let Some((place, height)) = self.place_in_column.clone() else { return };
+        let Some([place, _]) = self.place.in_block.clone() else { return };
+        let height = self.tiling.likely_block_height(self.stage);
         let (stage, width) = (self.stage, self.tiling.width());
         for (id, load) in stage.loads().filter(|(_, load)| load.address().uses(Var::Tile)) {
             let is_reduced = |var| matches!(var, Var::Loop(place) if stage.loops[place].role == Role::Reduction);
@@ -97,7 +102,7 @@ impl<'ir> Emitter<'_, 'ir> {
     }
 
     pub(super) fn fill_panels(&mut self) {
-        for (&id, panel) in self.tiling.packed.iter().zip(self.panels.clone()) {
+        for (&id, panel) in self.tiling.packed.iter().zip(self.scratch.panels.clone()) {
             let loops = self.stage.loops_with(Role::Reduction).filter(|place| self.sets[id] >> place & 1 == 1);
             self.nest(&Vec::from_iter(loops), i64::MAX, Values::new(), &mut |this, nothing| {
                 for column in 0..this.columns {
@@ -107,15 +112,15 @@ impl<'ir> Emitter<'_, 'ir> {
                 nothing
             });
         }
-        self.reads_panels = true;
+        self.place.has_panels = true;
     }
 
     pub(super) fn load(&mut self, id: NodeId, access: &Access, row: usize, column: usize) -> Value<'ir> {
         let (buffer, address, element) = (self.buffers[access.tensor], access.address(), self.stage.body.nodes[id].ty);
         let (ty, lanes) = (self.vector_of(element), self.lanes as i64);
-        if let Some(panel) = self.tiling.packed.iter().position(|&it| it == id).filter(|_| self.reads_panels) {
+        if let Some(panel) = self.tiling.packed.iter().position(|&it| it == id).filter(|_| self.place.has_panels) {
             let place = self.place_in_panel(id, column);
-            return vector::load(self.b, self.panels[panel], &[place], ty);
+            return vector::load(self.b, self.scratch.panels[panel], &[place], ty);
         }
         let load_one = |this: &mut Self, lane| {
             let place = this.index_at(address, row, column, lane);
@@ -138,7 +143,7 @@ impl<'ir> Emitter<'_, 'ir> {
                 vector::shuffle(self.b, low, high, mask, ty)
             }
             Walk::Across => {
-                let side = self.rows.len().min(self.lanes);
+                let side = self.place.rows.len().min(self.lanes);
                 let top = row / side * side;
                 let mut vectors = Vec::new();
                 for first in 0..side {
@@ -162,7 +167,7 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// Stores the stage's value in each place of the tile.
     pub(super) fn store(&mut self) {
-        let (stage, height) = (self.stage, self.rows.len());
+        let (stage, height) = (self.stage, self.place.rows.len());
         if self.tiling.parallel_lane(stage).is_none() {
             (self.lanes, self.columns) = (1, 1);
         }

@@ -4,10 +4,10 @@
 //! neighbour stores. Rows that cannot step back repeat the last row. A lanes' loop that turns out shorter than a tile
 //! runs in single vectors, or in scalars.
 
-use skewer_framework::Position;
+use skewer_framework::{Position, Values};
 use skewer_upstream::scf;
 
-use super::Emitter;
+use super::{Emitter, Pass, Place};
 use crate::graph::body::Kind;
 use crate::graph::polynomial::Polynomial;
 use crate::graph::stage::Role;
@@ -27,10 +27,15 @@ impl Emitter<'_, '_> {
         let row_tiles = self.indices.runs(self.b, &stage.volume(tiling.row_set()), tiling.height);
         let lane_tiles =
             self.lane_extent().map_or(1.into(), |extent| self.indices.runs(self.b, &extent, tiling.width()));
+        let mut lane_blocks = self.indices.runs(self.b, &lane_tiles, tiling.block_width);
+        if let Some(multiple) = tiling.even_blocks {
+            let rounded = &self.indices.runs(self.b, &lane_blocks, multiple) * multiple;
+            lane_blocks = self.indices.least(self.b, &rounded, &lane_tiles);
+        }
         let counts = [
             stage.volume(stage.set_of(Role::Parallel) & !tiled),
             self.indices.runs(self.b, &row_tiles, tiling.block_height),
-            self.indices.runs(self.b, &lane_tiles, tiling.block_width),
+            lane_blocks,
         ];
         self.share(&counts.iter().product(), has_team, |this, block| {
             let places = this.indices.subscripts(this.b, &block, &counts);
@@ -78,15 +83,33 @@ impl Emitter<'_, '_> {
     }
 
     fn block(&mut self, rows: &Span, lanes: &Span, is_planned: bool) {
-        (self.reads_panels, self.place_in_column) = (false, None);
+        let first = self.stage.loops_with(Role::Reduction).next();
+        let Some((chunk, first)) = self.tiling.chunk.zip(first).filter(|_| is_planned) else {
+            return self.pass(Pass::Whole, rows, lanes, is_planned);
+        };
+        let extent = &self.stage.loops[first].extent;
+        self.pass(Pass::Start, rows, lanes, false);
+        self.repeat([&0.into(), extent], chunk, Values::new(), |this, from, nothing| {
+            let to = match extent.divide_exactly(&chunk.into()) {
+                Some(_) => &from + chunk,
+                None => this.indices.least(this.b, &(&from + chunk), extent),
+            };
+            this.pass(Pass::Chunk([from, to]), rows, lanes, true);
+            nothing
+        });
+        self.pass(Pass::Finish, rows, lanes, false);
+    }
+
+    fn pass(&mut self, pass: Pass, rows: &Span, lanes: &Span, makes_panels: bool) {
+        self.place = Place { pass, ..Place::default() };
         if self.tiling.by_columns {
             return self.each(&lanes[0], &lanes[1], |this, lane_tile| {
-                this.set_lanes(lane_tile);
-                if is_planned {
+                this.set_lanes(lane_tile.clone());
+                if makes_panels {
                     this.fill_panels();
                 }
                 this.each(&rows[0], &rows[1], |this, row_tile| {
-                    this.place_in_column = Some((&row_tile - &rows[0], this.tiling.likely_block_height(this.stage)));
+                    this.place.in_block = Some([&row_tile - &rows[0], &lane_tile - &lanes[0]]);
                     this.set_rows(&row_tile);
                     this.tile();
                 });
@@ -108,7 +131,7 @@ impl Emitter<'_, '_> {
     fn compute_for_whole_rows(&mut self) {
         for (id, node) in self.stage.body.nodes.iter().enumerate() {
             if self.sets[id] & self.tiling.lane_set() == 0 && matches!(node.kind, Kind::Load(_) | Kind::Operation(_)) {
-                (0..self.rows.len()).for_each(|row| _ = self.cell(id, row, 0));
+                (0..self.place.rows.len()).for_each(|row| _ = self.cell(id, row, 0));
             }
         }
     }
@@ -125,18 +148,18 @@ impl Emitter<'_, '_> {
     fn set_lanes(&mut self, number: Polynomial) {
         if let (Some(lane), Some(extent)) = (self.tiling.lane, self.lane_extent()) {
             self.counters[lane] = self.start(&number, (self.lanes * self.columns) as i64, &extent);
-            self.lane_tile = number;
+            self.place.lane_tile = number;
         }
     }
 
     fn set_rows(&mut self, number: &Polynomial) {
         let (tiling, count) = (self.tiling, self.stage.volume(self.tiling.row_set()));
-        self.rows.clear();
+        self.place.rows.clear();
         if tiling.has_straight_rows(self.stage) {
             let start = self.start(number, tiling.height, &count);
             let mut counters = self.counters_at(&tiling.rows, &start);
             for _ in 0..tiling.height {
-                self.rows.push(counters.clone());
+                self.place.rows.push(counters.clone());
                 counters.last_mut().into_iter().for_each(|last| *last = &*last + 1);
             }
             return;
@@ -144,7 +167,7 @@ impl Emitter<'_, '_> {
         for row in 0..tiling.height {
             let iteration = self.indices.least(self.b, &(&(number * tiling.height) + row), &(&count + -1));
             let counters = self.counters_at(&tiling.rows, &iteration);
-            self.rows.push(counters);
+            self.place.rows.push(counters);
         }
     }
 }

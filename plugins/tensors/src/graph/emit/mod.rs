@@ -28,6 +28,39 @@ const MOST_STACK_BYTES: i64 = 16 << 10;
 /// A node's value in one row and column of a tile, and whether it has been spread over the lanes.
 type Cell = (NodeId, usize, usize, bool);
 
+/// What is written for each tile of a block. A reduction in chunks takes the last three passes.
+#[derive(Clone, Default, PartialEq)]
+enum Pass {
+    #[default]
+    Whole,
+    Start,
+    /// These iterations of the reduction's first loop.
+    Chunk([Polynomial; 2]),
+    Finish,
+}
+
+/// A thread's own memory for one stage.
+#[derive(Clone, Default)]
+struct Scratch<'ir> {
+    /// One for each packed load.
+    panels: Vec<Value<'ir>>,
+    /// Where a block's sums are between chunks.
+    sums: Option<Value<'ir>>,
+}
+
+/// Where the tile that is being written lies.
+#[derive(Default)]
+struct Place {
+    pass: Pass,
+    /// For each row, the counters of the rows' loops.
+    rows: Vec<Vec<Polynomial>>,
+    /// Its number along the lanes' loop.
+    lane_tile: Polynomial,
+    /// Its row and its column among the tiles of a block that runs by columns.
+    in_block: Option<[Polynomial; 2]>,
+    has_panels: bool,
+}
+
 struct Emitter<'a, 'ir> {
     b: &'a mut Builder<'ir>,
     indices: Indices<'ir>,
@@ -36,19 +69,13 @@ struct Emitter<'a, 'ir> {
     tiling: &'a Tiling,
     /// The stage's dependences.
     sets: Vec<LoopSet>,
+    scratch: Scratch<'ir>,
     /// The shape of the tile being written, which is smaller than the tiling's where its loop is too short.
     lanes: usize,
     columns: usize,
+    place: Place,
     /// For each loop its counter, which for the lanes' loop is that of the first lane.
     counters: Vec<Polynomial>,
-    /// For each row of the tile, the counters of the rows' loops.
-    rows: Vec<Vec<Polynomial>>,
-    lane_tile: Polynomial,
-    /// The number of the tile within its block's column of tiles, and how many that column is likely to have.
-    place_in_column: Option<(Polynomial, i64)>,
-    /// The thread's buffers for the panels of the stage's packed loads, and whether they are filled.
-    panels: Vec<Value<'ir>>,
-    reads_panels: bool,
     cells: FxHashMap<Cell, Value<'ir>>,
 }
 
@@ -66,27 +93,10 @@ pub fn function<'ir>(b: &mut Builder<'ir>, name: &str, kernel: &Kernel<'ir>) {
         scalars.iter().for_each(|&scalar| _ = indices.name(scalar));
         let end = func::return_(b, &[]);
         b.set_position(Position::Before(end));
-        let (buffers, sets, counters, rows, lane_tile, panels, cells) = Default::default();
-        let (lanes, columns, reads_panels) = (1, 1, false);
-        let place_in_column = None;
-        Emitter {
-            b,
-            indices,
-            buffers,
-            stage,
-            tiling,
-            sets,
-            lanes,
-            columns,
-            counters,
-            rows,
-            lane_tile,
-            place_in_column,
-            panels,
-            reads_panels,
-            cells,
-        }
-        .kernel(kernel, given);
+        let (buffers, sets, scratch, place, counters, cells) = Default::default();
+        let (lanes, columns) = (1, 1);
+        Emitter { b, indices, buffers, stage, tiling, sets, scratch, lanes, columns, place, counters, cells }
+            .kernel(kernel, given);
     });
 }
 
@@ -143,18 +153,20 @@ impl<'a, 'ir> Emitter<'a, 'ir> {
             let memory = buffer.private.as_ref().map(|count| private(self, buffer.element, count));
             self.buffers.extend(memory.or_else(|| given.next()));
         }
-        let mut panels = Vec::new();
+        let mut scratches = Vec::new();
         for (stage, tiling) in &kernel.stages {
-            let sets = stage.dependences();
-            let count = |id: NodeId| &stage.volume(sets[id] & stage.set_of(Role::Reduction)) * tiling.width();
-            panels.push(Vec::from_iter(
-                tiling.packed.iter().map(|&id| private(self, stage.body.nodes[id].ty, &count(id))),
-            ));
+            let (sets, nodes) = (stage.dependences(), &stage.body.nodes);
+            let panel = |&id: &NodeId| private(self, nodes[id].ty, &tiling.panel_size(stage, sets[id]));
+            let panels = tiling.packed.iter().map(panel).collect();
+            let count = Polynomial::from(tiling.height * tiling.width());
+            let count = &(&count * tiling.block_height) * tiling.block_width;
+            let sums = tiling.chunk.and(stage.reduction()).map(|[sum, ..]| private(self, nodes[sum].ty, &count));
+            scratches.push(Scratch { panels, sums });
         }
         let run = |this: &mut Self, slab: Option<Polynomial>| {
-            for ((stage, tiling), panels) in kernel.stages.iter().zip(&panels) {
-                (this.stage, this.tiling, this.sets, this.panels) =
-                    (stage, tiling, stage.dependences(), panels.clone());
+            for ((stage, tiling), scratch) in kernel.stages.iter().zip(&scratches) {
+                (this.stage, this.tiling, this.sets) = (stage, tiling, stage.dependences());
+                this.scratch = scratch.clone();
                 this.counters = vec![Polynomial::default(); stage.loops.len()];
                 if let Some(slab) = &slab {
                     this.set_counters(&Vec::from_iter(stage.loops_with(Role::Shared)), slab);

@@ -3,7 +3,7 @@
 use skewer_framework::{NewOp, Type, Value, Values};
 use skewer_upstream::{arith, vector};
 
-use super::Emitter;
+use super::{Emitter, Pass};
 use crate::graph::algebra;
 use crate::graph::body::{Kind, NodeId, Operation};
 use crate::graph::polynomial::Polynomial;
@@ -15,37 +15,71 @@ const MOST_UNROLLED_OPS: i64 = 240;
 impl<'ir> Emitter<'_, 'ir> {
     pub(super) fn tile(&mut self) {
         let shape = (self.lanes, self.columns);
-        if let Some([id, start, step]) = self.stage.reduction() {
+        if let Some(reduction) = self.stage.reduction() {
             match self.tiling.lane.filter(|_| self.tiling.parallel_lane(self.stage).is_none()) {
-                Some(lane) => self.reduce_along(lane, [id, start, step]),
-                None => self.reduce([id, start, step]),
+                Some(lane) => self.reduce_along(lane, reduction),
+                None => self.reduce(reduction),
             }
         }
-        self.store();
+        if matches!(self.place.pass, Pass::Whole | Pass::Finish) {
+            self.store();
+        }
         (self.lanes, self.columns) = shape;
     }
 
     /// The rows and columns of the tile, row by row.
     fn places(&self) -> Vec<(usize, usize)> {
-        (0..self.rows.len()).flat_map(|row| (0..self.columns).map(move |column| (row, column))).collect()
+        (0..self.place.rows.len()).flat_map(|row| (0..self.columns).map(move |column| (row, column))).collect()
     }
 
     /// Each lane has a sum of its own, and takes its terms in the program's order.
     fn reduce(&mut self, [id, start, step]: [NodeId; 3]) {
-        let starts = self.places().into_iter().map(|(row, column)| self.spread(start, row, column)).collect();
-        let loops: Vec<usize> = self.stage.loops_with(Role::Reduction).collect();
-        let sums = self.nest(&loops, self.ops_in_a_step(), starts, &mut |this, sums| {
-            this.prefetch();
-            this.step(step, sums)
-        });
-        for ((row, column), sum) in self.places().into_iter().zip(sums) {
-            self.cells.insert((id, row, column, false), sum);
+        let places = self.places();
+        let (pass, ty) = (self.place.pass.clone(), self.vector_of(self.stage.body.nodes[id].ty));
+        let first = |(row, column)| match pass {
+            Pass::Whole | Pass::Start => self.spread(start, row, column),
+            Pass::Chunk(_) | Pass::Finish => {
+                let (buffer, place) = self.place_of_sum(row, column);
+                vector::load(self.b, buffer, &[place], ty)
+            }
+        };
+        let mut sums: Values<'ir> = places.iter().copied().map(first).collect();
+        if matches!(pass, Pass::Whole | Pass::Chunk(_)) {
+            let loops: Vec<usize> = self.stage.loops_with(Role::Reduction).collect();
+            sums = self.nest(&loops, self.ops_in_a_step(), sums, &mut |this, sums| {
+                this.prefetch();
+                this.step(step, sums)
+            });
         }
+        for ((row, column), sum) in places.into_iter().zip(sums) {
+            if matches!(pass, Pass::Whole | Pass::Finish) {
+                self.cells.insert((id, row, column, false), sum);
+            } else {
+                let (buffer, place) = self.place_of_sum(row, column);
+                vector::store(self.b, sum, buffer, &[place]);
+            }
+        }
+    }
+
+    /// Where a sum is between chunks.
+    fn place_of_sum(&mut self, row: usize, column: usize) -> (Value<'ir>, Value<'ir>) {
+        let (buffer, [down, across]) =
+            self.scratch.sums.zip(self.place.in_block.as_ref()).expect("chunks run by columns");
+        let tile = &(across * self.tiling.block_height) + down;
+        let place =
+            &(&tile * (self.tiling.height * self.tiling.width())) + ((row * self.columns + column) * self.lanes) as i64;
+        (buffer, self.index(&place))
+    }
+
+    /// The iterations of one of the reduction's loops that this pass is to run, if not all.
+    pub(super) fn chunk_of(&self, place: usize) -> Option<[Polynomial; 2]> {
+        let Pass::Chunk(range) = &self.place.pass else { return None };
+        (self.stage.loops_with(Role::Reduction).next() == Some(place)).then(|| range.clone())
     }
 
     /// Each lane of each column has a part of its row's sum. What is left of the loop goes in vectors, and then in scalars.
     fn reduce_along(&mut self, lane: usize, [id, start, step]: [NodeId; 3]) {
-        let (stage, height, (lanes, columns)) = (self.stage, self.rows.len(), (self.lanes, self.columns));
+        let (stage, height, (lanes, columns)) = (self.stage, self.place.rows.len(), (self.lanes, self.columns));
         let operation = stage.body.nodes[step].as_operation().expect("the step is a fold");
         let identity = algebra::identity(operation, stage.body.nodes[step].ty).map(|it| arith::constant(self.b, it));
         let starts: Values<'ir> = (0..height).map(|row| self.cell(start, row, 0)).collect();
@@ -101,8 +135,9 @@ impl<'ir> Emitter<'_, 'ir> {
 
     fn ops_in_a_step(&self) -> i64 {
         let times = |set: u64, count: usize, id: NodeId| if self.sets[id] & set == 0 { 1 } else { count as i64 };
-        let copies =
-            |id| times(self.tiling.row_set(), self.rows.len(), id) * times(self.tiling.lane_set(), self.columns, id);
+        let copies = |id| {
+            times(self.tiling.row_set(), self.place.rows.len(), id) * times(self.tiling.lane_set(), self.columns, id)
+        };
         let nodes = self.stage.body.nodes.iter().zip(self.stage.in_steps()).enumerate();
         let counted = nodes
             .filter(|(_, (node, is_in_step))| *is_in_step && matches!(node.kind, Kind::Load(_) | Kind::Operation(_)));
@@ -124,6 +159,9 @@ impl<'ir> Emitter<'_, 'ir> {
             this.counters[place] = counter;
             this.nest(inner, ops, carried, body)
         };
+        if let Some([from, to]) = self.chunk_of(place) {
+            return self.repeat([&from, &to], 1, carried, iteration);
+        }
         match extent
             .known()
             .filter(|_| iterations.known().is_some_and(|it| it.saturating_mul(ops) <= MOST_UNROLLED_OPS))

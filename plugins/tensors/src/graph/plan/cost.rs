@@ -30,6 +30,9 @@ const LARGEST_PLAIN_TILE: i64 = 4;
 /// Where no load serves several sums, more of them than hide the latency gain nothing.
 const MOST_LONE_SUMS: f64 = 8.0;
 
+/// Rows that are summed along their length each stream from memory, often through the same sets of the cache.
+const MOST_STREAMING_ROWS: i64 = 4;
+
 /// The work of some nodes, for one vector.
 #[derive(Clone, Copy, Default)]
 struct Work {
@@ -56,9 +59,10 @@ pub struct Tally {
     rows: f64,
     lane_extent: f64,
     is_lane_extent_known: bool,
+    is_row_count_known: bool,
     steps: f64,
     outer: f64,
-    /// How many lines' worth each vector that walks across costs if it uses only one element of each.
+    /// The size of an element, if the result may be too large for the second cache.
     far_element_bytes: Option<f64>,
 }
 
@@ -112,6 +116,7 @@ impl Tally {
             rows: stage.volume(tiling.row_set()).guess().max(1.0),
             lane_extent: stage.volume(tiling.lane_set()).guess().max(1.0),
             is_lane_extent_known: stage.volume(tiling.lane_set()).known().is_some(),
+            is_row_count_known: stage.volume(tiling.row_set()).known().is_some(),
             steps: if reduced == 0 { 0.0 } else { stage.volume(reduced & !tiled).guess() },
             outer: stage.volume(!(reduced | tiled)).guess().max(1.0),
             ..Self::default()
@@ -130,8 +135,9 @@ impl Tally {
             let mut work = Work::default();
             match kind {
                 Kind::Load(load) if tiling.packed.contains(&id) => {
-                    // A packed copy costs memory, so a way that needs none is preferred.
-                    (work.transfers, work.vectors) = (1.01, 1.0);
+                    // A packed copy costs memory, so a way that needs none is preferred. Where one row reads it, the
+                    // time goes on waiting for it however it lies.
+                    (work.transfers, work.vectors) = (if tally.rows == 1.0 { 2.0 } else { 1.01 }, 1.0);
                     if !pack::is_possible(stage, load, graph) {
                         let walk = tiling.walk(load, *ty, sets);
                         tally.panel.access(if walk == Walk::Across { Walk::Scattered } else { walk }, lanes);
@@ -169,7 +175,7 @@ impl Tally {
         }
         tally.latency = step.map_or(1.0, |step| LATENCY + 2.0 * (ops_of(step, 1.0, settings) - 1.0));
         let element = bytes_of(stage.element()) as f64;
-        let is_far = stage.volume(!reduced).guess() * element > settings.l2_bytes;
+        let is_far = stage.volume(!reduced).known().is_none_or(|count| count as f64 * element > settings.l2_bytes);
         tally.far_element_bytes = is_far.then_some(element);
         tally
     }
@@ -197,6 +203,7 @@ impl Tally {
         let spare = 1.0 + f64::from(self.needs_spare_register) + step.across.min(1.0) * 3.0;
         let fits = match stage.reduction() {
             Some(_) if self.step[0][1].vectors + self.step[1][0].vectors == 0.0 && sums > MOST_LONE_SUMS => false,
+            Some(_) if tiling.parallel_lane(stage).is_none() && height > MOST_STREAMING_ROWS => false,
             Some(_) => sums + shared + spare <= planner.settings.registers as f64,
             None => height * columns <= LARGEST_PLAIN_TILE || columns == 1 && transposes && rest.across > 0.0,
         };
@@ -207,7 +214,8 @@ impl Tally {
         // On average, half a tile of a loop whose length is not known is done twice.
         let lane_tiles =
             if self.is_lane_extent_known { (self.lane_extent / width).ceil() } else { self.lane_extent / width + 0.5 };
-        let row_tiles = (self.rows / height as f64).ceil();
+        let row_tiles = self.rows / height as f64;
+        let row_tiles = if self.is_row_count_known { row_tiles.ceil() } else { row_tiles + 0.5 };
         let mut setup =
             4.0 + if tiling.has_straight_rows(stage) { 0.0 } else { (2 * height) as f64 * tiling.rows.len() as f64 };
         if let Some(element) = self.far_element_bytes {

@@ -4,6 +4,7 @@
 //! *lanes'* loop. If that loop is one of the reduction, the columns are partial sums. Tiles are dealt to threads in
 //! *blocks*, for each iteration of the remaining loops.
 
+mod blocks;
 mod cost;
 
 use skewer_framework::Type;
@@ -16,8 +17,6 @@ use super::{Graph, Settings, algebra, bytes_of, pack};
 
 /// What it costs to start a team and wait for it.
 pub const TEAM_CYCLES: f64 = 4000.0;
-/// A block takes at least so long, if there is that much work.
-const BLOCK_CYCLES: f64 = 3000.0;
 /// A panel is made for at least so many tiles, if there are that many.
 const TILES_FOR_A_PANEL: f64 = 16.0;
 const TALLEST_TILE: i64 = 16;
@@ -37,6 +36,11 @@ pub struct Tiling {
     /// The most tiles in a block, along the rows and along the lanes.
     pub block_height: i64,
     pub block_width: i64,
+    /// The blocks along the lanes are a multiple of this, where there are that many tiles.
+    pub even_blocks: Option<i64>,
+    /// If the reduction's first loop is cut, its iterations in a chunk. All tiles of a block then finish one chunk before
+    /// the next begins, and keep their sums in memory in between.
+    pub chunk: Option<i64>,
     /// The estimate for one thread.
     pub cycles: u64,
 }
@@ -75,6 +79,17 @@ impl Tiling {
         let Some(&last) = self.rows.last().filter(|_| self.height > 1) else { return true };
         let fits = |extent: i64| extent % self.height == 0 || self.rows.len() == 1 && extent > self.height;
         stage.loops[last].extent.known().is_some_and(fits)
+    }
+
+    /// The elements of the panel of a load that varies with the loops in `set`.
+    pub fn panel_size(&self, stage: &Stage<'_>, set: LoopSet) -> Polynomial {
+        let cut = stage.loops_with(Role::Reduction).next().zip(self.chunk);
+        let extent = |place: usize| match cut {
+            Some((first, chunk)) if first == place => chunk.into(),
+            _ => stage.loops[place].extent.clone(),
+        };
+        let loops = stage.loops_with(Role::Reduction).filter(|place| set >> place & 1 == 1);
+        loops.fold(self.width().into(), |size, place| &size * &extent(place))
     }
 
     /// How many tiles a block is likely to have along the rows.
@@ -193,15 +208,17 @@ impl Planner<'_, '_> {
                 |place: usize| load.address().slope(Var::Loop(place)).guess() * stage.loops[place].extent.guess();
             let span = stage.loops_with(Role::Reduction).map(reach).sum::<f64>() * bytes_of(element) as f64;
             let is_ready = tiling.walk(load, element, &self.sets) == Walk::Contiguous;
-            let is_near = span <= self.settings.l1_bytes && !self.settings.ignore_cost;
+            let is_known = stage.volume(set & reduced).known().is_some() || stage.set_of(Role::Shared) != 0;
+            let is_near = is_known && span <= self.settings.l1_bytes && !self.settings.ignore_cost;
             if pack::is_possible(stage, load, self.graph) {
                 return !(is_ready && is_near);
             }
-            let panel = stage.volume(set & reduced).guess() * self.settings.vector_bytes as f64;
+            let inner = stage.loops_with(Role::Reduction).next().map_or(reduced, |first| reduced & !(1 << first));
+            if stage.volume(set & inner).guess() * self.settings.vector_bytes as f64 > self.settings.l2_bytes {
+                return false;
+            }
             let fewest_rows = if is_ready { 3.0 * TILES_FOR_A_PANEL } else { TILES_FOR_A_PANEL / 2.0 };
-            !(is_ready && is_near)
-                && (rows >= fewest_rows || self.settings.ignore_cost && rows > 1.0)
-                && panel <= self.settings.l2_bytes
+            !(is_ready && is_near) && (rows >= fewest_rows || self.settings.ignore_cost && rows > 1.0)
         };
         self.step_loads().filter(is_worth).map(|(id, _)| id).collect()
     }
@@ -220,46 +237,6 @@ impl Planner<'_, '_> {
                 }
             }
         }
-    }
-
-    /// If what the rows share is too large for the cache, a column of tiles is finished before the next begins, over as
-    /// many rows as the cache holds. Otherwise blocks are as small as repays dealing them out.
-    fn cut_into_blocks(&self, tiling: &mut Tiling) {
-        let (stage, settings) = (self.stage, self.settings);
-        let lane_set = tiling.parallel_lane(stage).map_or(0, |lane| 1 << lane);
-        let row_tiles = (stage.volume(tiling.row_set()).guess() / tiling.height as f64).ceil().max(1.0);
-        let lane_tiles = (stage.volume(lane_set).guess() / tiling.width() as f64).ceil().max(1.0);
-        let tiled = tiling.row_set() | lane_set;
-        let outer = stage.volume(!(tiled | stage.set_of(Role::Reduction))).guess().max(1.0);
-        let bytes = |of_rows: bool| -> f64 {
-            let loads = self.step_loads().filter(|&(id, _)| (self.sets[id] & tiling.row_set() != 0) == of_rows);
-            let bytes = |(id, load): (NodeId, &Access)| {
-                let touched = stage.volume(self.sets[id] & (tiled | stage.set_of(Role::Reduction))).guess();
-                touched.min(self.graph.tensors[load.tensor].count().guess()) * bytes_of(stage.body.nodes[id].ty) as f64
-            };
-            loads.map(bytes).sum()
-        };
-        let makes_panels = self
-            .step_loads()
-            .any(|(id, load)| tiling.packed.contains(&id) && !pack::is_possible(stage, load, self.graph));
-        let least_cycles = if settings.ignore_cost { 1.0 } else { BLOCK_CYCLES };
-        let fewest_tiles =
-            (least_cycles * outer * row_tiles * lane_tiles / tiling.cycles.max(1) as f64).ceil().max(1.0);
-        let by_columns = makes_panels || lane_set != 0 && row_tiles > 1.0 && bytes(false) > settings.l2_bytes / 3.0;
-        let (mut height, mut width) = ((fewest_tiles / lane_tiles).ceil(), fewest_tiles);
-        if by_columns {
-            height = (settings.l2_bytes / 2.0 * row_tiles / bytes(true).max(1.0)).clamp(TILES_FOR_A_PANEL, 1e6);
-            width = (fewest_tiles / height.min(row_tiles)).ceil();
-            let blocks = |height: f64| outer * (row_tiles / height).ceil() * (lane_tiles / width).ceil();
-            let is_even = |blocks: f64| blocks >= 8.0 * settings.cores as f64 || blocks % settings.cores as f64 == 0.0;
-            while stage.set_of(Role::Shared) == 0
-                && !is_even(blocks(height))
-                && height.min(row_tiles) > TILES_FOR_A_PANEL / 4.0
-            {
-                height = (height.min(row_tiles) / 2.0).ceil();
-            }
-        }
-        (tiling.by_columns, tiling.block_height, tiling.block_width) = (by_columns, height as i64, width as i64);
     }
 }
 
