@@ -11,6 +11,7 @@ use tuple::{Get, Log, Make, Of, Span};
 /// Tuples.
 #[dialect(uses("func"))]
 #[allow(dead_code, reason = "only the printer reads some fields")]
+#[allow(clippy::self_named_constructors, reason = "the type is called `of`")]
 pub mod tuple {
     use skewer_framework::Aggregate;
 
