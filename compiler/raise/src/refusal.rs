@@ -13,6 +13,8 @@ pub enum Kind {
     Cost,
     /// Each iteration needs the one before.
     Recurrence,
+    /// A float sum in a fixed order takes most of the time, in whatever order the rest runs.
+    Sum,
     Other,
 }
 

@@ -1,7 +1,7 @@
 //! Chooses the nests of a function: the outermost loops that can be raised, with neighbours joined, or else shared.
 //!
 //! Raising pays where tiles, another order of loops or vectors across an outer loop do: when an element is used again
-//! and again, or an array is walked across its rows. A nest that only streams through its arrays gains nothing but
+//! and again, an array is walked across its rows, or an inner loop is a recurrence. A nest that only streams through its arrays gains nothing but
 //! threads, and sharing gives it those with the host's own code, and without starting the optimiser.
 
 use rustc_hash::FxHashSet;
@@ -70,9 +70,10 @@ impl Search<'_> {
             let raise =
                 |id: LoopId| self.attempt(&[id], &taken, name.clone()).and_then(|single| self.if_worthwhile(single));
             let shared = self.share(id, &mut callees);
-            let is_recurrence = shared.as_ref().is_err_and(|all| all.iter().any(|each| each.kind == Kind::Recurrence));
-            let raised = match is_recurrence && !self.options.ignore_cost && self.inside(id).next().is_none() {
-                true => Err(Refusal::of_cost(the_loop.place, "is a single recurrence")),
+            let is_held_by = |kind: Kind| shared.as_ref().is_err_and(|all| all.iter().any(|each| each.kind == kind));
+            let is_serial = is_held_by(Kind::Sum) || is_held_by(Kind::Recurrence) && self.inside(id).next().is_none();
+            let raised = match is_serial && !self.options.ignore_cost {
+                true => Err(Refusal::of_cost(the_loop.place, "is one long recurrence")),
                 false => raise(id),
             };
             let choice = match (raised, shared) {
@@ -198,7 +199,7 @@ fn only_streams(shared: &Shared, is_inner: bool) -> bool {
     if shared.has_work_arrays {
         estimate.reuse_depth < DEEP_REUSE
     } else {
-        estimate.reuse_depth == 0 && (is_inner || !estimate.is_transposed)
+        estimate.reuse_depth == 0 && (is_inner || !estimate.is_transposed && !estimate.has_recurrence)
     }
 }
 

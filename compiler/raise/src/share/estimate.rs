@@ -6,16 +6,18 @@ use skewer_share::plan::{Code, LEAST_WORK, Role};
 use super::arrays::Arrays;
 use super::body::Body;
 use super::nodes::{Key, Knowledge, NodeId};
-use super::survey::{Event, SHARED, Survey};
+use super::survey::{Access, Event, SHARED, Survey};
 use crate::flow::LoopId;
 use crate::ir::cursor::Cursor;
-use crate::ir::{IntPredicate, Opcode, Value};
+use crate::ir::{IntPredicate, Opcode, Scalar, Value};
 use crate::polynomial::Polynomial;
 
 /// Each count and each product is cut off here, so none overflows.
 const CEILING: i64 = 1 << 30;
 /// The iterations assumed of an inner loop whose count comes from data.
 const USUAL_COUNT: i64 = 32;
+/// How many accesses of one loop are compared with each other.
+const MOST_COMPARED: usize = 32;
 /// A loop of fewer iterations is one that the host unrolls.
 pub const SHORT_LOOP: i64 = 16;
 
@@ -111,6 +113,8 @@ pub struct Estimate {
     pub inner_reuse_depth: usize,
     /// Whether an inner loop takes longer strides than one around it.
     pub is_transposed: bool,
+    /// Whether each iteration of an inner loop waits for the one before, so that vectors would pay across an outer one.
+    pub has_recurrence: bool,
     /// The most work that may go with one term of an ordered sum.
     pub work_for_a_term: i64,
 }
@@ -157,6 +161,9 @@ impl Estimate {
                 around.iter().filter_map(|&id| length(survey.nodes.stride(access.address, id))).collect();
             is_transposed |= strides.iter().any(|stride| *stride < strides[0]);
         }
+        // No order of loops frees an ordered sum.
+        let has_recurrence = work_for_a_term == i64::MAX
+            && ids[1..].iter().filter(|id| is_long(id)).any(|&id| is_recurrence(survey, id));
         let is_nest = ids[1..].iter().any(is_long);
         Self {
             work: estimator.work(SHARED),
@@ -165,6 +172,7 @@ impl Estimate {
             reuse_depth,
             inner_reuse_depth,
             is_transposed,
+            has_recurrence,
             work_for_a_term,
         }
     }
@@ -172,6 +180,19 @@ impl Estimate {
     pub fn is_too_small(&self) -> bool {
         self.work.most() < LEAST_WORK as i64
     }
+}
+
+/// Whether loop `id` carries a float, or reads the element that it wrote last.
+fn is_recurrence(survey: &mut Survey<'_>, id: LoopId) -> bool {
+    let own = survey.accesses.iter().filter(|access| access.site.scope == id).take(MOST_COMPARED);
+    let (writes, reads): (Vec<Access>, Vec<Access>) = own.partition(|access| access.touch.is_write);
+    let carries_a_float =
+        survey.flow[id].header.phis().any(|phi| matches!(phi.scalar(), Some(Scalar::F32 | Scalar::F64)));
+    carries_a_float
+        || writes.iter().any(|write| {
+            let before = survey.nodes.polynomial(write.address) - &survey.nodes.stride(write.address, id);
+            reads.iter().any(|read| survey.nodes.polynomial(read.address) == before)
+        })
 }
 
 impl Estimator<'_, '_> {
@@ -268,14 +289,14 @@ impl Estimator<'_, '_> {
     fn load(&mut self, id: NodeId, address: NodeId, is_sure: bool) -> Option<Formula> {
         let (base, offset) = self.survey.nodes.split(address);
         let Formula::Value(pointer) = self.formula(base, false)? else { return None };
-        let is_this = |access: &&super::survey::Access| self.survey.values.get(&access.touch.instruction) == Some(&id);
+        let is_this = |access: &&Access| self.survey.values.get(&access.touch.instruction) == Some(&id);
         let load = self.survey.accesses.iter().find(is_this)?.touch.instruction;
         let is_inside = pointer.readable_bytes().is_some_and(|bytes| {
             offset >= 0 && offset as u64 + load.scalar().map_or(8, |it| it.bytes() as u64) <= bytes
         });
         let is_first = is_sure && load.block() == Some(self.survey.flow[SHARED].header);
         let address = Formula::Binary(Opcode::LLVMAdd, Box::new([Formula::Value(pointer), Formula::Number(offset)]));
-        (pointer.scalar() == Some(crate::ir::Scalar::Pointer) && (is_inside || is_first))
+        (pointer.scalar() == Some(Scalar::Pointer) && (is_inside || is_first))
             .then(|| Formula::Load(load, address.into()))
     }
 }

@@ -13,6 +13,7 @@ mod estimate;
 mod fences;
 mod launch;
 mod nodes;
+mod paths;
 mod program;
 mod rewrite;
 mod survey;
@@ -35,7 +36,7 @@ use crate::flow::{Flow, LoopId};
 use crate::ir::outline::Provisional;
 use crate::ir::{Block, Function, Opcode, Place, Scalar, Value};
 use crate::names;
-use crate::refusal::Refusal;
+use crate::refusal::{Kind, Refusal};
 
 /// An outer loop of fewer iterations than this leaves the threads to the loops inside it.
 const FEWEST_ITERATIONS: i64 = 8;
@@ -114,11 +115,11 @@ impl Shared {
         if !arrays.has(Role::Shared) && !arrays.has(Role::Bins) && !tracked.iter().any(is_reduction) {
             return Err(refuse("writes the same elements in each iteration"));
         } else if estimate.work_for_a_term < WORK_FOR_A_TERM as i64 {
-            return Err(vec![Refusal::named(
-                "the sum",
-                terms[0].place(),
-                "must be added in order, and there is little else to do",
-            )]);
+            let is_plain =
+                estimate.reuse_depth == 0 && !estimate.is_transposed && !terms[0].fast_math().contains(&"reassoc");
+            let refusal =
+                Refusal::named("the sum", terms[0].place(), "must be added in order, and there is little else to do");
+            return Err(vec![refusal.of_kind(if is_plain { Kind::Sum } else { Kind::Other })]);
         } else if !ignore_cost && estimate.is_too_small() {
             return Err(small("has too little work for threads"));
         } else if !ignore_cost && estimate.is_nest && estimate.count.most() < FEWEST_ITERATIONS {

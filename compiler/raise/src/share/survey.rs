@@ -10,17 +10,13 @@ use super::body::{CARRIES, ENDS, LEAVES};
 use super::counting::{Cycle, Ending};
 use super::effects::{self, Size, Touch};
 use super::nodes::{Knowledge, NodeId, Nodes, Operation};
+use super::paths::Path;
 use super::values::{bits, root};
 use crate::flow::{Flow, LoopId};
 use crate::ir::{Block, Function, Opcode, Value};
 use crate::refusal::{Outcome, Refusal};
 
 pub const SHARED: LoopId = LoopId(0);
-/// A block with more ways to it than this gets one condition for them all.
-const MOST_PATHS: usize = 6;
-
-/// Conditions, and whether each holds, on the way from a loop's header.
-type Path = Vec<(NodeId, bool)>;
 
 #[derive(Clone, Copy)]
 pub struct Site {
@@ -75,12 +71,12 @@ pub struct Survey<'a> {
     pub(super) unaliased: FxHashMap<Value, bool>,
     terms: &'a [Value],
     /// The blocks that the threads must not reach, each with the reason.
-    barred: FxHashMap<Block, Value>,
-    arrivals: FxHashMap<Block, Vec<(Block, Vec<Path>)>>,
+    pub(super) barred: FxHashMap<Block, Value>,
+    pub(super) arrivals: FxHashMap<Block, Vec<(Block, Vec<Path>)>>,
     visited: FxHashSet<Block>,
 }
 
-fn is_dead_end(block: Block) -> bool {
+pub fn is_dead_end(block: Block) -> bool {
     block.start().has(Opcode::LLVMUnreachable)
 }
 
@@ -264,104 +260,6 @@ impl<'a> Survey<'a> {
             self.branch(&ways, paths, site);
         }
         Ok(())
-    }
-
-    /// The edges out of `block`, each with the condition on which it is taken if no earlier one is.
-    fn ways(&mut self, block: Block, successors: &[Block], scope: LoopId) -> Vec<([Block; 2], NodeId)> {
-        let (end, always) = (block.terminator(), self.nodes.constant(1));
-        let mut ways = Vec::new();
-        if let Some(condition) = block.condition() {
-            ways.push(([block, successors[0]], self.seen_in(condition, Some(scope))));
-        } else if end.has(Opcode::LLVMSwitch) {
-            for (index, &next) in successors.iter().enumerate().skip(1) {
-                let operands = [end.operand(0), end.case(index)].map(|each| self.seen_in(each, Some(scope)));
-                ways.push(([block, next], self.nodes.apply(Code::Equal, 1, &operands)));
-            }
-        }
-        ways.push(([block, successors[usize::from(block.condition().is_some())]], always));
-        ways
-    }
-
-    /// Follows `ways`, of which the last is taken if no other is.
-    fn branch(&mut self, ways: &[([Block; 2], NodeId)], mut paths: Vec<Path>, site: Site) {
-        let is_open = |survey: &Self, to: Block| !survey.barred.contains_key(&to) && !is_dead_end(to);
-        let last_open = ways.iter().rposition(|([_, to], _)| is_open(self, *to));
-        let mut untaken = site.reach;
-        for (index, &([from, to], condition)) in ways.iter().enumerate() {
-            let is_last = index + 1 == ways.len();
-            if let Some(&culprit) = self.barred.get(&to) {
-                let reach = if is_last { untaken } else { self.nodes.apply(Code::And, 1, &[untaken, condition]) };
-                if !self.may_be_ruled_out(reach, !self.flow[SHARED].blocks.contains(&to)) {
-                    self.obstacles.push(if self.flow[SHARED].blocks.contains(&to) {
-                        Refusal::of_effect(culprit)
-                    } else {
-                        Refusal::of_exit(from.terminator())
-                    });
-                }
-                self.events.push((Site { reach, ..site }, Event::Leave));
-                self.leaves.push([from, to]);
-            } else if is_open(self, to) {
-                let mut taken = paths.clone();
-                if Some(index) != last_open {
-                    taken.iter_mut().for_each(|path| path.push((condition, true)));
-                    paths.iter_mut().for_each(|path| path.push((condition, false)));
-                }
-                if self.flow[site.scope].blocks.contains(&to) {
-                    self.arrivals.entry(to).or_default().push((from, taken));
-                }
-            }
-            let fails = self.nodes.not(condition);
-            untaken = self.nodes.apply(Code::And, 1, &[untaken, fails]);
-        }
-    }
-
-    /// Two paths that differ only in their last condition make one without it.
-    fn paths_to(&mut self, block: Block) -> Vec<Path> {
-        let mut pending: Vec<Path> =
-            self.arrivals.get(&block).into_iter().flatten().flat_map(|(_, paths)| paths.clone()).collect();
-        let mut paths: Vec<Path> = Vec::new();
-        while let Some(mut path) = pending.pop() {
-            let mut twin = path.clone();
-            twin.last_mut().into_iter().for_each(|(_, holds)| *holds = !*holds);
-            match paths.iter().position(|other| *other == twin) {
-                Some(at) => {
-                    paths.swap_remove(at);
-                    path.pop();
-                    pending.push(path);
-                }
-                None => paths.push(path),
-            }
-        }
-        if paths.len() > MOST_PATHS { vec![vec![(self.condition(&paths, 0), true)]] } else { paths }
-    }
-
-    /// Whether one of `paths` is taken, given their first `known` conditions.
-    fn condition(&mut self, paths: &[Path], known: usize) -> NodeId {
-        let mut any = self.nodes.constant(0);
-        for path in paths {
-            let mut all = self.nodes.constant(1);
-            for &(condition, holds) in &path[known..] {
-                let literal = if holds { condition } else { self.nodes.not(condition) };
-                all = self.nodes.apply(Code::And, 1, &[all, literal]);
-            }
-            any = self.nodes.apply(Code::Or, 1, &[any, all]);
-        }
-        any
-    }
-
-    /// Reads the phis of `block` as choices by the way that was taken.
-    fn join(&mut self, block: Block, scope: LoopId) {
-        let arrivals = self.arrivals[&block].clone();
-        let (first, all) = (&arrivals[0].1[0], || arrivals.iter().flat_map(|(_, paths)| paths));
-        let common = (0..first.len()).take_while(|&at| all().all(|path| path.get(at) == Some(&first[at]))).count();
-        for (phi, width) in block.phis().filter_map(|phi| Some((phi, bits(phi)?))) {
-            let mut chosen = self.seen_in(phi.incoming(arrivals[0].0), Some(scope));
-            for (from, paths) in &arrivals[1..] {
-                let operands = [self.condition(paths, common), self.seen_in(phi.incoming(*from), Some(scope)), chosen];
-                chosen = self.nodes.apply(Code::Select, width, &operands);
-            }
-            self.values.insert(phi, chosen);
-        }
     }
 
     fn block(&mut self, block: Block, site: Site) {
