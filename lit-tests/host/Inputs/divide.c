@@ -16,6 +16,9 @@ __attribute__((constructor)) static void compile(void) {
   size_t length = fread(text, 1, sizeof text, fopen(getenv("NEST"), "r"));
   skewer_compiler *compiler = skewer_compiler_new();
   skewer_compiler_set(compiler, "openmp", JIT);
+#ifdef BACKEND
+  skewer_compiler_set(compiler, "backend", BACKEND);
+#endif
   _mlir_ciface_divide_cells = skewer_module_address(skewer_compile(compiler, "nest", text, length), "_mlir_ciface_divide_cells");
 }
 #else

@@ -3,7 +3,8 @@
 // RUN: %with-plugin -lgomp && env OMP_NUM_THREADS=12 %t
 // RUN: %with-plugin %libomp && env OMP_NUM_THREADS=12 %t
 // RUN: %with-plugin -static && env OMP_NUM_THREADS=12 OMP_WAIT_POLICY=passive %t
-// RUN: %with-jit -DJIT='"builtin"' && OMP_NUM_THREADS=12 %run-jit
+// With tiers, LLVM's thread would be counted too.
+// RUN: %with-jit -DJIT='"builtin"' -DBACKEND='"cranelift"' && OMP_NUM_THREADS=12 %run-jit
 
 #include "invisible.h"
 
