@@ -1,4 +1,4 @@
-# Compile time in a warm process, beside upstream's ExecutionEngine; see docs/embedding.md.
+# Compile time in a warm process, beside upstream's ExecutionEngine; see docs/guides/embedding.md.
 
 BENCHES += bench-compile-time
 .PHONY: bench-compile-time

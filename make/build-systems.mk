@@ -1,4 +1,4 @@
-# What CMake and pkg-config read to find the plugin; see docs/host-compilers.md.
+# What CMake and pkg-config read to find the plugin; see docs/guides/c-and-fortran.md.
 
 STAGES += stage-build-systems
 .PHONY: stage-build-systems

@@ -1,4 +1,4 @@
-# Generated programs against upstream's tools and NumPy; see docs/testing.md.
+# Generated programs against upstream's tools and NumPy; see docs/internals/testing.md.
 # For example: make fuzz SECONDS=3600 SEED=1
 FUZZ = python3 -B -m tests.fuzz --skewer $(abspath $(STAGE))/bin/skewer --llvm $(LLVM_PREFIX)
 IN_CLANG = --plugin $(abspath $(STAGE))/lib/skewer/libskewer_llvm.so

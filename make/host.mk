@@ -1,4 +1,4 @@
-# The plugin for clang, flang and opt; see docs/host-compilers.md. Its tests are in lit-tests/host.
+# The plugin for clang, flang and opt; see docs/guides/c-and-fortran.md. Its tests are in lit-tests/host.
 
 STAGES += stage-host
 .PHONY: stage-host

@@ -1,4 +1,4 @@
-# What `skewer build` links into programs, the C API, and the tests on aarch64; see docs/backends.md.
+# What `skewer build` links into programs, the C API, and the tests on aarch64; see docs/reference/backends.md.
 
 PRINT_FLAGS := -p skewer-support --lib --profile standalone --crate-type staticlib
 

@@ -1,4 +1,4 @@
-# The Python package; see docs/python.md.
+# The Python package; see docs/guides/python.md.
 
 TESTS += test-python
 BENCHES += bench-python

@@ -1,4 +1,4 @@
-# The OpenMP runtime as C libraries, its tests and its benchmark; see docs/runtime.md.
+# The OpenMP runtime as C libraries, its tests and its benchmark; see docs/reference/runtime.md.
 
 HOST_TRIPLE := $(shell uname -m)-unknown-linux-gnu
 RUNTIME_BUILT := target/$(HOST_TRIPLE)/standalone

@@ -1,4 +1,4 @@
-# Constant propagation on random programs, and beside upstream's sccp; see docs/sccp.md.
+# Constant propagation on random programs, and beside upstream's sccp; see docs/reference/sccp.md.
 TESTS += test-sccp
 BENCHES += bench-sccp
 

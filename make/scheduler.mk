@@ -1,4 +1,4 @@
-# The polyhedral engine beside libisl; see docs/polyhedral.md.
+# The polyhedral engine beside libisl; see docs/reference/polyhedral.md.
 # ISL_INPUTS adds the test_inputs folder of isl's source to the kernels' problems.
 BENCHES += bench-isl
 

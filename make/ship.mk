@@ -1,4 +1,4 @@
-# The Debian package, and the tests of installing and of the manual; see docs/install.md.
+# The Debian package, and the tests of installing and of the manual; see docs/guides/install.md.
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' Cargo.toml)
 MAINTAINER ?= Skewer developers <skewer@localhost>

@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 # It builds a crate, and `make test-tutorial` follows it.
-TUTORIAL = ROOT / "docs/plugins.md"
+TUTORIAL = ROOT / "docs/guides/dialect.md"
 SECONDS_PER_PAGE = 300
 
 

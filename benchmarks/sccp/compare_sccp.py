@@ -1,4 +1,4 @@
-"""Checks skewer-sccp on random programs, or times it, beside upstream's sccp. See docs/sccp.md."""
+"""Checks skewer-sccp on random programs, or times it, beside upstream's sccp. See docs/reference/sccp.md."""
 
 import argparse
 import re

@@ -26,7 +26,7 @@ class Onnx(unittest.TestCase):
         return self.folder / "model.onnx"
 
     def test_the_manuals_example_prints_what_it_shows(self):
-        page = (Path(__file__).parents[2] / "docs/onnx.md").read_text()
+        page = (Path(__file__).parents[2] / "docs/guides/models.md").read_text()
         script = "".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
         output = subprocess.check_output([sys.executable, "-c", script], cwd=self.folder, text=True)
         self.assertEqual(output.splitlines(), re.findall(r"# prints (.*)$", script, re.MULTILINE))

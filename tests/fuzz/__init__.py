@@ -1,1 +1,1 @@
-"""Differential fuzzing of Skewer: see docs/testing.md."""
+"""Differential fuzzing of Skewer: see docs/internals/testing.md."""

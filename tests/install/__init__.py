@@ -1,1 +1,1 @@
-"""Tests of the ways to install Skewer that docs/install.md gives."""
+"""Tests of the ways to install Skewer that docs/guides/install.md gives."""

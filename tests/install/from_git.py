@@ -1,4 +1,4 @@
-"""Follows the Cargo recipes of docs/install.md, with a local git URL that holds the working tree.
+"""Follows the Cargo recipes of docs/guides/install.md, with a local git URL that holds the working tree.
 
 Both reuse the third-party crates that the workspace has compiled in the profile `PROFILE`, and leave all that they must
 compile themselves unoptimised. Their programs go elsewhere, so the workspace's own stay as they are.
@@ -32,7 +32,7 @@ def setUpModule() -> None:
 
 def documented(phrase: str) -> str:
     """The one code block of the page that holds `phrase`."""
-    page = (ROOT / "docs/install.md").read_text()
+    page = (ROOT / "docs/guides/install.md").read_text()
     blocks: list[str] = re.findall(r"^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     (block,) = (block for block in blocks if phrase in block)
     return block.replace("URL", REPOSITORY.as_uri())

@@ -27,7 +27,7 @@ class Wheel(unittest.TestCase):
         return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True, timeout=300)
 
     def test_the_manuals_examples_print_what_they_show(self):
-        page = (ROOT / "docs/python.md").read_text()
+        page = (ROOT / "docs/guides/python.md").read_text()
         script = "".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
         done = self.python("-c", script)
         self.assertEqual(done.returncode, 0, done.stderr)

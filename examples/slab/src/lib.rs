@@ -1,4 +1,4 @@
-//! Slab, a small array language. `docs/language.md` builds it step by step.
+//! Slab, a small array language. `docs/guides/language.md` builds it step by step.
 
 #![forbid(unsafe_code)]
 

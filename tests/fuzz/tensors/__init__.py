@@ -1,1 +1,1 @@
-"""Generated programs on tensors, with NumPy as their oracle. See docs/testing.md."""
+"""Generated programs on tensors, with NumPy as their oracle. See docs/internals/testing.md."""

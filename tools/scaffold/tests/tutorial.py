@@ -1,4 +1,4 @@
-"""Follows docs/plugins.md as a reader would, with a copy of the installation that the argument names.
+"""Follows docs/guides/dialect.md as a reader would, with a copy of the installation that the argument names.
 
 Its `sh` blocks must succeed, and print the lines that they show after `#=`. Its other code must be the example's.
 """
@@ -27,7 +27,7 @@ def squeezed(text: str) -> str:
 
 
 def main() -> None:
-    blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/plugins.md").read_text(), re.MULTILINE | re.DOTALL)
+    blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/guides/dialect.md").read_text(), re.MULTILINE | re.DOTALL)
     example = squeezed(" ".join(path.read_text() for path in (ROOT / "examples/bits").glob("*/*")))
     for language, code in blocks:
         assert language == "sh" or squeezed(code) in example, f"not in examples/bits:\n{code}"
