@@ -1,5 +1,5 @@
-# Each part of Skewer adds its own rules from make/*.mk: to STAGES what `make install` ships, to TESTS and BENCHES
-# what `make test` and `make bench` run.
+# Each part of Skewer adds its own rules from make/*.mk: to STAGES what `make install` ships, and to TESTS what
+# `make test` runs.
 
 PREFIX ?= /usr/local
 LLVM_PREFIX ?= /usr/lib/llvm-22
@@ -13,11 +13,10 @@ export SKEWER_NO_CACHE := 1
 
 STAGES :=
 TESTS :=
-BENCHES :=
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build compile setup setup-tests install test test-rust test-lit bench lint clean
+.PHONY: build compile setup setup-tests install test test-rust test-lit lint clean
 
 include $(wildcard make/*.mk)
 
@@ -45,8 +44,6 @@ test-rust:
 
 test-lit:
 	$(LLVM_PREFIX)/bin/lit --succinct --verbose --param llvm=$(LLVM_PREFIX) --param built=$(BUILT) lit-tests
-
-bench: setup-tests build $(BENCHES)
 
 lint: setup
 	cargo fmt --all --check

@@ -41,9 +41,10 @@ def main() -> None:
         "an array in": lambda: module.first(x),
         "an array in and out": lambda: module.twice(x),
     }
+    print("| Call | Time | Time over `numpy.add`'s |\n|---|--:|--:|")
     for name, call in cases.items():
         time = nanoseconds(call)
-        print(f"{name:20} {time:6.0f} ns {time / peer:5.2f}x")
+        print(f"| {name} | {time:.0f} ns | {time / peer:.2f} |")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-# Compile time in a warm process, beside upstream's ExecutionEngine; see docs/guides/embedding.md.
+# Compile time in a warm process, beside upstream's ExecutionEngine; see docs/performance.md.
 
-BENCHES += bench-compile-time
 .PHONY: bench-compile-time
 
 bench-compile-time:
 	python3 -m benchmarks.harness.write_kernels target/kernels
-	cargo bench --workspace --bench compile_time -- "$(CURDIR)"/target/kernels/*.mlir
+	cargo bench --workspace --profile $(PROFILE) --bench compile_time -- "$(CURDIR)"/target/kernels/*.mlir

@@ -1,7 +1,6 @@
 # The loop optimiser's choices on generated nests; see benchmarks/README.md.
 ESTIMATOR = python3 -m benchmarks.estimator --programs $(STAGE)/bin --llvm $(LLVM_PREFIX) $(ESTIMATOR_FLAGS)
 
-BENCHES += bench-estimator bench-sweep
 .PHONY: bench-estimator bench-sweep fit-estimator
 
 bench-estimator: build

@@ -8,9 +8,10 @@ write-dialect-docs = rm -rf $(1) && mkdir -p $(1) && \
         $(OPT) --dialect-reference=$$dialect > $(1)/$$dialect.md || exit; \
     done
 
+PATTERN_OPS ?= 100000
+
 STAGES += stage-sources
 TESTS += test-stock-opt test-dialect-docs test-tutorial
-BENCHES += bench-patterns
 .PHONY: stage-sources dialect-docs test-stock-opt test-dialect-docs test-tutorial bench-patterns
 
 # What a crate from `skewer new` is built against: the framework, and the compiler for one that links it in.
@@ -35,4 +36,4 @@ test-tutorial:
 	python3 tools/scaffold/tests/tutorial.py $(STAGE)
 
 bench-patterns:
-	python3 benchmarks/patterns/time_patterns.py $(OPT) $(BUILT)/libskewer_testing.so
+	python3 benchmarks/patterns/time_patterns.py $(OPT) $(BUILT)/libskewer_testing.so $(PATTERN_OPS)

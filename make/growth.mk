@@ -1,5 +1,4 @@
 # How compile time and memory grow with the size of a program; see docs/performance.md.
-BENCHES += bench-growth
 
 .PHONY: bench-growth bench-growth-nests bench-growth-tensors
 bench-growth: bench-growth-nests bench-growth-tensors

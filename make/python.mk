@@ -1,7 +1,6 @@
 # The Python package; see docs/guides/python.md.
 
 TESTS += test-python
-BENCHES += bench-python
 .PHONY: wheel write-wheel test-python bench-python
 
 MATURIN := target/wheel-tools/bin/maturin

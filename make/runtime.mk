@@ -8,7 +8,6 @@ ROUNDS ?= 100
 
 STAGES += stage-runtime
 TESTS += test-runtime test-runtime-crowded test-runtime-aarch64
-BENCHES += bench-openmp
 
 .PHONY: stage-runtime runtime-host runtime-aarch64 test-runtime test-runtime-crowded test-runtime-aarch64 \
     stress-runtime bench-openmp
@@ -37,5 +36,5 @@ test-runtime-aarch64: runtime-aarch64
 stress-runtime: runtime-host
 	$(RUNTIME_TESTS) $(RUNTIME_BUILT) --stress $(ROUNDS)
 
-bench-openmp: runtime-host
-	python3 benchmarks/openmp/compare.py --skewer $(STAGE)/lib/skewer/gomp --llvm $(LLVM_PREFIX)/lib
+bench-openmp: build
+	python3 benchmarks/openmp/compare.py --skewer $(STAGE)/lib/skewer/gomp --llvm $(LLVM_PREFIX)/lib $(OPENMP_FLAGS)

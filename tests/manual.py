@@ -2,6 +2,8 @@
 
 A page's blocks are one script, which starts in a fresh copy of the sources. It must succeed, and print the lines that
 it shows after `#=`, in which `...` stands for any text. Slow commands and placeholders belong in `text` blocks.
+
+Every relative link must also lead to a file, and to a heading if it names one.
 """
 
 import os
@@ -10,12 +12,34 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import count
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 # It builds a crate, and `make test-tutorial` follows it.
 TUTORIAL = ROOT / "docs/guides/dialect.md"
 SECONDS_PER_PAGE = 300
+FENCED = re.compile(r"^ *```.*?^ *```", re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page: Path) -> set[str]:
+    """As GitHub names headings: in lower case, with dashes for spaces, and numbered if they repeat."""
+    anchors: set[str] = set()
+    for heading in re.findall(r"^#+ (.*)$", FENCED.sub("", page.read_text()), re.MULTILINE):
+        stem = re.sub(r"\]\(.*?\)|[^\w -]", "", heading.strip().lower()).replace(" ", "-")
+        anchors.add(next(name for n in count() if (name := f"{stem}-{n}" if n else stem) not in anchors))
+    return anchors
+
+
+def broken_links(page: Path) -> list[str]:
+    prose = re.sub(r"`[^`]*`", "", FENCED.sub("", page.read_text()))
+    broken = []
+    for link in re.findall(r"\]\(([^):\s]+)\)", prose):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors_of(target)):
+            broken.append(link)
+    return broken
 
 
 def script_of(page: Path) -> str:
@@ -51,11 +75,17 @@ def fault_of(script: str, stage: Path) -> str | None:
 def main() -> int:
     stage = Path(sys.argv[1]).resolve()
     manual = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "benchmarks/README.md"]
-    pages = [Path(name) for name in sys.argv[2:]] or sorted(set(manual) - {TUTORIAL})
-    faults = {page: fault_of(script, stage) for page in pages if (script := script_of(page))}
-    failed = [f"{page}: {fault}" for page, fault in faults.items() if fault]
-    print(*failed, f"{len(faults) - len(failed)} pages passed, {len(failed)} failed", sep="\n")
-    return 1 if failed or not faults else 0
+    pages = [Path(name).resolve() for name in sys.argv[2:]] or sorted(manual)
+    failed = 0
+    for page in pages:
+        faults = [f"the link to {link} leads nowhere" for link in broken_links(page)]
+        if page != TUTORIAL and (script := script_of(page)) and (fault := fault_of(script, stage)):
+            faults.append(fault)
+        for fault in faults:
+            print(f"{os.path.relpath(page)}: {fault}")
+        failed += bool(faults)
+    print(f"{len(pages) - failed} pages passed, {failed} failed")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -2,16 +2,18 @@
 
 import argparse
 import pickle
+import sys
 from itertools import islice
 from pathlib import Path
-from statistics import geometric_mean
 
 from . import candidates, fit, sweep
 from .candidates import Candidate
 from .nests import Nest, generate
+from .timing import summary
 
 # The prices are fitted on other nests than those that are reported.
 SEEDS = {"fit": 1, "check": 2, "sweep": 3}
+NESTS = {"fit": 60, "check": 30, "sweep": 60}
 CLOSE = 1.2
 
 
@@ -22,12 +24,10 @@ def report(nests: list[Nest], measured: list[list[Candidate]], is_verbose: bool)
             continue
         best = min(own, key=lambda candidate: candidate.seconds)
         ratios.append(own[0].seconds / best.seconds)
-        print(f"{ratios[-1]:5.2f}x of {best.seconds * 1e6:9.1f} us  {nest.describe()}")
+        print(f"{ratios[-1]:5.2f}x of {best.seconds * 1e6:9.1f} us  {nest.describe()}", file=sys.stderr)
         for it in [own[0], best] if is_verbose and ratios[-1] > CLOSE else []:
-            print(f"      {it.rank:2}: {it.seconds * 1e6:9.1f} us, {it.cycles:.3g} cycles: {it.plan}")
-    close = sum(ratio <= CLOSE for ratio in ratios)
-    print(f"the choice over the best candidate: geometric mean {geometric_mean(ratios):.2f}, worst {max(ratios):.2f}")
-    print(f"{close} of {len(ratios)} choices take at most {CLOSE} times as long as the best")
+            print(f"      {it.rank:2}: {it.seconds * 1e6:9.1f} us, {it.cycles:.3g} cycles: {it.plan}", file=sys.stderr)
+    print(summary("The chosen plan's time over the best candidate's", ratios, CLOSE))
 
 
 def main() -> None:
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, default=Path("target/stage/bin"), help="the folder with skewer")
     parser.add_argument("--llvm", type=Path, default=Path("/usr/lib/llvm-22"))
     parser.add_argument("--backend", default="llvm")
-    parser.add_argument("--nests", type=int, default=60)
+    parser.add_argument("--nests", type=int, help="how many (60, or 30 for check, which builds each 12 times)")
     parser.add_argument("--seed", type=int)
     parser.add_argument("--only", choices=["build", "time"], help="do one half, so that the other can wait for quiet")
     parser.add_argument("--verbose", action="store_true", help="name the plans where the choice is not close")
@@ -44,7 +44,7 @@ def main() -> None:
     folder, programs = Path("target/estimator", options.job).resolve(), options.programs.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     fewest = 1e3 if options.job == "sweep" else 1e5
-    nests = list(islice(generate(options.seed or SEEDS[options.job], fewest, 3e7), options.nests))
+    nests = list(islice(generate(options.seed or SEEDS[options.job], fewest, 3e7), options.nests or NESTS[options.job]))
     saved = folder / "candidates.pickle"
     if options.job == "sweep":
         if options.only != "time":

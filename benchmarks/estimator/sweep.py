@@ -2,12 +2,12 @@
 
 import ctypes
 import math
+import sys
 from pathlib import Path
-from statistics import geometric_mean
 
 from ..harness.command import Command
 from .nests import Nest, as_c
-from .timing import Arrays, best_seconds, bound
+from .timing import Arrays, best_seconds, bound, summary
 
 LIMIT = 1.25
 
@@ -31,7 +31,5 @@ def measure(nests: list[Nest], folder: Path) -> None:
         words = [*arrays.addresses, *nest.extents.values()]
         plain, ours = best_seconds([bound(library, nest.name, words) for library in libraries])
         ratios.append(ours / plain)
-        print(f"{ratios[-1]:5.2f}x of {plain * 1e6:9.1f} us  {nest.describe()}")
-    slow = sum(ratio > LIMIT for ratio in ratios)
-    print(f"time over clang's: geometric mean {geometric_mean(ratios):.2f}, worst {max(ratios):.2f}")
-    print(f"{slow} of {len(ratios)} nests take over {LIMIT} times as long")
+        print(f"{ratios[-1]:5.2f}x of {plain * 1e6:9.1f} us  {nest.describe()}", file=sys.stderr)
+    print(summary("The plugin's time over clang's", ratios, LIMIT))

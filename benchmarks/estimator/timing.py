@@ -4,7 +4,9 @@ import ctypes
 import struct
 import time
 from collections.abc import Callable, Sequence
+from statistics import geometric_mean
 
+from ..table import markdown
 from .nests import MOST_ELEMENTS
 
 ROUNDS = 4
@@ -46,3 +48,9 @@ def best_seconds(calls: Sequence[Callable[[], object]]) -> list[float]:
                 before, now, runs = now, time.perf_counter(), runs + 1
                 best[number] = min(best[number], now - before)
     return best
+
+
+def summary(measure: str, ratios: Sequence[float], limit: float) -> str:
+    within = f"{sum(ratio <= limit for ratio in ratios)} of {len(ratios)}"
+    heading = ["Measure", "Geometric mean", "Worst", f"Nests at or under {limit}"]
+    return markdown([heading, [measure, f"{geometric_mean(ratios):.2f}", f"{max(ratios):.2f}", within]])

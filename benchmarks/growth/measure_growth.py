@@ -55,7 +55,7 @@ def main() -> None:
     parser.add_argument("skewer", type=Path, help="the skewer command")
     parser.add_argument("--backend", choices=["cranelift", "llvm"], default="cranelift")
     parser.add_argument("--nests", type=int, nargs=2, default=[100, 1000], metavar=("FEW", "MANY"))
-    parser.add_argument("--rounds", type=int, default=3, help="how many runs to take the best of")
+    parser.add_argument("--rounds", type=int, default=1, help="how many runs to take the best of")
     options = parser.parse_args()
     if min(*options.nests, options.rounds) < 1:
         parser.error("--nests and --rounds must be positive")

@@ -12,6 +12,10 @@ from .measure import Bench
 from .timings import Row, Rows
 from .variant import Variant
 
+# It takes as long as clang, and is seldom the strongest peer.
+ON_REQUEST = ("mlir-runner",)
+COMPILE_CAP_SECONDS = 1
+
 
 def main() -> int:
     options = _parser().parse_args()
@@ -29,30 +33,31 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python3 -m benchmarks.harness")
     commands = parser.add_subparsers(required=True)
     time = commands.add_parser("time", help="time the contenders, and check their results")
+    compile_ = commands.add_parser("compile", help="time the compilers")
     write = commands.add_parser("write", help="only write the programs to a folder")
     test = commands.add_parser("test", help="compare bits at small sizes")
     cold = commands.add_parser("cold", help="time whole runs under auto, beside each back end")
     cold.set_defaults(action=_cold)
-    cold.add_argument("--repeats", type=_count, default=3, help="best of this many (3)")
+    cold.add_argument("--repeats", type=_count, default=2, help="best of this many (2)")
+    compile_.set_defaults(action=_compile)
+    compile_.add_argument("--repeats", type=_count, default=2, help="best of this many (2)")
     time.set_defaults(action=_time)
     write.set_defaults(action=_write)
     test.set_defaults(action=_test)
 
-    for command in (time, write, test, cold):
+    for command in (time, compile_, write, test, cold):
         command.add_argument("-k", "--kernels", type=_names, default=[], help="kernels or suites")
-    for command in (time, test):
+    for command in (time, compile_, test):
         command.add_argument("-c", "--contenders", type=_names, default=[], help=_CONTENDERS)
     for command in (time, write):
         command.add_argument("--small", action="store_true", help="use the small sizes")
         command.add_argument("--restrict", action="store_true", help="C arrays are `restrict`")
         command.add_argument("--runtime-sizes", action="store_true", help="C sizes are arguments")
 
-    time.add_argument("--repeats", type=_count, default=5, help="best of this many (5)")
-    time.add_argument("--cap", type=float, default=5, help="seconds that end the repeats (5)")
-    time.add_argument("--compile-repeats", type=_count, default=3, help="0 skips compile times (3)")
+    time.add_argument("--repeats", type=_count, default=3, help="best of this many (3)")
+    time.add_argument("--cap", type=float, default=1, help="seconds that end the repeats (1)")
     time.add_argument("--save", type=Path, metavar="JSON", help="save the timings")
     time.add_argument("--reuse", type=Path, metavar="JSON", help="reuse the peers' saved timings")
-    time.add_argument("--markdown", type=Path, metavar="FILE", help="write the tables")
     time.add_argument("--chart", type=Path, metavar="SVG", help="write the chart")
 
     write.add_argument("folder", type=Path)
@@ -102,7 +107,7 @@ def _test(options: argparse.Namespace, work: Path) -> bool:
 def _time(options: argparse.Namespace, work: Path) -> bool:
     if options.repeats == 0 or not options.cap > 0:
         raise HarnessError("--repeats and --cap must be above 0")
-    for output in (options.save, options.markdown, options.chart):
+    for output in (options.save, options.chart):
         if output and (output.is_dir() or not output.parent.is_dir()):
             raise HarnessError(f"{output}: not a file in an existing folder")
     chosen = kernels.load(options.kernels, small=options.small)
@@ -112,7 +117,6 @@ def _time(options: argparse.Namespace, work: Path) -> bool:
         Variant(restrict=options.restrict, runtime_sizes=options.runtime_sizes),
         options.repeats,
         options.cap,
-        options.compile_repeats,
         work,
     )
 
@@ -123,23 +127,36 @@ def _time(options: argparse.Namespace, work: Path) -> bool:
         if options.save:
             timings.save(saved | rows, options.save)
 
-    conditions = _conditions(options)
-    print(report.render(rows, conditions, markdown=False), end="")
-    if options.markdown:
-        timings.write_whole(options.markdown, report.render(rows, conditions, markdown=True))
+    print(report.run_times(rows, _conditions(options)))
     if options.chart:
         timings.write_whole(options.chart, chart.render(rows))
-    # A peer's failure is a finding; ours, or the baseline's, is an error.
+    return _only_peers_failed(rows)
+
+
+def _compile(options: argparse.Namespace, work: Path) -> bool:
+    chosen = contenders.select(options.contenders or _default_contenders({}))
+    bench = Bench(chosen, Variant(), max(options.repeats, 1), COMPILE_CAP_SECONDS, work)
+    rows = {kernel.name: bench.measure_compilers(kernel) for kernel in kernels.load(options.kernels, small=False)}
+    for row in rows.values():
+        _show_failures(row)
+    print(report.compile_times(rows))
+    return _only_peers_failed(rows)
+
+
+def _only_peers_failed(rows: Rows) -> bool:
+    """A peer's failure is a finding; ours, or the baseline's, is an error."""
     return not any(
         timing.failure and name in (BASELINE, *OURS) for row in rows.values() for name, timing in row.timings.items()
     )
 
 
 def _default_contenders(saved: Rows) -> list[str]:
-    """All that are installed; but given saved timings, only ours and the peers in them."""
+    """All that are installed and need no request; but given saved timings, only ours and the peers in them."""
     kept = {name for row in saved.values() for name in row.timings}
     names = []
     for contender in contenders.ALL:
+        if contender.name in ON_REQUEST and contender.name not in kept:
+            continue
         if missing := contender.missing():
             print(f"leaving out {contender.name}: no {missing}", file=sys.stderr)
         elif not saved or contender.name in kept or contender.name in OURS:
@@ -153,6 +170,10 @@ def _show_progress(label: str, row: Row) -> None:
         for name, timing in row.timings.items()
     ]
     print(f"{label}: {', '.join(cells)}", file=sys.stderr)
+    _show_failures(row)
+
+
+def _show_failures(row: Row) -> None:
     for name, timing in row.timings.items():
         if timing.failure:
             print(f"  {name}: {timing.failure}", file=sys.stderr)

@@ -4,18 +4,14 @@ import math
 from html import escape
 from statistics import geometric_mean
 
-from .contenders import BASELINE, OURS
-from .ratios import contenders_in, coverage, speed_ups, suites
+from .contenders import OURS
+from .ratios import c_peers_in, contenders_in, coverage, fastest_of, speed_ups, suites
 from .report import reuse_notes
 from .timings import Rows
 
 COLOURS = {
-    "gcc": "#777777",
-    "polly": "#009e73",
-    "mlir-runner": "#56b4e9",
-    "openblas": "#000000",
     "cranelift": "#e69f00",
-    "llvm": "#d55e00",
+    "llvm": "#0072b2",
     "plugin": "#cc79a7",
 }
 WIDTH, LEFT, RIGHT, TOP, LINE = 860, 170, 830, 76, 18
@@ -25,7 +21,7 @@ Line = tuple[str, bool, dict[str, float]]
 
 
 def render(rows: Rows) -> str:
-    names = [name for name in contenders_in(rows) if name != BASELINE]
+    names = [name for name in contenders_in(rows) if name in OURS]
     lines = [line for suite, own in suites(rows).items() for line in _lines(suite, own, names)]
     powers = [math.log2(ratio) for _, _, ratios in lines for ratio in ratios.values()]
     first, last = math.floor(min([-1, *powers])), math.ceil(max([1, *powers]))
@@ -34,7 +30,7 @@ def render(rows: Rows) -> str:
     def across(power: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (power - first) / (last - first), 1)
 
-    shapes = [_text(10, 20, "Speed-up over clang -O3 -march=native", 'font-weight="bold"')]
+    shapes = [_text(10, 20, f"Skewer's speed-up over {fastest_of(c_peers_in(rows))}", 'font-weight="bold"')]
     for position, name in enumerate(names):
         shapes += [_dot(16 + 100 * position, 40, name), _text(26 + 100 * position, 44, name)]
     for power in range(first, last + 1):
@@ -62,7 +58,7 @@ def render(rows: Rows) -> str:
 
 def _lines(suite: str, rows: Rows, names: list[str]) -> list[Line]:
     """A suite's kernels, then its means."""
-    ratios = {name: speed_ups(rows, name, [BASELINE]) for name in names}
+    ratios = {name: speed_ups(rows, name, c_peers_in(rows)) for name in names}
     lines: list[Line] = [
         (kernel, False, {name: own[kernel] for name, own in ratios.items() if kernel in own}) for kernel in rows
     ]
@@ -89,7 +85,4 @@ def _text(x: float, y: float, text: str, attributes: str = "") -> str:
 
 
 def _dot(x: float, y: float, name: str) -> str:
-    """Ours are solid, and peers hollow."""
-    fill = COLOURS[name] if name in OURS else "none"
-    paint = f'fill="{fill}" stroke="{COLOURS[name]}" stroke-width="1.5"'
-    return f'<circle cx="{x}" cy="{y}" r="4" {paint}/>'
+    return f'<circle cx="{x}" cy="{y}" r="4" fill="{COLOURS[name]}" fill-opacity="0.8"/>'

@@ -4,7 +4,9 @@ import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import geometric_mean
 
+from ..table import markdown
 from . import checksums, mlir_program
 from .command import Command
 from .contenders import SKEWER
@@ -12,7 +14,6 @@ from .kernels import Kernel
 from .variant import Variant
 
 BACKENDS = ("cranelift", "llvm", "auto")
-AIM = 1.15
 
 
 def best_seconds(kernel: Kernel, repeats: int, work: Path) -> dict[str, float]:
@@ -32,13 +33,13 @@ def best_seconds(kernel: Kernel, repeats: int, work: Path) -> dict[str, float]:
 
 
 def compare(kernels: Sequence[Kernel], repeats: int, work: Path) -> None:
-    print(f"{'kernel':16}", *(f"{backend:>10}" for backend in BACKENDS), " auto over the better")
+    lines = [["kernel", *BACKENDS, "auto's time over the better"]]
     ratios = {}
     for kernel in kernels:
         best = best_seconds(kernel, repeats, work)
         ratios[kernel.name] = best["auto"] / min(best["cranelift"], best["llvm"])
-        times = (f"{1e3 * best[backend]:7.0f} ms" for backend in BACKENDS)
-        print(f"{kernel.name:16}", *times, f"{ratios[kernel.name]:6.2f}", flush=True)
-    mean, worst = math.prod(ratios.values()) ** (1 / len(ratios)), max(ratios, key=ratios.__getitem__)
-    within = sum(ratio <= AIM for ratio in ratios.values())
-    print(f"geometric mean {mean:.2f}, worst {worst} {ratios[worst]:.2f}; {within} of {len(ratios)} at most {AIM}")
+        times = (f"{1e3 * best[backend]:.0f} ms" for backend in BACKENDS)
+        lines.append([kernel.name, *times, f"{ratios[kernel.name]:.2f}"])
+    lines.append(["geometric mean", *[""] * len(BACKENDS), f"{geometric_mean(ratios.values()):.2f}"])
+    worst = max(ratios, key=ratios.__getitem__)
+    print(f"{markdown(lines)}\n\nThe worst is {worst}, at {ratios[worst]:.2f}. Best of {repeats}.")

@@ -18,6 +18,7 @@ TIMEOUT_SECONDS = 300
 class Command:
     words: Sequence[str | Path]
     environment: Mapping[str, str] = field(default_factory=dict)
+    folder: Path | None = None
 
     def run(self) -> str:
         """Its standard output."""
@@ -25,6 +26,7 @@ class Command:
         try:
             done = subprocess.run(
                 words,
+                cwd=self.folder,
                 env={**os.environ, **self.environment},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,

@@ -24,6 +24,7 @@ SKEWER_LIB = SKEWER.parent.parent / "lib/skewer"
 
 BASELINE = "clang"
 C_PEERS = ("clang", "gcc", "polly")
+SERIAL = ("clang", "gcc", "mlir-runner")
 OURS = ("cranelift", "llvm", "plugin")
 
 

@@ -14,6 +14,8 @@ from .kernels import Kernel
 from .timings import Row, Timing, fingerprint
 from .variant import Variant
 
+START_UP_REPEATS = 5
+
 
 @dataclass
 class Bench:
@@ -22,7 +24,6 @@ class Bench:
     variant: Variant
     repeats: int
     cap_seconds: float
-    compile_repeats: int
     work: Path
     _start_ups: dict[str, float] = field(default_factory=dict)
 
@@ -43,20 +44,24 @@ class Bench:
             except RunError as error:
                 timing.failure = str(error)
 
-        for _ in range(self.compile_repeats):
-            for contender in self.contenders:
-                if contender.name in programs:
-                    try:
-                        self._time_compiler(contender, kernel, folder, row.timings[contender.name])
-                    except RunError as error:
-                        row.timings[contender.name].failure = str(error)
-
         for _ in range(self.repeats):
             for name, program in programs.items():
                 timing = row.timings[name]
                 if timing.failure is None and sum(timing.runs) < self.cap_seconds:
                     try:
                         timing.runs.append(_checked_run(kernel, name, program, row))
+                    except RunError as error:
+                        timing.failure = str(error)
+        return row
+
+    def measure_compilers(self, kernel: Kernel) -> Row:
+        row = Row(kernel.suite, fingerprint(kernel, self.variant))
+        for _ in range(self.repeats):
+            for contender in self.contenders:
+                timing = row.timings.setdefault(contender.name, Timing())
+                if timing.failure is None and (timing.compile_seconds or 0) < self.cap_seconds:
+                    try:
+                        self._time_compiler(contender, kernel, self.work, timing)
                     except RunError as error:
                         timing.failure = str(error)
         return row
@@ -79,7 +84,7 @@ class Bench:
         timing.compile_seconds = min(timing.compile_seconds or math.inf, _best_seconds(steps, 1))
         if contender.name not in self._start_ups:
             empty = contender.compile_only(None, self.variant, folder)
-            self._start_ups[contender.name] = _best_seconds(empty, self.compile_repeats)
+            self._start_ups[contender.name] = _best_seconds(empty, START_UP_REPEATS)
         timing.start_up_seconds = self._start_ups[contender.name]
         if warm := contender.warm_compile(kernel, folder):
             timing.warm_seconds = min(timing.warm_seconds or math.inf, float(warm.run()))

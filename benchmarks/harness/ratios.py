@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 from statistics import geometric_mean
 
-from .contenders import ALL
+from .contenders import ALL, C_PEERS
 from .timings import Rows
 
 
 def contenders_in(rows: Rows) -> list[str]:
     return [c.name for c in ALL if any(c.name in row.timings for row in rows.values())]
+
+
+def c_peers_in(rows: Rows) -> list[str]:
+    return [name for name in contenders_in(rows) if name in C_PEERS]
+
+
+def fastest_of(peers: Sequence[str]) -> str:
+    return peers[0] if len(peers) == 1 else f"the fastest of {', '.join(peers[:-1])} and {peers[-1]}"
 
 
 def suites(rows: Rows) -> dict[str, Rows]:

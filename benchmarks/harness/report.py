@@ -1,15 +1,13 @@
-"""The tables, as text or Markdown."""
+"""The tables, as Markdown."""
 
-import os
-import platform
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
 
-from .contenders import BASELINE, C_PEERS, OURS
-from .ratios import contenders_in, coverage, mean, speed_ups, suites, worst
+from ..machine import threads, with_threads
+from ..table import markdown
+from .contenders import BASELINE, OURS, SERIAL
+from .ratios import c_peers_in, contenders_in, coverage, fastest_of, mean, speed_ups, suites, worst
 from .timings import Row, Rows
 
 
@@ -18,35 +16,24 @@ class Table:
     title: str
     # The first line is the heading.
     lines: list[list[str]]
-    numeric: bool = True
-
-    def text(self) -> str:
-        return "\n".join([self.title, *("  ".join(line).rstrip() for line in self._padded())])
-
-    def markdown(self) -> str:
-        heading, *body = self._padded()
-        rule = ["-" * len(cell) for cell in heading]
-        if self.numeric:
-            rule[1:] = [f"{dashes[1:]}:" for dashes in rule[1:]]
-        lines = (f"| {' | '.join(line)} |" for line in [heading, rule, *body])
-        return "\n".join([f"### {self.title}", "", *lines])
-
-    def _padded(self) -> list[list[str]]:
-        widths = [max(map(len, column)) for column in zip(*self.lines, strict=True)]
-        return [
-            [
-                cell.rjust(width) if self.numeric and column > 0 else cell.ljust(width)
-                for column, (cell, width) in enumerate(zip(line, widths, strict=True))
-            ]
-            for line in self.lines
-        ]
+    text_columns: int = 1
 
 
-def render(rows: Rows, conditions: str, *, markdown: bool) -> str:
-    tables = [_run_times(suite, own) for suite, own in suites(rows).items()]
-    tables += [_comparisons(rows), _compile_times(rows), _compile_comparisons(rows)]
-    blocks = [table.markdown() if markdown else table.text() for table in tables if len(table.lines) > 1]
-    return "\n\n".join([*blocks, f"{_machine()}. {conditions}", *reuse_notes(rows)]) + "\n"
+def run_times(rows: Rows, conditions: str) -> str:
+    tables = [_comparisons(rows), *(_run_times(suite, own) for suite, own in suites(rows).items())]
+    return "\n\n".join([*_rendered(tables), conditions, *reuse_notes(rows)])
+
+
+def compile_times(rows: Rows) -> str:
+    return "\n\n".join(_rendered([_compile_times(rows), _compile_comparisons(rows)]))
+
+
+def _rendered(tables: list[Table]) -> list[str]:
+    return [
+        f"**{table.title}**\n\n{markdown(table.lines, text_columns=table.text_columns)}"
+        for table in tables
+        if len(table.lines) > 1
+    ]
 
 
 def reuse_notes(rows: Rows) -> list[str]:
@@ -61,58 +48,45 @@ def duration(seconds: float) -> str:
     return f"{milliseconds:.{2 if milliseconds < 10 else 1 if milliseconds < 100 else 0}f} ms"
 
 
-def _machine() -> str:
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}"
-
-
 def _run_times(suite: str, rows: Rows) -> Table:
-    others = [name for name in contenders_in(rows) if name != BASELINE]
-    ratios = {name: speed_ups(rows, name, [BASELINE]) for name in others}
+    names, peers = contenders_in(rows), c_peers_in(rows)
+    ratios = {name: speed_ups(rows, name, peers) for name in names if name in OURS}
 
     def cell(kernel: str, row: Row, name: str) -> str:
         if name not in row.timings:
             return ""
-        if name == BASELINE and (seconds := row.best(name)) is not None:
-            return duration(seconds)
-        return f"{ratios[name][kernel]:.2f}x" if kernel in ratios.get(name, {}) else "FAILED"
+        if name in ratios:
+            return f"{ratios[name][kernel]:.2f}x" if kernel in ratios[name] else "FAILED"
+        seconds = row.best(name)
+        return "FAILED" if seconds is None else duration(seconds)
 
-    lines = [["kernel", BASELINE, *others]]
-    for kernel, row in rows.items():
-        lines.append([kernel, *(cell(kernel, row, name) for name in [BASELINE, *others])])
-    if others:
-        # A library that has one of the kernels has no mean over the suite.
-        means = [
-            mean(ratios[name], len(rows)) if all(name in r.timings for r in rows.values()) else "" for name in others
-        ]
-        lines.append(["geometric mean", "", *means])
-    return Table(f"{suite}: speed-up over {BASELINE}", lines)
+    lines = [["kernel", *(with_threads(name, 1 if name in SERIAL else threads()) for name in names)]]
+    lines += [[kernel, *(cell(kernel, row, name) for name in names)] for kernel, row in rows.items()]
+    if ratios:
+        lines.append(["geometric mean", *(mean(ratios.get(name, {}), len(rows)) for name in names)])
+    return Table(f"{suite}: the peers' times, and Skewer's speed-up over {fastest_of(peers)}", lines)
 
 
 def _comparisons(rows: Rows) -> Table:
-    present = contenders_in(rows)
-    lines = [["contender", "over", "on", "geometric mean", "worst kernels"]]
-    for name in present:
-        for peers in _rivals(name, present):
-            over = peers[0] if len(peers) == 1 else f"fastest of {', '.join(peers)}"
-            for suite, own in suites(rows).items():
+    ours = [name for name in contenders_in(rows) if name in OURS]
+    lines = [["contender", "over", "on", "geometric mean", "median", "worst kernels"]]
+    for peers in _rivals(rows):
+        for suite, own in suites(rows).items():
+            for name in ours:
                 if ratios := speed_ups(own, name, peers):
-                    lines.append([name, over, suite, mean(ratios, len(own)), worst(ratios, 3)])
-    for name in present:
-        if name in OURS:
-            for kernel, ratio in speed_ups(rows, name, ["openblas"]).items():
-                lines.append([name, "openblas", kernel, f"{ratio:.2f}x", ""])
-    return Table("Summary", lines, numeric=False)
+                    middle = f"{median(ratios.values()):.2f}x"
+                    lines.append([name, fastest_of(peers), suite, mean(ratios, len(own)), middle, worst(ratios, 3)])
+    for name in ours:
+        for kernel, ratio in speed_ups(rows, name, ["openblas"]).items():
+            lines.append([name, "openblas", kernel, f"{ratio:.2f}x", "", ""])
+    return Table("Summary of Skewer's speed-ups", lines, text_columns=6)
 
 
-def _rivals(name: str, present: list[str]) -> Iterator[list[str]]:
-    if name not in (BASELINE, "openblas"):
+def _rivals(rows: Rows) -> Iterator[list[str]]:
+    peers = c_peers_in(rows)
+    yield peers
+    if len(peers) > 1:
         yield [BASELINE]
-    c_peers = [peer for peer in C_PEERS if peer in present]
-    if name in OURS and len(c_peers) > 1:
-        yield c_peers
-    if name == "plugin" and "polly" in present:
-        yield ["polly"]
 
 
 def _compile_seconds(rows: Rows, name: str, *, less_start_up: bool) -> dict[str, float]:

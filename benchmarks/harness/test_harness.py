@@ -41,14 +41,14 @@ class Checks(unittest.TestCase):
             replace(GCC, name="unfused", compiler=[*GCC.compiler, "-ffp-contract=off"]),
             faulty("lossy", f"if (i != 700 || k != 5 || j != 9) {UPDATE}"),
         ]
-        row = Bench(contenders, Variant(), 1, 1, 0, self.work).measure(gemm, None)
+        row = Bench(contenders, Variant(), 1, 1, self.work).measure(gemm, None)
         self.assertIsNotNone(row.best("unfused"))
         self.assertIsNone(row.best("lossy"))
         self.assertIn("part 23 of 32 of C", str(row.timings["lossy"].failure))
 
     def test_a_nan_in_the_baseline_fails(self) -> None:
         (gemm,) = kernels.load(["gemm"], small=True)
-        bench = Bench([faulty("clang", "C[i][j] = NAN;")], Variant(), 1, 1, 0, self.work)
+        bench = Bench([faulty("clang", "C[i][j] = NAN;")], Variant(), 1, 1, self.work)
         self.assertIn("nan", str(bench.measure(gemm, None).timings["clang"].failure))
 
     def test_one_reassociation_changes_the_bits(self) -> None:
@@ -61,17 +61,23 @@ class Checks(unittest.TestCase):
         with self.assertRaisesRegex(HarnessError, r"k\.mlir:2: `M`"):
             placeholders.fill("\n${M}", {"N": 7}, "k.mlir")
 
+    def test_speed_ups_are_over_the_fastest_peer_that_is_right(self) -> None:
+        wrong = Timing([1.0], failure="wrong result")
+        peers = {"clang": Timing([8.0]), "gcc": Timing([6.0]), "polly": wrong}
+        text = report.run_times({"a": Row("polybench", "", [], peers | {"llvm": Timing([2.0])})}, "")
+        self.assertRegex(text, r"8000 ms \| +6000 ms \| +FAILED \| +3.00x")
+
     def test_the_report_owns_up_to_failures_and_reuse(self) -> None:
         def row(ours: Timing) -> Row:
             return Row("polybench", "", [], {"clang": Timing([9.0, 8.0]), "llvm": ours})
 
         rows = {"a": row(Timing([4.0])), "b": row(Timing([1.0])), "c": row(Timing([1.0]))}
         rows["c"].timings["llvm"].failure = "wrong result"
-        text = report.render(rows, "", markdown=False)
+        text = report.run_times(rows, "")
         self.assertIn("4.00x (2 of 3)", text)
         self.assertIn("FAILED", text)
         self.assertNotIn("reused", text)
 
         saved = self.work / "saved.json"
         timings.save(rows, saved)
-        self.assertIn("reused", report.render(timings.load(saved), "", markdown=False))
+        self.assertIn("reused", report.run_times(timings.load(saved), ""))

@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("--llvm", type=Path, required=True, help="the folder where libgomp.so.1 is LLVM's runtime")
     parser.add_argument("--threads", type=int, nargs="+", default=[cpus, 4 * cpus])
     parser.add_argument("--constructs", nargs="+", choices=CONSTRUCTS, default=CONSTRUCTS)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     gcc = Path(subprocess.check_output(["gcc", "-print-file-name=libgomp.so.1"], text=True).strip()).parent
     libraries = [arguments.skewer, gcc, arguments.llvm]

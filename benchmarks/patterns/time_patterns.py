@@ -1,6 +1,6 @@
 """Times a Rust pattern against upstream's C++ one for the same rewrite, (x - y) - x = 0 - y.
 
-Usage: compare.py SKEWER_OPT TESTING_PLUGIN [OPS...]
+Usage: time_patterns.py SKEWER_OPT TESTING_PLUGIN [OPS...]
 """
 
 import re

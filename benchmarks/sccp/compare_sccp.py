@@ -87,13 +87,15 @@ def main() -> None:
         print(f"{options.seeds * options.programs} programs print the same before and after.")
         print(f"Of {total['probes']} computed values that they print, skewer-sccp finds {total['ours']} constant.")
         print(f"Upstream's sccp finds {total['right']} of those, and {total['wrong']} wrongly.")
+    if options.time:
+        print("\n| Ops | `skewer-sccp` | For each op | Upstream's `sccp` | Speed-up |\n|--:|--:|--:|--:|--:|")
     for ops in options.time:
         source = one_function(0, ops)
         names = ["skewer-sccp", "sccp"] if ops <= LARGEST_FOR_UPSTREAM else ["skewer-sccp"]
         rounds = [[seconds(options.tools, name, source) for name in names] for _ in range(options.rounds)]
         ours, *upstream = map(min, zip(*rounds, strict=True))
-        beside = "".join(f", sccp {theirs:.4f} s, {theirs / ours:.1f}x" for theirs in upstream)
-        print(f"{ops} ops: skewer-sccp {ours:.4f} s ({ours / ops * 1e9:.0f} ns an op){beside}", flush=True)
+        beside = f"{upstream[0] * 1e3:.1f} ms | {upstream[0] / ours:.1f}x" if upstream else "not run | "
+        print(f"| {ops:,} | {ours * 1e3:.1f} ms | {ours / ops * 1e9:.0f} ns | {beside} |", flush=True)
 
 
 if __name__ == "__main__":

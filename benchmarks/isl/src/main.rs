@@ -116,17 +116,17 @@ fn run() -> Result<(), Failure> {
         return Err("no problem matches".into());
     }
     let isl = Isl::load()?;
-    let (mut timings, mut failed) = (Vec::new(), 0);
+    let (mut timings, mut unanswered, mut failed) = (Vec::new(), Vec::new(), 0);
     for problem in &problems {
         match measure(problem, &isl) {
             Ok(Some(timing)) => {
                 let (ours, theirs) = (milliseconds(timing.ours), milliseconds(timing.theirs));
                 if each || ours > 10.0 && timing.speedup() < 0.5 {
-                    println!("{}: {ours:.3} ms, libisl {theirs:.3} ms, {:.1}x", label(problem), timing.speedup());
+                    eprintln!("{}: {ours:.3} ms, libisl {theirs:.3} ms, {:.1}x", label(problem), timing.speedup());
                 }
                 timings.push(timing);
             }
-            Ok(None) => println!("{}: not in the table, as libisl has no answer within {TIME_LIMIT:?}", label(problem)),
+            Ok(None) => unanswered.push(format!("{} ({:?}, {})", problem.name, problem.job, problem.suite)),
             Err(error) => {
                 eprintln!("{}: error: {error}", label(problem));
                 failed += 1;
@@ -143,6 +143,9 @@ fn run() -> Result<(), Failure> {
             print_summary(job, suite, of_job().filter(|timing| timing.problem.suite == *suite).collect());
         }
         print_summary(job, "all", of_job().collect());
+    }
+    if !unanswered.is_empty() {
+        println!("\nLeft out, because libisl has no answer within {TIME_LIMIT:?}: {}.", unanswered.join(", "));
     }
     match failed {
         0 => Ok(()),

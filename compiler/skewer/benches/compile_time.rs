@@ -3,7 +3,6 @@
 //! The arguments are MLIR files, each with a function `kernel`.
 
 use std::error::Error;
-use std::path::Path;
 use std::time::Instant;
 
 use skewer::melior::pass::PassManager;
@@ -35,9 +34,16 @@ fn skewer(level: Level, source: &str) -> Outcome<()> {
     Ok(())
 }
 
-fn print_row(name: &str, [upstream, first, second]: [f64; 3]) {
-    let ratios = (upstream / first, upstream / second);
-    println!("{name:16} {upstream:9.2} {first:9.2} {:6.1}x {second:9.2} {:6.1}x", ratios.0, ratios.1);
+/// Each row holds the milliseconds of upstream, `-O1` and `-O2` for one kernel.
+fn print_table(rows: &[[f64; 3]]) {
+    let mean = |column: usize| (rows.iter().map(|row| row[column].ln()).sum::<f64>() / rows.len() as f64).exp();
+    println!("| Compiler | Geometric mean of {} kernels | Speed-up | Least speed-up |", rows.len());
+    println!("|---|--:|--:|--:|\n| Upstream's `ExecutionEngine` at `-O2` | {:.1} ms | | |", mean(0));
+    for level in [1, 2] {
+        let least = rows.iter().map(|row| row[0] / row[level]).fold(f64::INFINITY, f64::min);
+        let (time, gain) = (mean(level), mean(0) / mean(level));
+        println!("| Skewer at `-O{level}`, on Cranelift | {time:.1} ms | {gain:.1}x | {least:.1}x |");
+    }
 }
 
 fn main() -> Outcome<()> {
@@ -47,7 +53,6 @@ fn main() -> Outcome<()> {
     utility::register_all_llvm_translations(&context);
     skewer(Level::O0, "func.func @kernel() { return }")?;
 
-    println!("{:16} {:>9} {:>9} {:7} {:>9}", "milliseconds", "upstream", "-O1", "", "-O2");
     let mut rows = Vec::new();
     for path in std::env::args().skip(1).filter(|argument| argument != "--bench") {
         let source = std::fs::read_to_string(&path)?;
@@ -61,10 +66,8 @@ fn main() -> Outcome<()> {
                 *best = best.min(start.elapsed().as_secs_f64() * 1e3);
             }
         }
-        print_row(&Path::new(&path).file_stem().unwrap_or_default().to_string_lossy(), best);
         rows.push(best);
     }
-    let mean = |column: usize| (rows.iter().map(|row| row[column].ln()).sum::<f64>() / rows.len() as f64).exp();
-    print_row("geometric mean", [0, 1, 2].map(mean));
+    print_table(&rows);
     Ok(())
 }
