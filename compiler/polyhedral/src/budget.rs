@@ -17,11 +17,6 @@ impl Budget {
         Budget { limit, spent: Cell::new(0) }
     }
 
-    /// Never runs out.
-    pub fn unlimited() -> Budget {
-        Budget::new(u64::MAX)
-    }
-
     /// Takes `units`. Once this has failed it always fails.
     #[inline]
     pub fn spend(&self, units: u64) -> Result<()> {

@@ -2,6 +2,9 @@
 //!
 //! The dependent pairs go down the tree, and each node takes away those that it orders. What a node would run
 //! backward is a violation, and so is what reaches a leaf.
+//!
+//! For example, take the pair `S[0, 1] -> S[1, 0]`. A band member `i` orders it, so it goes no further. A member `j`
+//! above that one would run it backward, so the interchange is refused, with this pair as the example.
 
 mod coverage;
 mod pairs;

@@ -3,6 +3,13 @@
 //! The pairs of a read and an earlier access fall into stages, by the entry at which their times first differ.
 //! Every source of one stage is later than every source of the next, so a stage sees only the reads that no
 //! earlier stage has satisfied, and only within a stage are sources compared with each other.
+//!
+//! This is the exact dataflow of Feautrier, "Dataflow analysis of array and scalar references" (1991), taken from the
+//! nearest source outwards as in Maslov, "Lazy array data-flow dependence analysis" (1994):
+//!
+//! ```text
+//! for i:  for j:  S: a[i] = a[i] + ...    =>    S[i, j - 1] -> S[i, j], and no source where j = 0
+//! ```
 
 use std::cmp::Reverse;
 

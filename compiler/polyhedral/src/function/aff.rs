@@ -181,25 +181,6 @@ impl Aff {
         Aff::new(space, divs, numerator, self.denominator.clone())
     }
 
-    /// This function after `inner`.
-    pub fn pullback(&self, inner: &MultiAff) -> Aff {
-        assert_eq!(self.space.n_in() + self.space.n_out(), inner.outputs.len(), "the dimensions differ");
-        let (outer, inner) = aligned(self, inner);
-        let space = inner.space.domain_space();
-        let mut values: Vec<Aff> = (0..space.n_params()).map(|var| Aff::variable(space.clone(), var)).collect();
-        values.extend(inner.outputs.iter().cloned());
-        let evaluate = |row: &[Int], values: &[Aff]| {
-            let terms = row[1..].iter().zip(values).filter(|(factor, _)| !factor.is_zero());
-            terms.fold(Aff::constant(space.clone(), row[0].clone()), |sum, (factor, value)| {
-                sum.add(&value.scale(factor))
-            })
-        };
-        for div in 0..outer.divs.len() {
-            values.push(evaluate(outer.divs.numerator(div), &values).divide(outer.divs.denominator(div)).floor());
-        }
-        evaluate(&outer.numerator, &values).divide(&outer.denominator)
-    }
-
     fn unconstrained(&self) -> BasicSet {
         let constraints = crate::System::new(self.divs.width() - 1);
         BasicSet { space: self.space.clone(), divs: self.divs.clone(), constraints }

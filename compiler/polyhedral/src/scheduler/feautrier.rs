@@ -1,5 +1,12 @@
 //! Finds a member that carries as many dependences as it can, after Feautrier, "Some efficient solutions to the
 //! affine scheduling problem, part II" (1992).
+//!
+//! No open dependence goes backward in the member, and the dependences that go strictly forward need no further care.
+//! So each such member leaves less to order, which makes this the fallback where no permutable band exists:
+//!
+//! ```text
+//! for i:  for j:  a[i][j] = a[i - 1][j] + a[i][j - 1]    =>    i + j, which carries both dependences
+//! ```
 
 use super::graph::{Edge, Graph, Row};
 use super::program::{Program, Reach};

@@ -4,6 +4,13 @@
 //! products, there are no Farkas multipliers to eliminate, and the pairs that a valid row leaves open are the
 //! generators on which it vanishes. A box has exponentially many vertices, so a polyhedron is kept as a sum of
 //! independent factors.
+//!
+//! ```text
+//! { d : 1 <= d }    =>    the vertex 1 and the ray 1;  c * d >= 0 throughout if c >= 0 at both
+//! ```
+//!
+//! Generators come from the double description method of Motzkin, Raiffa, Thompson and Thrall (1953). They may describe
+//! a superset of the dependence, which can cost a schedule but never admits an invalid one.
 
 use super::arithmetic::{Overflow, cancel, combine, dot, make_primitive, narrow, restrict_span, unit_basis};
 use crate::arith::gcd;

@@ -1,4 +1,13 @@
 //! Builds the tree from the top: split into components, fuse some, give each a band, and go on below it.
+//!
+//! At each node, the *open* pairs are the dependent pairs that no node above has ordered. Their strongly connected
+//! components can run one after another in topological order, as in Allen and Kennedy's loop distribution (1987). A
+//! cluster of components shares a band only if that band is valid for all open pairs among them:
+//!
+//! ```text
+//! for i:  A: x[i] = ...                        band (i)
+//! for i:  B: y[i] = x[i]       =>                sequence: A, B
+//! ```
 
 use super::components::{Component, components};
 use super::feautrier::carrying_row;

@@ -3,6 +3,14 @@
 //!
 //! Pluto bounds distances by an affine function of the parameters. Here a distance is zero, small, or of no
 //! interest, so that a loop of constant length is treated as one of parametric length is.
+//!
+//! Each member is an affine function for each statement. It is independent of the members before it, and no dependence
+//! that was open at the start of the band goes backward in it. That is what lets the band be tiled. With distances `(1,
+//! -1)`, `(1, 0)` and `(1, 1)`, the loop over `i` cannot be a member, but a skewed one can:
+//!
+//! ```text
+//! for t:  for i:  a[t + 1][i] = f(a[t][i - 1], a[t][i], a[t][i + 1])    =>    the band (t, t + i)
+//! ```
 
 use super::Candidate;
 use super::arithmetic::restrict_span;

@@ -2,6 +2,12 @@
 //!
 //! For two parts, the candidate is cut out by those of their constraints that hold for both, some tilted until
 //! they do. It contains both, and replaces them only once an exact test shows that it contains nothing else.
+//!
+//! ```text
+//! { [i] : 0 <= i <= 4 or 5 <= i <= 9 }    =>    { [i] : 0 <= i <= 9 }
+//! ```
+//!
+//! Verdoolaege, "Integer set coalescing" (2015), describes the problem and the tilting, which it calls wrapping.
 
 use crate::{BasicMap, Budget, Int, Map, Matrix, Optimum, Result, Simplex, System, row};
 

@@ -1,4 +1,13 @@
 //! Dropping what is implied, and making explicit what is.
+//!
+//! The gist of a set in a context is a simpler set with the same points inside that context, as in Pugh and Wonnacott,
+//! "Going beyond integer programming with the Omega test" (1992):
+//!
+//! ```text
+//! { [i] : 0 <= i < 10 } in the context { [i] : i >= 5 }    =>    { [i] : i < 10 }
+//! ```
+//!
+//! A constraint goes only if the context and the constraints that remain imply it.
 
 use super::aligned;
 use crate::{BasicMap, BasicSet, Budget, Map, Matrix, Result, Set, System, row};

@@ -1,4 +1,12 @@
 //! Lexicographic minima and maxima as functions of the domain and the parameters.
+//!
+//! ```text
+//! lexmin { [i] -> [j] : j >= 0 and j >= i }    =>    { [i] -> [i] : i >= 0; [i] -> [0] : i < 0 }
+//! ```
+//!
+//! The answer is a list of disjoint regions of the domain, each with an affine value. Where the later outputs project
+//! away exactly, the next one is its greatest lower bound, with a case for each bound. Other problems go to Feautrier's
+//! method in `parametric`. The parts of a union are solved one by one, and merged by comparing their values.
 
 use super::parametric::{self, Outcome};
 use super::subtract_all;

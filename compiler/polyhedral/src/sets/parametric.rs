@@ -1,5 +1,13 @@
 //! Parametric integer programming, after Feautrier: a lexicographic dual simplex with Gomory cuts, which splits
 //! the parameters' domain wherever the sign of a row depends on them.
+//!
+//! See Feautrier, "Parametric integer programming" (1988). The tableau's constants are affine in the parameters, and
+//! its point never exceeds the lexicographic minimum. A row that is surely negative is pivoted on. A row that is not
+//! integral gets a cut, which may bring in a floor division as a new parameter:
+//!
+//! ```text
+//! the least x with x >= 0 and 2x >= n    =>    0 if n <= 0, and otherwise floor((n + 1) / 2)
+//! ```
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,12 @@
 //! Removing variables: exactly, or by a cheaper superset.
+//!
+//! ```text
+//! { [i] : exists j : 3j <= i <= 3j + 1 }    =>    { [i] : i <= 3 * floor(i / 3) + 1 }
+//! ```
+//!
+//! An exact projection leaves no existential variable, only floor divisions of the variables that remain. So every
+//! constraint of every set can be negated as it stands. Equalities and exact Fourier-Motzkin steps are tried first, as
+//! in Pugh, "The Omega test" (1991). What they leave goes to the parametric integer programming in `parametric`.
 
 use std::ops::Range;
 
@@ -32,11 +40,6 @@ impl BasicMap {
         let hidden = vars.map(|var| var + 1).collect();
         self.clone().eliminate_exactly(hidden, budget, &mut |part| result.push(part.simplified()))?;
         Ok(result)
-    }
-
-    /// A superset of [`BasicMap::eliminate`] that is one conjunction and has no new divisions.
-    pub fn eliminate_approx(&self, vars: Range<usize>, budget: &Budget) -> Result<BasicMap> {
-        self.clone().eliminate_loosely(vars.map(|var| var + 1).collect(), budget)
     }
 
     /// A superset without divisions.

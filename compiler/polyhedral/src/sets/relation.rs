@@ -2,7 +2,7 @@
 
 use super::aligned;
 use crate::solver::Columns;
-use crate::{BasicMap, Budget, Error, Int, Map, MultiAff, Result, Set, Space, Tuple, row};
+use crate::{BasicMap, Budget, Error, Int, Map, Result, Set, Space, Tuple, row};
 
 /// A map, and the dimensions of a joint space at which its domain and its range start.
 type Placed<'a> = (&'a Map, [usize; 2]);
@@ -188,11 +188,6 @@ impl Map {
     /// The image of this set under `map`.
     pub fn apply(&self, map: &Map, budget: &Budget) -> Result<Set> {
         self.apply_range(map, budget)
-    }
-
-    /// The points that `function` takes into this set.
-    pub fn preimage(&self, function: &MultiAff, budget: &Budget) -> Result<Set> {
-        Map::from(function.to_map()).intersect_range(self, budget)?.domain(budget)
     }
 
     /// The differences between an image and its origin.

@@ -1,4 +1,11 @@
 //! Differences and inclusion.
+//!
+//! To remove `c1 and c2 and ...` from a set, take its points where `c1` fails, then those where `c1` holds and `c2`
+//! fails, and so on. These parts are disjoint by construction, and the empty ones are dropped:
+//!
+//! ```text
+//! { [i] : 0 <= i <= 9 } - { [i] : 3 <= i <= 5 }    =>    { [i] : 0 <= i <= 2 or 6 <= i <= 9 }
+//! ```
 
 use super::aligned;
 use crate::{BasicMap, Budget, Map, Matrix, Result, System, row};

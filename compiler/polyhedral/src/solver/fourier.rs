@@ -1,4 +1,13 @@
 //! Fourier-Motzkin elimination, and the removal of the redundant rows that it breeds.
+//!
+//! A variable is removed by combining each of its lower bounds with each of its upper bounds:
+//!
+//! ```text
+//! 0 <= j, i <= j, j <= n    =>    0 <= n, i <= n
+//! ```
+//!
+//! Over the rationals the result is exactly the projection. Over the integers it holds for every projected point, and
+//! is exact if one side has only unit coefficients, as in Pugh, "The Omega test" (1991).
 
 use std::ops::Range;
 

@@ -1,4 +1,9 @@
 //! Integer emptiness, sampling and optimisation: exact eliminations first, then branch and bound.
+//!
+//! Equalities go by a change of variables, and then those variables that Fourier-Motzkin removes exactly and cheaply.
+//! For the rest, the simplex finds a rational point, and a coordinate such as `x = 5/2` splits the problem into `x <=
+//! 2` and `x >= 3`. No step gains or loses an integer solution. Branching need not end on an unbounded polyhedron, so
+//! after a fixed number of nodes the search in `lattice` takes over.
 
 use smallvec::SmallVec;
 

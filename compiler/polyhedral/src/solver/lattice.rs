@@ -1,4 +1,10 @@
 //! The integer search that always ends, even in thin or unbounded polyhedra, after Lenstra.
+//!
+//! A polytope with no integer point is thin in some integer direction. Reducing the basis (Lenstra, Lenstra and Lovász,
+//! 1982) finds a thin direction, and the search tries each of the few slices across it, with one variable fewer
+//! (Lenstra, "Integer programming with a fixed number of variables", 1983). For example, `1 <= 1000x - 1000y + z <= 2`
+//! has a long range of `x` and of `y` for a bounded `z`, but few values of `x - y`. Every change of basis is
+//! unimodular, so the integer points stay the same.
 
 use crate::{Budget, Int, Matrix, Rational, Result, Simplex, System, row};
 

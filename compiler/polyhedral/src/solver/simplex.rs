@@ -1,4 +1,8 @@
 //! An exact, incremental simplex over the rationals.
+//!
+//! The tableau is in the style of Detlefs, Nelson and Saxe, "Simplify: a theorem prover for program checking" (2005):
+//! it keeps one feasible point, and a new constraint pivots only until that point satisfies it. So a question about a
+//! polyhedron with one more row costs a few pivots. [`Simplex`] states the invariant.
 
 use crate::{Budget, Int, Matrix, Optimum, Rational, Result, System, row};
 

@@ -208,7 +208,7 @@ fn work_grows_with_the_length_of_a_chain_and_not_its_square() {
         };
         let accesses =
             Accesses { sinks: union(|_| "A[i]".into()), must_sources: union(|_| "A[i]".into()), ..Accesses::default() };
-        let budget = Budget::unlimited();
+        let budget = Budget::new(u64::MAX);
         let flow = accesses.flow_under_map(&union(|index| format!("[{index}, i] : 0 <= i < 9")), &budget).unwrap();
         assert_eq!(flow.must_dependence.maps().len(), length - 1);
         budget.spent()

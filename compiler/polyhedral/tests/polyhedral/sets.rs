@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use skewer_polyhedral::{Aff, Budget, Error, Int, Map, MultiAff, Optimum, Space, Tuple, UnionMap, params};
+use skewer_polyhedral::{Aff, Budget, Error, Int, Map, Optimum, UnionMap};
 
 use crate::for_seeds;
-use crate::formula::{Example, Points, RADIUS, assert_points, cube, point};
+use crate::formula::{Example, Points, assert_points, point};
 
 fn map(text: &str) -> Map {
     text.parse().unwrap()
@@ -100,10 +100,10 @@ fn projections() {
         assert_points(&map.range(budget).unwrap(), &select(&points, &[0, 2, 3]), &text);
         assert_points(&map.params(budget).unwrap(), &select(&points, &[0]), &text);
         for part in map.parts() {
-            let (loose, plain) = (part.eliminate_approx(2..4, budget).unwrap(), part.remove_divs(budget).unwrap());
-            assert!(!loose.involves(3) && !loose.involves(4) && plain.n_divs() == 0, "{text}");
+            let plain = part.remove_divs(budget).unwrap();
+            assert_eq!(plain.n_divs(), 0, "{text}");
             let mut inside = points.iter().map(|at| point(at)).filter(|at| part.contains(at));
-            assert!(inside.all(|at| loose.contains(&at) && plain.contains(&at)), "{text}");
+            assert!(inside.all(|at| plain.contains(&at)), "{text}");
         }
     });
 }
@@ -193,25 +193,6 @@ fn hulls_contain_the_set_and_strides_hold() {
 }
 
 #[test]
-fn preimage_and_pullback() {
-    let outputs =
-        ["(j - n)", "(floor((i + j) / 2))"].map(|value| format!("[n] -> {{ [i, j] -> [{value}] }}").parse().unwrap());
-    let space = Space::map(params(&["n"]), Tuple::anonymous(2), Tuple::anonymous(2));
-    let function = MultiAff { space, outputs: outputs.into() };
-    let image = |at: &[i64]| vec![at[0], at[2] - at[0], (at[1] + at[2]).div_euclid(2)];
-    for_seeds(20, |rng| {
-        let set = Example::set(rng, 2);
-        let preimage = set.map.preimage(&function, &budget()).unwrap();
-        for at in cube(3, RADIUS) {
-            assert_eq!(preimage.contains(&point(&at)), set.points.contains(&image(&at)), "{}", set.text);
-        }
-    });
-    let outer: Aff = "[n] -> { [a, b] -> [((a + 2b + n) mod 3 - b)] }".parse().unwrap();
-    let composed = outer.pullback(&function);
-    cube(3, RADIUS).iter().for_each(|at| assert_eq!(composed.evaluate(&point(at)), outer.evaluate(&point(&image(at)))));
-}
-
-#[test]
 fn results_are_as_simple_as_expected() {
     let budget = &budget();
     let coalesced = |text: &str| map(text).coalesce(budget).unwrap().to_string();
@@ -272,7 +253,7 @@ fn parameters_are_matched_by_name_and_spaces_by_tuple() {
 #[test]
 fn running_out_of_budget_is_an_error() {
     let hard = map("[n] -> { [i, j] : 0 <= 7i - 3j <= n and 0 <= 5i + 11j <= 2n and (i + j) mod 5 = 2 }");
-    let ample = Budget::unlimited();
+    let ample = Budget::new(u64::MAX);
     let expected = hard.lexmax(&ample);
     assert_eq!(hard.lexmax(&Budget::new(ample.spent())), expected);
     assert_eq!(hard.lexmax(&Budget::new(ample.spent() - 1)), Err(Error::OutOfBudget));

@@ -1,4 +1,14 @@
 //! The one test, at run time, of all that the model assumes.
+//!
+//! The model treats different arrays as disjoint, and computes with integers that never overflow. Neither can be proved
+//! for arguments, so the nest is versioned:
+//!
+//! ```text
+//! nest(a, b, n)    =>    if |n| is small and a's bytes lie apart from b's:  the optimised loops
+//!                        else:  the original loops
+//! ```
+//!
+//! The test may fail where the optimised loops would have been right, but never passes where they would not.
 
 use skewer_framework::{Type, TypeKind, Value};
 use skewer_upstream::memref;

@@ -1,7 +1,15 @@
-//! Decides where each cell lives.
+//! Decides where to keep each *cell*: a scalar that one statement computes and another uses.
 //!
-//! A cell with one place for all iterations would chain them together. So it moves into the array element that its
-//! value ends up in, or else gets a temporary with a place for each iteration of the innermost loops.
+//! ```text
+//! for i                               for i
+//!   s = 0                               y[i] = 0
+//!   for k: s += a[i][k]       =>        for k: y[i] += a[i][k]
+//!   y[i] = s
+//! ```
+//!
+//! One variable for all iterations would make each depend on the one before. So a cell is kept in the array element to
+//! which its value is finally stored, as above, if nothing can see the difference. Otherwise it gets a temporary with a
+//! place for each iteration of the innermost loops, which is scalar expansion.
 
 use skewer_framework::{Op, Value};
 

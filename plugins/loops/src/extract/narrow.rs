@@ -2,6 +2,10 @@
 //!
 //! Each wide value is replaced by its low bits. Sums and products need only the low bits of their operands. An op that
 //! looks at the whole of an operand, such as a maximum, needs its range to show that the low bits tell all.
+//!
+//! ```text
+//! c[i] = i8((i32(a[i]) + i32(b[i])) * 3)    =>    c[i] = (a[i] + b[i]) * 3, all in i8
+//! ```
 
 use rustc_hash::FxHashMap;
 use skewer_framework::{Block, Builder, Op, Position, Type, Value, match_op};

@@ -3,6 +3,15 @@
 //! If every read of an array finds a value that the same iteration of some outer loops wrote, then only the reuse of
 //! the memory orders those iterations. The array becomes a temporary with one more dimension, and a last statement
 //! copies out the final value of each element.
+//!
+//! ```text
+//! for i                                   for i
+//!   for k: t[k] = a[i][k]         =>        for k: t2[i][k] = a[i][k]
+//!   for k: b[i][k] = t[n - k]               for k: b[i][k] = t2[i][n - k]
+//!                                         for k: t[k] = t2[last i][k]
+//! ```
+//!
+//! See Feautrier, "Array expansion" (1988).
 
 use index_vec::IndexVec;
 use skewer_framework::{Builder, Position, Value};

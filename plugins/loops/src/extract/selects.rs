@@ -2,6 +2,12 @@
 //!
 //! Both arms then always run. So they must not trap, and must load only what is known to be there. A store that only one
 //! arm makes stays under its condition: storing the old value back could race with another thread.
+//!
+//! ```text
+//! if x[i] > 0: y[i] = x[i]  else: y[i] = 0    =>    y[i] = select(x[i] > 0, x[i], 0)
+//! ```
+//!
+//! This is the if-conversion of Allen, Kennedy, Porterfield and Warren (1983).
 
 use skewer_framework::{AffineMap, Block, Builder, Op, Region, Value, Values};
 use skewer_poly as poly;

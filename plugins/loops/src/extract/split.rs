@@ -2,6 +2,8 @@
 //!
 //! Where a statement writes `A[j]` and reads `A[k]` for an outer counter `k`, the one iteration `j = k` orders all
 //! those before it against all those after it. As three statements, for `j < k`, `j = k` and `j > k`, each is free.
+//!
+//! See Griebl, Feautrier and Lengauer, "Index set splitting" (2000).
 
 use super::draft::{Action, Draft, Statement};
 use crate::constraints;

@@ -1,4 +1,12 @@
 //! Which instances must keep their order.
+//!
+//! Two instances depend on each other if they touch one element and either writes it. Any order that keeps those pairs
+//! gives every read the value that it had before, so the results keep their bits. An access whose subscript is not
+//! affine counts as touching every element that it might. The engine's dataflow analysis keeps only the direct pairs:
+//!
+//! ```text
+//! for i:  S: a[i] = a[i - 1] + a[i + 1]    =>    flow S[i] -> S[i + 1], and anti S[i] -> S[i + 1]
+//! ```
 
 use skewer_polyhedral::{Accesses, BasicMap, Budget, Int, Map, Result, Space, Tuple, UnionMap, row};
 

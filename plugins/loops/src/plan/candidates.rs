@@ -1,4 +1,17 @@
 //! The strategies for a band's innermost loops. Each proposes what is legal, and leaves the choice to the estimator.
+//!
+//! The main one is the register tile of Goto and van de Geijn, "Anatomy of high-performance matrix multiplication"
+//! (2008), in the form of BLIS's micro-kernel (Van Zee and van de Geijn, 2015). It applies wherever two members carry
+//! no dependence and each shares reads across the other:
+//!
+//! ```text
+//! for i, j, k                             for j by 12, for i by 4
+//!   c[i][j] += a[i][k] * b[k][j]    =>      load 4 x 12 elements of c into registers
+//!                                           for k: 4 x 12 multiply-adds, from 4 of a and 12 of b
+//!                                           store them
+//! ```
+//!
+//! Each sum still takes its terms in the original order.
 
 use super::estimate::kernel_cycles;
 use super::profile::{Profile, bit};

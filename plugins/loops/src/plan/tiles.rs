@@ -1,4 +1,12 @@
 //! Proposes the tiles that keep a band's data in cache, and that threads share out.
+//!
+//! A band is permutable, so it may be cut into boxes of any size (Irigoin and Triolet, "Supernode partitioning", 1988),
+//! and sizes only affect speed. Around a register tile they follow Goto and BLIS: the depth is cut so that a packed
+//! panel stays in the first-level cache, and the rows are sized by the second.
+//!
+//! ```text
+//! for i, j, k    =>    for i by 512, on threads:  for k by 128:  the register tiles of that box
+//! ```
 
 use skewer_poly::Tiling;
 

@@ -1,4 +1,9 @@
 //! Plans a band with no loops below it: prices its candidates, and keeps the best one, or a few for different sizes.
+//!
+//! Each plan is priced at a set of sample sizes. The best for large sizes is always kept. Another joins it only while
+//! it saves enough of the whole nest's time over the samples, which is a greedy cover. For a product of unknown size,
+//! that might give a packed register tile for large matrices, and plain vector loops for small ones. Every version is
+//! checked for legality on its own, so a wrong estimate costs only time.
 
 use std::rc::Rc;
 

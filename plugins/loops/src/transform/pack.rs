@@ -5,6 +5,12 @@
 //! the kernel reads it. Panels fill on demand, over just the depths that a kernel is about to run, so packing reads
 //! nothing that the program would not, and reads it no earlier. A load from an array that the nest writes is packed
 //! only if the dependences show that every instance sees the same value. With no memory for panels, no kernel runs.
+//!
+//! ```text
+//! for j by 12, for i by 4           for j by 12
+//!   for k: ... b[k][j..j+12]  =>      for k: panel[k] = b[k][j..j+12]
+//!                                     for i by 4, for k: ... panel[k]
+//! ```
 
 use std::rc::Rc;
 

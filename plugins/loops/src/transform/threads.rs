@@ -1,4 +1,14 @@
 //! Hands tiles to threads.
+//!
+//! Tiles that no dependence connects form a parallel loop. Otherwise they run as a pipelined wavefront (Lamport, "The
+//! parallel execution of DO loops", 1974): each thread takes a row of tiles, and a tile waits for the one above it.
+//!
+//! ```text
+//! thread 0:  1 2 3 4        the step at which each tile can start
+//! thread 1:  2 3 4 5
+//! ```
+//!
+//! No dependence goes backward in either member, so a tile needs only those above it and to its left.
 
 use skewer_poly::Tiling;
 

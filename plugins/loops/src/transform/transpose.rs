@@ -1,8 +1,13 @@
 //! Keeps a transposed copy of a matrix whose columns a serial inner loop walks.
 //!
-//! Where dependences pin that loop innermost, each step would touch another page. Every store also goes to the copy,
+//! If dependences keep that loop innermost, each step would touch another page. Every store also goes to the copy,
 //! which is cheap if the stores lie outside the loop, or stay in one place throughout it. The copy thus always equals
 //! the matrix. The schedule is checked against the nest as written, and again with the copy in it.
+//!
+//! ```text
+//! for k: ... t[i][k] + t[k][j]    =>    for k: ... t[i][k] + copy[j][k]
+//! t[i][j] = ...                         t[i][j] = copy[j][i] = ...
+//! ```
 
 use skewer_framework::{Builder, Position};
 use skewer_poly::{self as poly, Tiling};

@@ -1,4 +1,12 @@
 //! The pass that gives each innermost loop its steps: vectors while they fit, then narrower ones, then single iterations.
+//!
+//! ```text
+//! for i = 0 to 13, 8 lanes    =>    S(0) x 8;  S(8) x 4;  S(12) x 2
+//!   S(i)
+//! ```
+//!
+//! Together the steps run each iteration once. The lanes of a vector are iterations that the checked schedule shows to
+//! be independent, or terms of a reduction whose order cannot matter.
 
 use skewer_framework::Op;
 use skewer_polyhedral::Result;

@@ -63,7 +63,7 @@ fn random_kind(rng: &mut Rng) -> Kind {
 
 #[test]
 fn normal_forms_and_negations_keep_their_meaning() {
-    let budget = Budget::unlimited();
+    let budget = Budget::new(u64::MAX);
     for mut rng in (0..300).map(Rng::with_seed) {
         let symbols = Symbols::new(&budget);
         let (kind, expr, divisor) = (random_kind(&mut rng), random_expr(&mut rng, &symbols), rng.i64(1..=6));
@@ -81,7 +81,7 @@ fn normal_forms_and_negations_keep_their_meaning() {
 
 #[test]
 fn facts_are_never_wrong_and_seldom_unsure() {
-    let budget = Budget::unlimited();
+    let budget = Budget::new(u64::MAX);
     let (mut implied, mut proved) = (0, 0);
     for mut rng in (0..300).map(Rng::with_seed) {
         let symbols = Symbols::new(&budget);

@@ -4,6 +4,16 @@
 //! - an item's instances are those that satisfy the scope's facts, its required clauses and its deeper levels;
 //! - a split yields groups that partition the instances, in the order of the schedule;
 //! - a loop covers its items' values, and a statement is guarded by every required clause that is left.
+//!
+//! The problem and the separation of statements are those of Quilleré, Rajopadhye and Wilde, "Generation of efficient
+//! nested loops from polyhedra" (2000). The options follow Grosser, Verdoolaege and Cohen, "Polyhedral AST generation
+//! is more than scanning polyhedra" (2015). With `separate`, and for `n >= 1`:
+//!
+//! ```text
+//! A[i] -> [i, 0]     : 0 <= i < n            A(0)
+//! B[i] -> [i + 1, 1] : 0 <= i < n     =>     for c = 1 to n - 1:  A(c); B(c - 1)
+//!                                            B(n - 1)
+//! ```
 
 mod assemble;
 mod calls;

@@ -2,6 +2,10 @@
 //!
 //! Going outward loop by loop, a cache serves the reuse along a loop if it holds what one iteration of that loop touches.
 //! So it takes in the footprint of the first loop for which that fails, once for each iteration of the loops around it.
+//!
+//! For `c[i][j] += a[i][k] * b[k][j]` in the order `i, k, j`, one `i` touches all of `b`. If `b` does not fit, it is
+//! read again for each `i`. This is the footprint model of Ferrante, Sarkar and Thrash, "On estimating and enhancing
+//! cache effectiveness" (1991).
 
 use skewer_poly::Tiling;
 
