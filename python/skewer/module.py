@@ -70,13 +70,14 @@ def is_file_name(text: str) -> bool:
 def compile(source: object, *, name: str | None = None, **options: Unpack[Options]) -> Module:
     """Compiles text, bytes, a file, or anything whose `str` is MLIR. Messages call it `name`."""
     settings = Settings(options)
+    contents: str | bytes
     if isinstance(source, os.PathLike) or (isinstance(source, str) and is_file_name(source)):
         contents = Path(source).read_bytes()
         name = name or os.fsencode(source).decode(errors="replace")
     elif isinstance(source, bytes | bytearray | memoryview):
         contents = bytes(source)
     else:
-        contents = str(source).encode()
+        contents = str(source)
     return Module(_native.compile(name or "<source>", contents, settings))
 
 

@@ -24,6 +24,7 @@ def from_onnx(path: StrPath, *, sizes: Mapping[str, int] | None = None, **option
         model = onnx.load(os.fspath(path))
         fix_sizes(model, sizes or {})
         text = lower(model)
+        del model
     except (OSError, MemoryError):
         raise
     except Exception as error:

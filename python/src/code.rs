@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyString};
 use skewer::{Compiler, Module, Source};
 
 use crate::errors::exception;
@@ -58,8 +58,13 @@ impl Code {
     }
 }
 
+/// The source is text or bytes. Either is read in place, since a model's may be larger than all else.
 #[pyfunction]
-pub fn compile(name: &str, bytes: &[u8], settings: Bound<'_, PyAny>) -> PyResult<Code> {
+pub fn compile(name: &str, source: Bound<'_, PyAny>, settings: Bound<'_, PyAny>) -> PyResult<Code> {
+    let bytes = match source.cast::<PyString>() {
+        Ok(text) => text.to_str()?.as_bytes(),
+        Err(_) => source.extract()?,
+    };
     Code::new(settings, |compiler| compiler.compile(Source { name, bytes }))
 }
 

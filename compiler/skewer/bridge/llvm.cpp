@@ -117,6 +117,16 @@ extern "C" MlirStringRef skewerElementBytes(MlirAttribute attribute) {
   return {bytes.data(), bytes.size()};
 }
 
+// Tells `note` where the elements are of each such attribute that an op in `root` has, however deeply it is nested.
+extern "C" void skewerListElementBytes(MlirOperation root, void (*note)(const char *, void *), void *state) {
+  unwrap(root)->walk([&](mlir::Operation *op) {
+    op->getAttrDictionary().walk([&](mlir::Attribute attribute) {
+      if (MlirStringRef bytes = skewerElementBytes(wrap(attribute)); bytes.length > 0)
+        note(bytes.data, state);
+    });
+  });
+}
+
 // Has the resource `name`, if the context knows it, stand for bytes that the caller keeps.
 extern "C" void skewerLendResource(MlirContext context, MlirStringRef name, MlirStringRef bytes, size_t alignment) {
   auto &resources = mlir::DenseResourceElementsHandle::getManagerInterface(unwrap(context)).getBlobManager();

@@ -62,7 +62,8 @@ pub(crate) struct Stages {
 impl Stages {
     /// `settings` ask for remarks, so that no level lacks a stage that is cut at.
     pub(crate) fn of(settings: &Settings) -> Self {
-        let mut shared = skewer_pipelines::optimize(settings);
+        let for_jit = |stage: Stage| if stage.name == "skewer-prepare" { stage.with("jit", true) } else { stage };
+        let mut shared: Vec<Stage> = skewer_pipelines::optimize(settings).into_iter().map(for_jit).collect();
         let place = |name: &str| shared.iter().position(|stage| stage.name == name).expect("every level has it");
         let (first, last) = (place("poly-extract"), place("poly-generate"));
         let lower = [shared.split_off(last + 1), skewer_pipelines::lower(settings)].concat();

@@ -16,6 +16,8 @@ pub(crate) struct Session<'session> {
     pub root: MlirOperation,
     /// The large constants that were lifted out of the text.
     pub resources: &'session mut Vec<Weight>,
+    /// Whether no later compilation will use its context.
+    pub owns_context: bool,
     pub report: &'session mut Report,
     /// The types that its functions had once their tensors were buffers.
     pub signatures: Signatures,
@@ -86,6 +88,7 @@ impl Compiler {
             if !resources.is_empty() {
                 report.phases.push(("read the weights", start.elapsed()));
             }
+            let owns_context = source.bytes.len() >= contexts::ALLOWANCE;
             let host = report.time("start", || Lease::take(&self.plugins, source.bytes.len()))?;
             let source = if resources.is_empty() { source } else { Source { bytes: &text, ..source } };
             // flang leaves attributes of its own dialect in what it has lowered.
@@ -106,7 +109,8 @@ impl Compiler {
                 self.export_entry_points(&mut ir).ok()?;
                 request_c_interfaces(&mut ir).ok()?;
                 let resources = &mut resources;
-                work(&mut Session { ir, root, resources, report: &mut report, signatures: Signatures::default() }).ok()
+                let signatures = Signatures::default();
+                work(&mut Session { ir, root, resources, owns_context, report: &mut report, signatures }).ok()
             });
             report.diagnostics = [diagnostics, host.take_diagnostics()].concat();
             match outcome {

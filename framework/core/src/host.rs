@@ -1,10 +1,13 @@
 //! An MLIR context with upstream's dialects and passes, and ours.
 
 use std::ffi::c_void;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::ffi::{self, mlir};
 use crate::{Builder, Context, Diagnostic, Failed, Ir, Registry, input, upstream};
+
+/// The most that a resource in bytecode may ask for.
+const BYTECODE_ALIGNMENT: usize = 4096;
 
 /// Owns a single-threaded MLIR context, and collects its diagnostics.
 pub struct Host {
@@ -40,12 +43,25 @@ impl Host {
         if source.trim_ascii().is_empty() {
             return Err(refuse(1, 1, "the input is empty"));
         }
-        // MLIR's lexer reads one byte past the end, and expects a zero there.
-        let terminated = [&source[..], &[0]].concat();
-        let module =
-            mlir!(skewerParse(self.context.to_raw(), ffi::bytes(&terminated[..source.len()]), ffi::text(name)));
-        // SAFETY: the module is new, so nothing else owns it.
-        unsafe { melior::ir::Module::from_option_raw(module) }.ok_or(Failed::REPORTED)
+        let parse = |source: &[u8]| {
+            let module = mlir!(skewerParse(self.context.to_raw(), ffi::bytes(source), ffi::text(name)));
+            // SAFETY: the module is new, so nothing else owns it.
+            unsafe { melior::ir::Module::from_option_raw(module) }.ok_or(Failed::REPORTED)
+        };
+        if !source.starts_with(b"ML\xefR") {
+            // MLIR's lexer reads one byte past the end, and expects a zero there.
+            return parse(&[&source[..], &[0]].concat()[..source.len()]);
+        }
+        // Bytecode may be mostly weights, so it is read where it lies, unless its resources need it to be better aligned.
+        let earlier = self.diagnostics().len();
+        parse(&source).or_else(|_| {
+            self.diagnostics().truncate(earlier);
+            let mut copy = vec![0; source.len() + BYTECODE_ALIGNMENT];
+            let start = copy.as_ptr().align_offset(BYTECODE_ALIGNMENT);
+            let aligned = &mut copy[start..][..source.len()];
+            aligned.copy_from_slice(&source);
+            parse(aligned)
+        })
     }
 
     /// Makes a module of what `build` puts in it, and verifies that. The builder starts inside it, at `name`.
@@ -63,7 +79,11 @@ impl Host {
 
     /// The diagnostics reported since the last call, in order.
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.diagnostics())
+    }
+
+    fn diagnostics(&self) -> MutexGuard<'_, Vec<Diagnostic>> {
+        self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -16,6 +16,8 @@ mod tosa;
 
 use skewer_framework::{Failed, Pass, Registry};
 
+pub use self::graph::Gather;
+
 type Result<T = ()> = std::result::Result<T, Failed>;
 
 /// Adds the pass `skewer-prepare` to `registry`.

@@ -133,6 +133,10 @@ impl Names {
         Self { taken: names.map(String::from).collect(), next: 0 }
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.taken.contains(name)
+    }
+
     /// A name that starts with `stem`, and that no symbol has.
     pub fn fresh(&mut self, stem: &str) -> String {
         loop {

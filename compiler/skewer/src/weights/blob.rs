@@ -10,6 +10,12 @@ pub(crate) struct Blob {
     length: usize,
 }
 
+/// Spares a page fault for each page of `room`, which starts on one, unless the kernel refuses.
+fn populate(room: &mut [u8]) {
+    // SAFETY: the advice changes no contents.
+    unsafe { libc::madvise(room.as_mut_ptr().cast(), room.len(), libc::MADV_POPULATE_WRITE) };
+}
+
 impl Blob {
     /// No page is smaller.
     pub(crate) const ALIGNMENT: usize = 4096;
@@ -17,25 +23,33 @@ impl Blob {
 
     /// Has `fill` write the contents.
     pub(crate) fn new(length: usize, fill: impl FnOnce(&mut [u8]) -> io::Result<()>) -> io::Result<Self> {
+        Self::unpopulated(length, |room| {
+            populate(room);
+            fill(room)
+        })
+    }
+
+    /// Has `fill` write one piece after another, given its offset. A piece takes no memory before its turn.
+    pub(crate) fn in_pieces(length: usize, mut fill: impl FnMut(usize, &mut [u8])) -> io::Result<Self> {
+        Self::unpopulated(length, |room| {
+            for (number, piece) in room.chunks_mut(Self::HUGE_PAGE).enumerate() {
+                populate(piece);
+                fill(number * Self::HUGE_PAGE, piece);
+            }
+            Ok(())
+        })
+    }
+
+    fn unpopulated(length: usize, fill: impl FnOnce(&mut [u8]) -> io::Result<()>) -> io::Result<Self> {
         let is_huge = length >= Self::HUGE_PAGE;
         let mut pages = Mapping::new(length, if is_huge { Self::HUGE_PAGE } else { 1 })?;
-        // SAFETY: neither advice changes the contents. Both spare page faults, and a kernel may refuse them.
-        unsafe {
-            if is_huge {
-                libc::madvise(pages.address() as *mut _, length, libc::MADV_HUGEPAGE);
-            }
-            libc::madvise(pages.address() as *mut _, length, libc::MADV_POPULATE_WRITE);
+        if is_huge {
+            // SAFETY: the advice changes no contents. It spares page faults, and a kernel may refuse it.
+            unsafe { libc::madvise(pages.address() as *mut _, length, libc::MADV_HUGEPAGE) };
         }
         fill(pages.bytes())?;
         pages.seal(0..0, 0..length)?;
         Ok(Self { pages, length })
-    }
-
-    pub(crate) fn copy_of(bytes: &[u8]) -> io::Result<Self> {
-        Self::new(bytes.len(), |room| {
-            room.copy_from_slice(bytes);
-            Ok(())
-        })
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

@@ -2,20 +2,24 @@
 //!
 //! Once the passes that read constants have run, each large private one is taken out of the module, which from then on
 //! only names it. The loader gives the code its address. A constant that `text` has lifted is never copied at all.
+//! One that kernels read in another order is packed here, and its original is freed before the next is packed.
 
 mod blob;
+mod originals;
 mod text;
 
-use std::ffi::c_void;
+use std::io;
 use std::sync::Arc;
 
 use mlir_sys::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use skewer_framework::{Attr, AttrValue, Builder, Failed, Host, Op, melior};
 use skewer_ssa::{self as ssa, Linkage};
+use skewer_tensors::Gather;
 use skewer_upstream::memref;
 
 pub(crate) use self::blob::Blob;
+use self::originals::Originals;
 pub(crate) use self::text::{Lifted, lift};
 use crate::session::Session;
 use crate::signature::{symbol_name, top_level};
@@ -53,58 +57,26 @@ pub(crate) unsafe fn lend_all(resources: &[Weight], host: &Host) {
     }
 }
 
-/// Where MLIR keeps the elements of `attribute`; empty if it has none.
+/// Where MLIR keeps the elements of the attribute `name` of each op at the top of `module`. Empty where there are none.
 ///
 /// # Safety
-/// The result is dropped before the attribute's context, and before what was lent to that.
-unsafe fn element_bytes<'context>(attribute: MlirAttribute) -> &'context [u8] {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let MlirStringRef { data, length } = skewerElementBytes(attribute);
-        if length == 0 { &[] } else { std::slice::from_raw_parts(data.cast(), length) }
-    }
-}
-
-/// Frees the lifted constants that no op holds any more, such as those that have been packed.
-fn free_unused(session: &mut Session<'_>) {
-    unsafe extern "C" fn note(op: MlirOperation, used: *mut c_void) -> MlirWalkResult {
-        // SAFETY: `used` is the set below, and only addresses are kept.
-        unsafe {
-            let attributes = (0..mlirOperationGetNumAttributes(op)).map(|at| mlirOperationGetAttribute(op, at));
-            let addresses = attributes.map(|named| element_bytes(named.attribute).as_ptr());
-            (*used.cast::<FxHashSet<*const u8>>()).extend(addresses);
-        }
-        MlirWalkResult_MlirWalkResultAdvance
-    }
-    let (root, mut used) = (session.root, FxHashSet::<*const u8>::default());
-    // SAFETY: the module is alive. A resource is made empty before its bytes go.
-    unsafe {
-        mlirOperationWalk(root, Some(note), (&raw mut used).cast(), MlirWalkOrder_MlirWalkPreOrder);
-        for unused in session.resources.extract_if(.., |it| !used.contains(&it.blob.bytes().as_ptr())) {
-            lend(mlirOperationGetContext(root), &unused.name, &[]);
-        }
-    }
-}
-
-/// The initial value of each op at the top of `module`.
-///
-/// # Safety
-/// As for [`element_bytes`].
-unsafe fn initial_values<'context>(module: MlirOperation) -> Vec<&'context [u8]> {
-    let (mut values, name) = (Vec::new(), melior::StringRef::new("initial_value").to_raw());
+/// The module is alive.
+unsafe fn elements_at_top(module: MlirOperation, name: &str) -> Vec<*const [u8]> {
+    let (mut values, name) = (Vec::new(), melior::StringRef::new(name).to_raw());
     // SAFETY: a module has one block, and the caller promises the rest.
     unsafe {
         let mut op = mlirBlockGetFirstOperation(mlirRegionGetFirstBlock(mlirOperationGetRegion(module, 0)));
         while !op.ptr.is_null() {
-            values.push(element_bytes(mlirOperationGetAttributeByName(op, name)));
+            let MlirStringRef { data, length } = skewerElementBytes(mlirOperationGetAttributeByName(op, name));
+            values.push(if length == 0 { &[] } else { std::ptr::slice_from_raw_parts(data.cast::<u8>(), length) });
             op = mlirOperationGetNextInBlock(op);
         }
     }
     values
 }
 
-/// Whether `op` is a private constant buffer, and `bytes` its elements as memory holds them.
-fn is_buffer_of(op: Op<'_>, bytes: &[u8]) -> bool {
+/// Whether `op` is a private constant buffer that takes so many bytes.
+fn is_buffer_of(op: Op<'_>, bytes: usize) -> bool {
     let size = |global: memref::Global<'_>| {
         let element = global.ty.element();
         let bits = element.bits().filter(|bits| matches!(bits, 8 | 16 | 32 | 64) && element.shape().is_none())?;
@@ -112,7 +84,7 @@ fn is_buffer_of(op: Op<'_>, bytes: &[u8]) -> bool {
         extents.try_fold(bits as usize / 8, |size, extent| size.checked_mul(extent? as usize))
     };
     let is_ours = |global: &memref::Global<'_>| global.constant && global.sym_visibility == Some("private");
-    op.cast().filter(is_ours).and_then(size) == Some(bytes.len())
+    op.cast().filter(is_ours).and_then(size) == Some(bytes)
 }
 
 /// The bytes of `op`, if it is a private constant string with no place of its own. Packed weights are such.
@@ -129,35 +101,58 @@ fn string_of(op: Op<'_>) -> Option<&[u8]> {
     (op.attr("constant").is_some() && !is_placed && is_private()).then_some(bytes)
 }
 
+/// Makes the packed constant that `skewer-prepare` has only described.
+fn pack(global: Op<'_>, source: &[u8]) -> io::Result<Blob> {
+    let order = global.attr(Gather::ORDER_ATTRIBUTE).and_then(Attr::as_ints);
+    let misfit = || io::Error::other("its packed order does not fit its elements");
+    let gather = order.and_then(|numbers| Gather::from_numbers(&numbers)).ok_or_else(misfit)?;
+    Blob::new(gather.bytes(), |room| gather.fill(source, room).ok_or_else(misfit))
+}
+
 /// Takes the weights out of the module. They stay definitions, so that passes still know that no two overlap.
 pub(crate) fn detach(session: &mut Session<'_>) -> Result<Vec<Weight>, Failed> {
-    if !session.resources.is_empty() {
-        free_unused(session);
-    }
-    let lifted: FxHashMap<*const u8, &Arc<Blob>> =
-        session.resources.iter().map(|it| (it.blob.bytes().as_ptr(), &it.blob)).collect();
-    // SAFETY: the session's context and resources outlive this function.
-    let values = unsafe { initial_values(session.root) };
+    // SAFETY: the module is alive, and no pass runs before this function returns.
+    let (mut originals, values, sources) = unsafe {
+        let root = session.root;
+        let originals = Originals::of(root, session.resources, session.owns_context);
+        (originals, elements_at_top(root, "initial_value"), elements_at_top(root, Gather::SOURCE_ATTRIBUTE))
+    };
     session.ir.edit(|module, builder| {
-        // An alias needs its target in the same object.
-        let is_aliased = top_level(module).any(|op| matches!(op.name(), "llvm.mlir.alias" | "ssa.alias"));
         let (mut weights, context) = (Vec::new(), module.context());
-        for (op, elements) in top_level(module).zip(values).filter(|_| !is_aliased) {
-            let (bytes, attribute, blank) = match string_of(op) {
-                Some(bytes) if bytes.len() >= LEAST_BYTES => (bytes, "value", context.parse_attr("#llvm.zero")),
-                None if elements.len() >= LEAST_BYTES && is_buffer_of(op, elements) => {
-                    (elements, "initial_value", Some(context.unit_attr()))
+        let refuse = |op: Op<'_>, error: io::Error| op.error(format!("cannot be stored: {error}"));
+        for (op, source) in top_level(module).zip(sources).filter(|(_, source)| !source.is_empty()) {
+            let Some(name) = symbol_name(op).filter(|_| op.name() == "llvm.mlir.global") else { continue };
+            // SAFETY: this op still holds the elements.
+            let blob = pack(op, unsafe { &*source }).map_err(|error| refuse(op, error))?;
+            builder.set_attr(op, Gather::SOURCE_ATTRIBUTE, None);
+            builder.set_attr(op, Gather::ORDER_ATTRIBUTE, None);
+            builder.set_attr(op, "linkage", context.parse_attr("#llvm.linkage<internal>"));
+            builder.set_attr(op, "value", context.parse_attr("#llvm.zero"));
+            // SAFETY: it no longer does.
+            unsafe { originals.release(source) };
+            weights.push(Weight { name: name.into(), blob: blob.into() });
+        }
+        // An alias needs its target in the same object.
+        if top_level(module).any(|op| matches!(op.name(), "llvm.mlir.alias" | "ssa.alias")) {
+            return Ok(weights);
+        }
+        for (op, elements) in top_level(module).zip(values) {
+            let is_aligned = op.attr("alignment").and_then(Attr::as_unsigned) <= Some(Blob::ALIGNMENT as u64);
+            let Some(name) = symbol_name(op).filter(|_| is_aligned) else { continue };
+            let blob = match string_of(op) {
+                Some(bytes) if bytes.len() >= LEAST_BYTES => {
+                    builder.set_attr(op, "value", context.parse_attr("#llvm.zero"));
+                    let copy = |offset, room: &mut [u8]| room.copy_from_slice(&bytes[offset..][..room.len()]);
+                    Blob::in_pieces(bytes.len(), copy).map(Arc::new)
+                }
+                None if elements.len() >= LEAST_BYTES && is_buffer_of(op, elements.len()) => {
+                    builder.set_attr(op, "initial_value", Some(context.unit_attr()));
+                    // SAFETY: this op held the elements until just now.
+                    unsafe { originals.take(elements) }
                 }
                 _ => continue,
             };
-            let is_aligned = op.attr("alignment").and_then(Attr::as_unsigned) <= Some(Blob::ALIGNMENT as u64);
-            let Some(name) = symbol_name(op).filter(|_| is_aligned) else { continue };
-            let blob = match lifted.get(&bytes.as_ptr()) {
-                Some(&blob) => blob.clone(),
-                None => Arc::new(Blob::copy_of(bytes).map_err(|error| op.error(format!("has no room: {error}")))?),
-            };
-            builder.set_attr(op, attribute, blank);
-            weights.push(Weight { name: name.into(), blob });
+            weights.push(Weight { name: name.into(), blob: blob.map_err(|error| refuse(op, error))? });
         }
         Ok(weights)
     })

@@ -7,6 +7,7 @@ use skewer_upstream::{linalg, tensor};
 
 use super::contraction::{Factor, counters};
 use super::{blank, word};
+use crate::graph::Words;
 use crate::size::{self, Size};
 
 /// A factor, as the dot product takes it.
@@ -69,7 +70,7 @@ impl<'ir> Side<'ir> {
         };
         let members: Vec<_> = (0..group).map(member).collect();
         let words = (blank(b, context.int(32), &sizes), context.identity_map(rank));
-        linalg::nest(b, &members, &[words], |b, elements| {
+        let words = linalg::nest(b, &members, &[words], |b, elements| {
             let (mut packed, mask) = (word(b, 0), word(b, (1 << self.bits) - 1));
             for (member, &element) in (0..).zip(&elements[..members.len()]) {
                 let (value, shift) = (self.read(b, element), word(b, member * i64::from(self.bits)));
@@ -78,7 +79,22 @@ impl<'ir> Side<'ir> {
                 packed = arith::int_binary(b, IntOp::OrI, packed, placed);
             }
             Values::from_slice(&[packed])
-        })[0]
+        })[0];
+        if let Some((op, recipe)) = words.defining_op().zip(self.recipe(&sizes[dimension + 1..])) {
+            b.set_attr(op, Words::ATTRIBUTE, Some(context.i64_array_attr(&recipe.to_numbers())));
+        }
+        words
+    }
+
+    /// What lets kernels make the words of a constant while compiling. `inner` are the sizes after the packed dimension.
+    fn recipe(&self, inner: &[Size<'ir>]) -> Option<Words> {
+        Some(Words {
+            stride: inner.iter().try_fold(1usize, |stride, size| stride.checked_mul(size.known()? as usize))?,
+            element_bytes: self.factor.narrow.bits() as usize / 8,
+            slot_bytes: self.bits as usize / 8,
+            is_flipped: self.flip != 0,
+            is_signed: self.factor.narrow.is_signed,
+        })
     }
 
     fn pad(&self, b: &mut Builder<'ir>, dimension: usize, group: i64) -> Value<'ir> {

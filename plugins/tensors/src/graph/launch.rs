@@ -2,10 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Builder, NewOp, Op, Position, Value, Values};
+use skewer_ssa::{FORGET_TEMPORARY, HOLD_TEMPORARY};
 use skewer_upstream::{arith, func, llvm, memref, tensor};
 
 use super::body::Kind;
 use super::emit::{self, Indices};
+use super::gather::Gather;
 use super::group::Group;
 use super::kernel::{Call, Kernel, Memory, Scalar};
 use super::memory::{self, Arena, Flag, Lifetime};
@@ -22,6 +24,8 @@ pub const WRITTEN: &str = "skewer.written";
 
 /// A module keeps at most so much memory between calls. Other temporaries are allocated when they are needed.
 const MOST_KEPT_BYTES: i64 = 256 << 20;
+/// The JIT gives each constant that it packs pages of its own, so smaller ones are packed here.
+const LEAST_DEFERRED_BYTES: usize = 16 << 10;
 
 /// What the graphs of a module share.
 pub struct Library<'a, 'ir> {
@@ -32,6 +36,19 @@ pub struct Library<'a, 'ir> {
     /// The name and the length of each packed constant.
     packed: FxHashMap<Packing<'ir>, Option<(String, i64)>>,
     kept_bytes: i64,
+    /// Whether the JIT is told to release an arena if its call traps.
+    reports_arenas: bool,
+}
+
+/// The first and the last of some groups or calls that touch each tensor.
+fn spans_of<T: IntoIterator<Item = usize>>(touched: impl Iterator<Item = T>) -> FxHashMap<usize, (usize, usize)> {
+    let mut spans = FxHashMap::default();
+    for (index, tensors) in touched.enumerate() {
+        for tensor in tensors {
+            spans.entry(tensor).or_insert((index, index)).1 = index;
+        }
+    }
+    spans
 }
 
 fn known_bytes(graph: &Graph<'_>, tensor: usize) -> Option<i64> {
@@ -41,7 +58,9 @@ fn known_bytes(graph: &Graph<'_>, tensor: usize) -> Option<i64> {
 impl<'a, 'ir> Library<'a, 'ir> {
     pub fn new(module: Op<'ir>, settings: &'a Settings) -> Self {
         let (kernels, packed) = Default::default();
-        Self { module, settings, names: Names::of(module), kernels, packed, kept_bytes: 0 }
+        let names = Names::of(module);
+        let reports_arenas = settings.is_for_jit && !names.has(HOLD_TEMPORARY) && !names.has(FORGET_TEMPORARY);
+        Self { module, settings, names, kernels, packed, kept_bytes: 0, reports_arenas }
     }
 
     fn try_to_keep(&mut self, bytes: i64) -> bool {
@@ -71,6 +90,25 @@ impl<'a, 'ir> Library<'a, 'ir> {
         fixed
     }
 
+    /// The call of each group. Words that every reader has packed from their constant are not computed.
+    fn calls_of(&mut self, b: &mut Builder<'ir>, graph: &Graph<'ir>, groups: Vec<Group<'ir>>) -> Vec<Call<'ir>> {
+        let accesses = groups.iter().map(|group| group.stages.iter().flat_map(|(stage, _)| stage.accesses()));
+        let spans = spans_of(accesses.map(|accesses| accesses.map(|access| access.tensor)));
+        let is_private = |tensor: usize| graph.tensors[tensor].is_temporary() && spans[&tensor].0 == spans[&tensor].1;
+        let mut calls = Vec::new();
+        for group in groups {
+            b.before(graph.ops[group.time]);
+            calls.push(Call::of(group, graph, self.settings, is_private, |packing| self.pack(b, packing).is_some()));
+        }
+        let spans = spans_of(calls.iter().map(Call::tensors));
+        let is_unread = |id: &usize| {
+            let tensor = &graph.tensors[*id];
+            tensor.words.is_some() && tensor.is_temporary() && spans.get(id).is_some_and(|(first, last)| first == last)
+        };
+        calls.retain(|call| !call.written.iter().all(is_unread));
+        calls
+    }
+
     pub(super) fn launch(
         &mut self,
         b: &mut Builder<'ir>,
@@ -78,27 +116,13 @@ impl<'a, 'ir> Library<'a, 'ir> {
         groups: Vec<Group<'ir>>,
         fixed: &FxHashSet<usize>,
     ) {
-        let (mut spans, mut in_order) = (FxHashMap::<usize, (usize, usize)>::default(), Vec::new());
-        for (index, group) in groups.iter().enumerate() {
-            for access in group.stages.iter().flat_map(|(stage, _)| stage.accesses()) {
-                let first_seen = || {
-                    in_order.push(access.tensor);
-                    (index, index)
-                };
-                spans.entry(access.tensor).or_insert_with(first_seen).1 = index;
-            }
-        }
-        let mut calls = Vec::new();
-        for group in groups {
-            let is_private =
-                |tensor: usize| graph.tensors[tensor].is_temporary() && spans[&tensor].0 == spans[&tensor].1;
-            b.before(graph.ops[group.time]);
-            calls.push(Call::of(group, graph, self.settings, is_private, |packing| self.pack(b, packing).is_some()));
-        }
-        let passed: FxHashSet<usize> = calls.iter().flat_map(Call::tensors).collect();
-        in_order.retain(|tensor| {
-            graph.tensors[*tensor].is_temporary() && passed.contains(tensor) && !fixed.contains(tensor)
-        });
+        let calls = self.calls_of(b, graph, groups);
+        let spans = spans_of(calls.iter().map(Call::tensors));
+        let unused = fixed.iter().filter(|id| !spans.contains_key(id));
+        self.kept_bytes -= unused.filter_map(|&id| known_bytes(graph, id)).sum::<i64>();
+        let mut seen = FxHashSet::default();
+        let mut in_order: Vec<usize> = calls.iter().flat_map(Call::tensors).collect();
+        in_order.retain(|&id| graph.tensors[id].is_temporary() && !fixed.contains(&id) && seen.insert(id));
         let lifetime = |tensor: usize| {
             Some((tensor, Lifetime { bytes: known_bytes(graph, tensor)?, calls: spans[&tensor].0..=spans[&tensor].1 }))
         };
@@ -124,7 +148,8 @@ impl<'a, 'ir> Library<'a, 'ir> {
                     b.context().int(8).memref(&[Some(size)]),
                 );
                 let is_busy = Flag::new(b, self.module, &self.names.fresh("arena.busy"));
-                arena = Some(Arena::acquire(b, kept, is_busy));
+                let on_trap = self.reports_arenas.then(|| self.names.fresh("arena.release"));
+                arena = Some(Arena::acquire(b, kept, is_busy, on_trap.as_deref()));
             }
             for id in call.tensors() {
                 let place = arena.as_ref().zip(offsets.get(&id).copied());
@@ -235,16 +260,29 @@ impl<'a, 'ir> Library<'a, 'ir> {
         current.extend(ids.into_iter().zip(op.results()));
     }
 
-    /// The packed bytes are a string, which reaches the back end without being copied again.
+    /// Defines the global of a packed constant, whose bytes are a string. For the JIT a large one is only declared, with
+    /// what it follows from: a string would stay in the context, and the JIT can free each original as it packs it.
     fn pack(&mut self, b: &mut Builder<'ir>, packing: &Packing<'ir>) -> Option<&(String, i64)> {
         let define = |packing: &Packing<'ir>| {
-            let (bytes, name, context) = (packing.bytes()?, self.names.fresh("packed"), b.context());
-            let ty = context.parse_type(&format!("!llvm.array<{} x i8>", bytes.len()))?;
-            let (linkage, length) = (context.parse_attr("#llvm.linkage<internal>")?, bytes.len() as i64);
-            let (start, value) = (Position::start(self.module.region(0).block()), Some(context.string_attr(bytes)));
-            let global = b.at(start, |b| llvm::global(b, &name, ty, linkage, value, true, false));
-            b.set_attr(global.op, "alignment", Some(context.int(64).int_attr(64)));
-            Some((name, length))
+            let (source, length, context) = (packing.source()?, packing.gather.bytes(), b.context());
+            let is_deferred = self.settings.is_for_jit && length >= LEAST_DEFERRED_BYTES;
+            let (linkage, value) = if is_deferred {
+                ("#llvm.linkage<external>", None)
+            } else {
+                let mut bytes = vec![0; length];
+                packing.gather.fill(&source, &mut bytes)?;
+                ("#llvm.linkage<internal>", Some(context.string_attr(bytes)))
+            };
+            let (ty, linkage) =
+                (context.parse_type(&format!("!llvm.array<{length} x i8>"))?, context.parse_attr(linkage)?);
+            let (name, start) = (self.names.fresh("packed"), Position::start(self.module.region(0).block()));
+            let global = b.at(start, |b| llvm::global(b, &name, ty, linkage, value, true, false)).op;
+            b.set_attr(global, "alignment", Some(context.int(64).int_attr(64)));
+            if is_deferred {
+                b.set_attr(global, Gather::SOURCE_ATTRIBUTE, Some(packing.constant));
+                b.set_attr(global, Gather::ORDER_ATTRIBUTE, Some(context.i64_array_attr(&packing.gather.to_numbers())));
+            }
+            Some((name, length as i64))
         };
         self.packed.entry(packing.clone()).or_insert_with_key(define).as_ref()
     }

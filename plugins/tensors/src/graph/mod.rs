@@ -8,6 +8,7 @@
 //! | `group` | Runs of stages that share an outer loop, so that what passes between them stays in cache |
 //! | `plan` | For each stage the loop that goes in vectors, the register tile, and what is packed |
 //! | `kernel`, `emit` | A function for each distinct group |
+//! | `pack`, `gather` | Copies of constants, in the order in which tiles read them |
 //! | `launch`, `memory` | The calls, and the memory between them |
 //!
 //! No dependence needs testing: a stage writes elements that nothing has read, and each is computed by the ops of the
@@ -17,6 +18,7 @@ mod algebra;
 mod body;
 mod emit;
 mod fuse;
+mod gather;
 mod group;
 mod kernel;
 mod launch;
@@ -33,6 +35,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Attr, Block, Builder, Op, Type, Value};
 use skewer_upstream::{func, linalg, tensor};
 
+pub use self::gather::{Gather, Words};
 use self::launch::Library;
 pub use self::launch::{CALLEE, WRITTEN};
 use self::polynomial::Polynomial;
@@ -64,6 +67,8 @@ struct Tensor<'ir> {
     /// The time of the op that gives it, if that was read.
     time: Option<usize>,
     constant: Option<Attr<'ir>>,
+    /// How its elements follow from those of `constant`, if they are not the same.
+    words: Option<Words>,
     /// Whether it is, or is a view of, a tensor whose buffer an op that stays may want to update.
     is_destination: bool,
     /// Whether a load counts on its being in row-major order.
@@ -102,7 +107,8 @@ struct Step<'ir> {
 
 impl<'ir> Tensor<'ir> {
     fn new(value: Value<'ir>, sizes: Vec<Polynomial>, origin: Origin<'ir>) -> Self {
-        Self { value, sizes, origin, time: None, constant: None, is_destination: false, is_flat: false, order: None }
+        let (time, constant, words, order) = Default::default();
+        Self { value, sizes, origin, time, constant, words, is_destination: false, is_flat: false, order }
     }
 
     fn element(&self) -> Type<'ir> {
@@ -136,6 +142,7 @@ pub fn run<'ir>(module: Op<'ir>, b: &mut Builder<'ir>, bodies: &[Op<'ir>], setti
     let functions = bodies.iter().filter(|body| body.is::<func::Func>() && body.parent() == Some(module));
     for block in functions.flat_map(|&function| blocks_of(function)).filter(|&block| is_worthwhile(block, settings)) {
         let mut graph = read::read(block, b, settings);
+        pack::note_constant_words(&mut graph);
         let mut steps = fuse::fuse(&mut graph);
         layout::assign(&mut graph, &mut steps, settings);
         let fixed = library.keep_fixed(&graph, &steps);

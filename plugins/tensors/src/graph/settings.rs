@@ -16,6 +16,8 @@ pub struct Settings {
     pub relaxed: bool,
     pub ignore_cost: bool,
     pub remarks: bool,
+    /// Whether the code is for the JIT, which packs large constants itself, and survives a trap.
+    pub is_for_jit: bool,
 }
 
 impl Settings {
@@ -31,6 +33,7 @@ impl Settings {
             .option("relaxed-math", "false", "Let every float op be fused, regrouped and approximated")
             .option("ignore-cost", "false", "Make kernels, and use threads, however small the tensors")
             .option("remarks", "false", "Say what each kernel does")
+            .option("jit", "false", "Leave large packed constants to the JIT, and have it release arenas after a trap")
     }
 
     /// `None` if no kernels are wanted.
@@ -47,6 +50,7 @@ impl Settings {
             relaxed: options.flag("relaxed-math", ir)?,
             ignore_cost: options.flag("ignore-cost", ir)?,
             remarks: options.flag("remarks", ir)?,
+            is_for_jit: options.flag("jit", ir)?,
         };
         Ok(options.flag("kernels", ir)?.then_some(settings))
     }

@@ -223,3 +223,24 @@ fn a_nest_on_another_runtimes_threads_recovers() {
         assert_eq!(call(&module, name, -1).unwrap(), 7);
     }
 }
+
+#[test]
+fn a_trap_releases_the_arena_of_its_call() {
+    static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+    extern "C" fn counting_malloc(bytes: usize) -> *mut std::ffi::c_void {
+        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        unsafe { libc::malloc(bytes) }
+    }
+    for backend in [Backend::Cranelift, Backend::Llvm, Backend::Auto] {
+        let compiler = Compiler::new().backend(backend).ignore_cost(true).serial(true).swap_at_random(0);
+        let module = compiler.symbol("malloc", counting_malloc as *const ()).compile(SERIAL.0).unwrap();
+        let allocations_of_a_call = || {
+            ALLOCATIONS.store(0, Ordering::Relaxed);
+            assert_eq!(call(&module, "fused", -1).unwrap(), 7);
+            ALLOCATIONS.load(Ordering::Relaxed)
+        };
+        let usual = allocations_of_a_call();
+        trap_of(call(&module, "fused", 5));
+        assert_eq!(allocations_of_a_call(), usual, "{backend:?}");
+    }
+}
