@@ -39,3 +39,4 @@ test-fuzz-host:
 
 test-fuzz-tensors:
 	$(FUZZ_TENSORS) --seed 0 --programs 360
+	$(FUZZ_TENSORS) --seed 0 --programs 40 --batch 10 --family=relaxed

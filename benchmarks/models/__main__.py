@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 from .catalogue import PUBLISHED
-from .measure import Figures
+from .measure import MEGABYTE, Figures
 
 DIALECTS = ["linalg", "tosa"]
+COLUMNS = ["Skewer, ms", "ONNX Runtime, ms", "Ratio", "Ready in, s", "Weights, MB", "Peak over weights", "Error"]
 # As a share of the greatest result. In a model that quantises as it runs, one rounding moves a value by a whole step.
 TOLERANCE = 1e-3
 QUANTISED_TOLERANCE = 0.1
@@ -36,38 +37,47 @@ def main() -> int:
     arguments = parser.parse_args()
     options = {"backend": arguments.backend, "relaxed_math": not arguments.exact}
     folders = [arguments.folder / name for name in arguments.model or PUBLISHED]
-    for folder in folders:
+    idle = arguments.folder / "idle"
+    for folder in [idle, *folders]:
         if not folder.exists():
             subprocess.run([sys.executable, "-m", f"{__package__}.export", folder.name, folder], check=True)
+    idle_peer, idle_ours = measured(idle / "model.onnx", {}), measured(idle / "linalg.mlir", options)
+    if idle_peer is None or idle_ours is None:
+        return 1
 
-    print_row("Model", "Dialect", "Skewer, ms", "ONNX Runtime, ms", "Ratio", "Ready in, s", "Peak, MB", "Error")
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
+    print_row("Model", "Dialect", *COLUMNS)
+    print("|---|---|" + "--:|" * len(COLUMNS))
     ratios: dict[str, list[float]] = {}
     failures = 0
     for folder in folders:
+        weights = (folder / "model.onnx").stat().st_size / MEGABYTE
         for dialect in arguments.dialect or DIALECTS:
             source = folder / f"{dialect}.mlir"
             if not source.exists():
-                print_row(folder.name, dialect, "not lowered by torch-mlir", *[""] * 5)
+                print_row(folder.name, dialect, "not lowered by torch-mlir", *[""] * (len(COLUMNS) - 1))
                 continue
             peer, ours = measured(folder / "model.onnx", {}), measured(source, options)
             tolerance = QUANTISED_TOLERANCE if folder.name.endswith("int8") else TOLERANCE
             if peer is None or ours is None or ours.error > tolerance:
                 failures += 1
-                print_row(folder.name, dialect, "FAILED", *[""] * 4, f"{ours.error:.0e}" if ours else "")
+                print_row(
+                    folder.name, dialect, "FAILED", *[""] * (len(COLUMNS) - 2), f"{ours.error:.0e}" if ours else ""
+                )
                 continue
             ratios.setdefault(dialect, []).append(ours.milliseconds / peer.milliseconds)
+            peak, peers_peak = ours.megabytes - idle_ours.megabytes, peer.megabytes - idle_peer.megabytes
             print_row(
                 folder.name,
                 dialect,
                 *(f"{it:.2f}" for it in (ours.milliseconds, peer.milliseconds, ratios[dialect][-1])),
                 f"{ours.ready_seconds:.1f} against {peer.ready_seconds:.1f}",
-                f"{ours.megabytes:.0f} against {peer.megabytes:.0f}",
+                f"{weights:.0f}",
+                f"{peak / weights:.2f} against {peers_peak / weights:.2f}",
                 f"{ours.error:.0e}",
             )
     print()
     for dialect, own in ratios.items():
-        print(f"{dialect}: geometric mean {statistics.geometric_mean(own):.2f} of {len(own)}, worst {max(own):.2f}")
+        print(f"- {dialect}: geometric mean {statistics.geometric_mean(own):.2f} of {len(own)}, worst {max(own):.2f}")
     return 1 if failures else 0
 
 

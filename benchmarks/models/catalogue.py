@@ -60,6 +60,12 @@ def quantised() -> Model:
     return net.finish(net.op("Mul", net.op("Cast", products, to=onnx.TensorProto.FLOAT), scale), sums)
 
 
+def idle() -> Model:
+    """Next to nothing: its peak memory is that of the engine itself."""
+    net = Network()
+    return net.finish(net.op("Relu", net.input(np.ones(1, np.float32))))
+
+
 PUBLISHED: dict[str, Callable[[], Model]] = {
     "minilm": lambda: minilm("model.onnx"),
     "minilm-dynamic": lambda: minilm("model.onnx", is_static=False),

@@ -15,7 +15,7 @@ ONLY_ERRORS = 3
 
 
 # Each engine is imported only where it runs, so that the other's memory does not count against it.
-def in_skewer(source: str | Path, **options: Any) -> Run:
+def in_skewer(source: str | bytes, **options: Any) -> Run:
     import skewer
 
     function = skewer.compile(source, cache=False, threads=THREADS, **options).main_graph

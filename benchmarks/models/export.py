@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .catalogue import PUBLISHED
+from .catalogue import PUBLISHED, idle
 from .engines import in_onnx_runtime
 from .front_end import PIPELINES, lower
 
 
 def export(name: str, folder: Path) -> None:
-    model = PUBLISHED[name]()
+    model = (PUBLISHED | {"idle": idle})[name]()
     contents = model.proto.SerializeToString()
     folder.parent.mkdir(parents=True, exist_ok=True)
     # The folder appears whole, so that one which exists is not written again.

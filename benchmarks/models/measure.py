@@ -12,14 +12,16 @@ import numpy as np
 from .engines import error, in_onnx_runtime, in_skewer
 
 WARM_UP_SECONDS = 0.2
-TIMED_SECONDS = 1.0
+TIMED_SECONDS = 2.0
 FEWEST_CALLS = 5
+MEGABYTE = 1 << 20
 
 
 @dataclass(frozen=True)
 class Figures:
     milliseconds: float
     ready_seconds: float
+    # The peak, less the source text.
     megabytes: float
     error: float
 
@@ -34,7 +36,9 @@ def measure(source: Path, options: dict[str, object]) -> Figures:
     """The folder of `source` also has the inputs and the results to expect."""
     inputs = dict(np.load(source.with_name("inputs.npz")))
     start = time.perf_counter()
-    run = in_onnx_runtime(source) if source.suffix == ".onnx" else in_skewer(source, **options)
+    # The text is kept to the end, so that it adds the same to the peak whenever that comes, and can be taken off.
+    text = b"" if source.suffix == ".onnx" else source.read_bytes()
+    run = in_skewer(text, name=str(source), **options) if text else in_onnx_runtime(source)
     ready_seconds = time.perf_counter() - start
 
     def times(seconds: float, fewest: int) -> list[float]:
@@ -46,8 +50,9 @@ def measure(source: Path, options: dict[str, object]) -> Figures:
 
     times(WARM_UP_SECONDS, 1)
     milliseconds = 1000 * statistics.median(times(TIMED_SECONDS, FEWEST_CALLS))
+    megabytes = peak_megabytes() - len(text) / MEGABYTE
     wrong_by = error(run(inputs), list(np.load(source.with_name("expected.npz")).values()))
-    return Figures(milliseconds, ready_seconds, peak_megabytes(), wrong_by)
+    return Figures(milliseconds, ready_seconds, megabytes, wrong_by)
 
 
 if __name__ == "__main__":

@@ -11,14 +11,16 @@ import numpy as np
 
 from ..batches import common_options, run_batches
 from ..tally import Tally
-from .campaign import SETTINGS, Campaign, rerun
-from .generate import FAMILIES, Generator, GeneratorError
+from .campaign import RELAXED_SETTINGS, SETTINGS, Campaign, rerun
+from .generate import FAMILIES, USUAL_FAMILIES, Generator, GeneratorError
 
 
 def arguments() -> argparse.Namespace:
     parser = common_options("tests.fuzz.tensors", __doc__)
     parser.set_defaults(batch=20, shrink_seconds=5)
-    parser.add_argument("--family", action="append", choices=FAMILIES, help="by default all, in turn; may be repeated")
+    parser.add_argument(
+        "--family", action="append", choices=FAMILIES, help="by default all but 'relaxed'; may be repeated"
+    )
     parser.add_argument("--only", default="", metavar="REGEX", help="take only the steps whose names match")
     parser.add_argument("--without", default="$^", metavar="REGEX", help="leave out the steps whose names match")
     parser.add_argument("--flags", help="one setting for all batches, as in --flags='-O0 --backend=llvm'")
@@ -33,8 +35,10 @@ def main() -> int:
     # There may be more threads than processors, and then spinning only delays the others.
     os.environ.update(OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
     library = options.skewer.parent.parent / "lib/libskewer.so"
-    generator, tally = Generator(options.family or list(FAMILIES), options.only, options.without), Tally()
-    settings = [options.flags] if options.flags else SETTINGS
+    generator, tally = Generator(options.family or USUAL_FAMILIES, options.only, options.without), Tally()
+    settings = RELAXED_SETTINGS if options.family == ["relaxed"] else SETTINGS
+    if options.flags:
+        settings = [options.flags]
     try:
         if options.show:
             print(generator.generate(options.seed)[1].to_text(), end="")

@@ -10,6 +10,7 @@ import numpy as np
 from .builder import Meaning, Unfit
 from .elements import BYTE_FLOATS, F16, F32, F64, FLOATS, I1, INDEX, INTEGERS, Array, Element, Tolerance, require
 from .program import Type
+from .relaxed import Exact, divide_exactly
 
 erf = np.vectorize(math.erf, otypes=[np.float64])
 
@@ -64,7 +65,7 @@ def binary_ops(element: Element) -> dict[str, Meaning]:
         "arith.addf": np.add,
         "arith.subf": np.subtract,
         "arith.mulf": np.multiply,
-        "arith.divf": np.divide,
+        "arith.divf": divide_exactly if isinstance(element, Exact) else np.divide,
         "arith.maximumf": maximum,
         "arith.minimumf": minimum,
     }

@@ -28,6 +28,12 @@ SETTINGS = [
     "-O2 --backend=auto --ignore-cost --swap-at-random=0",
 ]
 
+RELAXED_SETTINGS = [
+    f"-O2 --relaxed-math --backend={backend}{flag}"
+    for flag in (" --ignore-cost", "")
+    for backend in ("cranelift", "llvm")
+]
+
 load = cache(Host)
 
 

@@ -6,7 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
-from . import control, functions, interop, linalg, networks, stored, tosa, tosa_layers, tosa_layout, values, vectors
+from . import (
+    control,
+    functions,
+    interop,
+    linalg,
+    networks,
+    relaxed,
+    stored,
+    tosa,
+    tosa_layers,
+    tosa_layout,
+    values,
+    vectors,
+)
 from .builder import Builder, Step
 from .bystanders import bystander
 from .case import Case
@@ -40,7 +53,10 @@ FAMILIES = {
     "vectors": Family([*vectors.STEPS * 2, *control.SIMPLE], (I1, *NUMBERS, *COMMON)),
     "networks": Family(networks.STEPS, (*NUMBERS, *COMMON), most_steps=12, sizes=networks.SIZES, calls=2),
     "mixed": Family([*DENSE, interop.sparse_kernel, interop.sparse_kernel], (*NUMBERS, *COMMON)),
+    "relaxed": Family(networks.RELAXED_STEPS, relaxed.ELEMENTS, most_steps=12, sizes=networks.SIZES, calls=2),
 }
+# The last one runs alone, since only its programs may be compiled with relaxed math.
+USUAL_FAMILIES = tuple(name for name in FAMILIES if name != "relaxed")
 
 
 class GeneratorError(Exception):
@@ -50,7 +66,7 @@ class GeneratorError(Exception):
 @dataclass(frozen=True)
 class Generator:
     # Seeds take turns with these.
-    families: Sequence[str] = tuple(FAMILIES)
+    families: Sequence[str] = USUAL_FAMILIES
     # Patterns for the names of steps.
     only: str = ""
     without: str = "$^"

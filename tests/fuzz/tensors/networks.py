@@ -13,6 +13,7 @@ from .elements import I1, INDEX, INTEGERS, NUMBERS, Array, Element
 from .linalg import add_nest, random_access, random_body
 from .linalg_named import operands_text
 from .program import Type, Value, names, scalar, types
+from .relaxed import Exact
 from .structured import Access, Body, Nest, Point, Subscript, plain
 
 # Whole vectors and tiles, and sizes just beside them.
@@ -55,11 +56,10 @@ def accumulate(b: Builder, nest: Nest, inputs: Sequence[Value]) -> Value:
         raise Unfit
     element, ops = inputs[0].element, binary_ops(inputs[0].element)
     kind = "i" if element in INTEGERS else "f"
-    fold = (
-        f"arith.add{kind}"
-        if b.chance(0.6)
-        else b.random.choice([it for it in ops if "div" not in it and "rem" not in it])
-    )
+    # In another order, a product may overflow before it meets a zero.
+    unfit = ("div", "rem", "mul") if isinstance(element, Exact) else ("div", "rem")
+    folds = [it for it in ops if not any(word in it for word in unfit)]
+    fold = f"arith.add{kind}" if b.chance(0.6) else b.random.choice(folds)
     arguments, term, total = [b.fresh("%x") for _ in range(len(inputs) + 1)], b.fresh("%x"), b.fresh("%x")
     lines = [f"({names([f'{it}: {element}' for it in arguments])})"]
     if len(inputs) == 2:
@@ -178,9 +178,14 @@ def regroup(b: Builder) -> None:
     b.op(text, result, lambda array: array.reshape(result.shape), source)
 
 
-STEPS: list[Step] = [
+LAYERS: list[Step] = [
     *[pointwise, dense, slide, normalize] * 3,
     *[regroup, values.expand_shape, values.collapse_shape, values.extract_slice, values.concat, values.pad],
+]
+# These keep to their operands' element type, and call no function that may be approximated.
+RELAXED_STEPS: list[Step] = [*LAYERS, values.cast, linalg.transpose, linalg.transpose, linalg.broadcast]
+STEPS: list[Step] = [
+    *LAYERS,
     *[values.elementwise, values.convert, values.cast, values.extract, values.insert_slice, values.generate],
     *[linalg.transpose, linalg.transpose, linalg.broadcast, linalg.generic_lookup, linalg.generic],
 ]
