@@ -50,6 +50,14 @@ def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
+def shows(output: str, line: str) -> bool:
+    for part in filter(None, map(squeezed, line.split("..."))):
+        _, found, output = output.partition(part)
+        if not found:
+            return False
+    return True
+
+
 def fault_of(script: str, stage: Path) -> str | None:
     with tempfile.TemporaryDirectory(prefix="skewer-manual-") as folder:
         shutil.copytree(ROOT, folder, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target", ".*"))
@@ -67,7 +75,7 @@ def fault_of(script: str, stage: Path) -> str | None:
     if done.returncode != 0:
         return f"exit status {done.returncode} after:\n{output}"
     for line in re.findall(r"^#= (.*)$", script, re.MULTILINE):
-        if not re.search(".*".join(re.escape(squeezed(part)) for part in line.split("...")), squeezed(output)):
+        if not shows(squeezed(output), line):
             return f"'{line}' is not in:\n{output}"
     return None
 
