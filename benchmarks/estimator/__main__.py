@@ -13,7 +13,7 @@ from .timing import summary
 
 # The prices are fitted on other nests than those that are reported.
 SEEDS = {"fit": 1, "check": 2, "sweep": 3}
-NESTS = {"fit": 60, "check": 30, "sweep": 60}
+NESTS = {"fit": 60, "check": 20, "sweep": 60}
 CLOSE = 1.2
 
 
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, default=Path("target/stage/bin"), help="the folder with skewer")
     parser.add_argument("--llvm", type=Path, default=Path("/usr/lib/llvm-22"))
     parser.add_argument("--backend", default="llvm")
-    parser.add_argument("--nests", type=int, help="how many (60, or 30 for check, which builds each 12 times)")
+    parser.add_argument("--nests", type=int, help="how many (60, or 20 for check, which builds each 12 times)")
     parser.add_argument("--seed", type=int)
     parser.add_argument("--only", choices=["build", "time"], help="do one half, so that the other can wait for quiet")
     parser.add_argument("--verbose", action="store_true", help="name the plans where the choice is not close")

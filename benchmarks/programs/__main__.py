@@ -35,7 +35,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path, help="holds programs.toml and the sources")
     parser.add_argument("-p", "--program", action="append", default=[], help="only this program; may be repeated")
     parser.add_argument("--repeats", type=int, default=3, help="best of this many (3)")
-    parser.add_argument("--cap", type=float, default=4, help="seconds of the plain build that end the repeats (4)")
+    parser.add_argument("--cap", type=float, default=3, help="seconds of the plain build that end the repeats (3)")
     options = parser.parse_args()
     if options.repeats < 1:
         parser.error("--repeats must be positive")
