@@ -4,6 +4,12 @@
 //! each live storage that it lends to. So its count follows from the set of live values, and is the same on every path
 //! to a point of the program. It dies when the count reaches 0, and may be overwritten when one operand is all that
 //! holds it.
+//!
+//! ```text
+//! a = f()                  a's storage has 1
+//! b = insert(a, x)         2, since a is used again: b gets a copy
+//! c = insert(a, y)         1, since a dies here: c is written in place
+//! ```
 
 use std::ops::RangeInclusive;
 

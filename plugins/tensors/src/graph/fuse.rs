@@ -4,6 +4,16 @@
 //! repeats no work: if it only rearranges another, or if one load reads each of its elements at most once. So a chain of
 //! elementwise ops is one stage, a reduction gets the ops that follow it as its epilogue, and what is padded is written
 //! straight into the padded tensor.
+//!
+//! ```text
+//! t[i][j] = w[j][i]
+//! p[i][j] = sum over k of x[i][k] * t[k][j]   ->   y[i][j] = max(0, sum over k of x[i][k] * w[j][k])
+//! y[i][j] = max(0, p[i][j])
+//! ```
+//!
+//! This is the inlining of pure functions in Halide (Ragan-Kelley and others, 2013). Tensors are values, so putting a
+//! definition in the place of a load cannot change a result. A stage keeps at most one reduction, and never reads an element
+//! that it writes.
 
 use skewer_framework::Op;
 

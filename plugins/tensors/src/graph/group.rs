@@ -6,6 +6,10 @@
 //! ```
 //!
 //! A slab is then in cache from its writer to its readers, and a tensor that no other stage sees shrinks to one slab.
+//!
+//! In Halide's terms (Ragan-Kelley and others, 2013), the producers are computed at the consumer's outer loop, with no
+//! overlap. A stage joins a group only if each of its accesses to a tensor that the group writes is proved to lie in the slab
+//! of the current iteration. The iterations are then independent, and costs decide only whether to join.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::Op;
@@ -26,6 +30,12 @@ const HANDOVER_CYCLES: f64 = 25.0;
 const BYTES_IN_A_CYCLE: f64 = 32.0;
 /// If there are few slabs that take no longer than this, all is soon done.
 const SHORT_SLAB_CYCLES: f64 = 30_000.0;
+/// A larger temporary, such as the scores of attention over a long sequence, would go through main memory at this speed.
+/// It is better cut into slabs of many rows, even if those fit only the last cache.
+const VAST_BYTES: i64 = 16 << 20;
+const FAR_BYTES_IN_A_CYCLE: f64 = 4.0;
+const LARGEST_SLAB_BYTES: f64 = (4 << 20) as f64;
+const TALL_SLAB_ROWS: [i64; 3] = [256, 128, 64];
 
 pub struct Group<'ir> {
     pub stages: Vec<(Stage<'ir>, Tiling)>,
@@ -72,17 +82,28 @@ pub fn group<'ir>(
     groups
 }
 
+fn has_vast_temporary(stage: &Stage<'_>, graph: &Graph<'_>) -> bool {
+    stage.accesses().map(|access| &graph.tensors[access.tensor]).any(|tensor| {
+        let bytes = tensor.count().known().map(|count| count * bytes_of(tensor.element()));
+        tensor.is_temporary() && bytes > Some(VAST_BYTES)
+    })
+}
+
 /// The iterations of each run of outer loops or dimensions, and of those with a few of the last one's left inside.
 fn slab_counts(step: &Step<'_>, graph: &Graph<'_>) -> Vec<Polynomial> {
     let (stage, target) = (&step.stage, step.stage.target.tensor);
     let sizes = graph.sizes_at(target, step.time);
     let dimensions: Vec<&Polynomial> = graph.tensors[target].order.iter().flatten().map(|&it| &sizes[it]).collect();
     let loops = stage.loops_with(Role::Parallel).map(|place| &stage.loops[place].extent).collect();
-    let mut counts = vec![Polynomial::from(1)];
+    let (mut counts, is_vast) = (vec![Polynomial::from(1)], has_vast_temporary(stage, graph));
     for extents in [dimensions, loops] {
         let mut outer = Polynomial::from(1);
         for extent in extents {
-            for part in [8, 4, 1].into_iter().filter_map(|left| extent.divide_exactly(&left.into())) {
+            let greatest_divisor = |most: i64| (1..=most).rev().find(|rows| extent.constant_term() % rows == 0);
+            let tall = if is_vast { TALL_SLAB_ROWS.map(greatest_divisor) } else { Default::default() };
+            for part in
+                tall.into_iter().flatten().chain([8, 4, 1]).filter_map(|left| extent.divide_exactly(&left.into()))
+            {
                 let count = &outer * &part;
                 if !counts.contains(&count) {
                     counts.push(count);
@@ -211,15 +232,20 @@ impl<'ir> Grouper<'_, 'ir> {
         let is_short = stage.volume(!shared).known().is_some() && cycles / slabs <= SHORT_SLAB_CYCLES;
         let fewest = count.terms().next().map_or(1.0, |(_, coefficient)| coefficient.max(1) as f64);
         let threads = if count.known().is_none() && is_short { cores } else { fewest / (fewest / cores).ceil() };
-        let traffic = if total / cores > l1_bytes { total / BYTES_IN_A_CYCLE } else { 0.0 };
+        let (room, speed) = match has_vast_temporary(stage, self.graph) {
+            true => (LARGEST_SLAB_BYTES, FAR_BYTES_IN_A_CYCLE),
+            false => (l2_bytes / 2.0, BYTES_IN_A_CYCLE),
+        };
+        let traffic = if total / cores > l1_bytes { total / speed } else { 0.0 };
         let alone = plan::plan(&step.stage, self.graph, self.settings).cycles as f64 + traffic;
         // A group has at least two stages to share the start of its team.
         let time = |cycles: f64, threads: f64, start: f64| cycles.min(cycles / threads + start);
-        let pays = touched <= l2_bytes / 2.0
+        let pays = touched <= room
             && cycles <= (alone + CALL_CYCLES) * TOLERANCE
             && time(cycles, threads, plan::TEAM_CYCLES / 2.0)
                 <= (time(alone, cores, plan::TEAM_CYCLES) + CALL_CYCLES) * TOLERANCE;
-        let cycles = (cycles + HANDOVER_CYCLES * slabs) / threads;
+        let spilled = if touched > l2_bytes / 2.0 { total / BYTES_IN_A_CYCLE } else { 0.0 };
+        let cycles = (cycles + spilled + HANDOVER_CYCLES * slabs) / threads;
         (pays || ignore_cost).then_some(if touched > l1_bytes / 2.0 { cycles * TOLERANCE } else { cycles })
     }
 

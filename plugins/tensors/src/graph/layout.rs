@@ -2,6 +2,13 @@
 //!
 //! The first stage that writes a tensor puts innermost whichever dimension makes that stage cheapest, given how its
 //! inputs lie. A convolution so comes to write its channels last, and the stages after it follow.
+//!
+//! ```text
+//! y[n][c][h][w] = ...   ->   y[((n * H + h) * W + w) * C + c] = ...
+//! ```
+//!
+//! The choice is greedy, in the order in which stages run. A tensor's order is fixed before anything reads it. One that an op
+//! outside the graph sees, or that is read through a reshape which cannot be undone, stays row-major.
 
 use super::body::Access;
 use super::polynomial::{Var, linearize};

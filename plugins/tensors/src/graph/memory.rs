@@ -1,4 +1,11 @@
 //! The memory of temporaries: an arena that stays from call to call, and tensors that are computed only once.
+//!
+//! Offsets are assigned by first fit, in the order in which temporaries are first written, as in the linear scan of Poletto
+//! and Sarkar with ranges of bytes for registers. Two temporaries overlap only if no call lies within both their lifetimes:
+//!
+//! ```text
+//! a = f(x); b = g(a); c = h(b); y = k(c)   ->   a at 0, b after a, c at 0
+//! ```
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;

@@ -3,6 +3,13 @@
 //! It skips each iteration in which the body would give zero, and leaves the output there as it was, or zero. That is
 //! right if the body is made of ops whose treatment of zeros it knows, and only adds to what the output held. A body
 //! with other ops that still gives zero for zeros, as `max(x, 0)` does, is wrapped in an op that says so.
+//!
+//! ```text
+//! y[i] += a[i][j] * x[j]   admitted: an element that is not stored adds nothing
+//! y[i] = a[i] + 1          refused: the sparsifier would have to write where nothing is stored
+//! ```
+//!
+//! The sparsifier is that of Bik and others, "Compiler Support for Sparse Tensor Computations in MLIR".
 
 use std::collections::BTreeSet;
 

@@ -3,6 +3,12 @@
 //! No tile is partial. The last one along a loop steps back until it ends with the loop, and stores again what its
 //! neighbour stores. Rows that cannot step back repeat the last row. A lanes' loop that turns out shorter than a tile
 //! runs in single vectors, or in scalars.
+//!
+//! ```text
+//! 10 elements in tiles of 4   ->   0..4, 4..8, 6..10
+//! ```
+//!
+//! That is Halide's `ShiftInwards`. It is right because a stage never reads an element that it writes.
 
 use skewer_framework::{Position, Values};
 use skewer_upstream::scf;

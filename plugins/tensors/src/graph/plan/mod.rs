@@ -3,6 +3,16 @@
 //! A *tile* is what is held in registers: `height` iterations of the *rows'* loops, by `columns` vectors along the
 //! *lanes'* loop. If that loop is one of the reduction, the columns are partial sums. Tiles are dealt to threads in
 //! *blocks*, for each iteration of the remaining loops.
+//!
+//! For a matrix product this is the scheme of Goto and van de Geijn, "Anatomy of High-Performance Matrix Multiplication": a
+//! tile is their micro-kernel, and a panel their packed operand. Here it is derived for any stage, from which loads vary with
+//! which loops. Each choice of lanes, rows and shape is priced, and the cheapest is taken.
+//!
+//! ```text
+//! for i, j:                                 for each 6 of i, 16 of j:   sums = 0
+//!   c[i][j] = sum of a[i][k] * b[k][j]  ->    for k: sums[0..6][0..16] += a[i..][k] * panel[k][0..16]
+//!                                             c[i..][j..] = sums
+//! ```
 
 mod blocks;
 mod cost;

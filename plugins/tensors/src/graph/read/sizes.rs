@@ -1,4 +1,11 @@
 //! Follows the arithmetic by which a program works out its tensors' extents, so that equal ones are seen to be equal.
+//!
+//! ```text
+//! n = dim(x, 0); m = dim(y, 0); assert(n == m); count = m * 12; rows = count / 4   ->   rows is 3 n
+//! ```
+//!
+//! A value is a polynomial in symbols, or is unknown. A symbol is a value that the program uses as an extent or an offset,
+//! so it is never negative. What an assertion shows holds only for the ops after it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{AffineExpr, AffineTerm, Op, Type, Value, match_op};
