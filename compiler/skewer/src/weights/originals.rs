@@ -65,6 +65,8 @@ impl<'session> Originals<'session> {
                 for unused in resources.extract_if(.., |it| !holders.contains_key(&it.blob.bytes().as_ptr())) {
                     lend(context, &unused.name, &[]);
                 }
+                // Passes that read constants have left their copies of them on the heap, free but resident.
+                libc::malloc_trim(0);
             }
             let lifted = resources.drain(..).map(|it| (it.blob.bytes().as_ptr(), it)).collect();
             Self { context, holders, resources, lifted }

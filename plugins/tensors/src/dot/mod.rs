@@ -11,6 +11,7 @@
 //! Integer-Arithmetic-Only Inference"). For the first sum, neighbours along one loop are packed into 32-bit words, and
 //! `ssa.dot` multiplies two words. To the loop optimiser that is a contraction on `i32` like any other.
 
+mod constant;
 mod contraction;
 mod pack;
 mod rewrite;

@@ -55,6 +55,14 @@ impl<'ir> Side<'ir> {
         self.factor.narrow.widen(b, element)
     }
 
+    /// What [`Self::read`] gives for the one or two bytes of a constant's element.
+    pub fn value_of(&self, element: &[u8]) -> i32 {
+        let spare_bits = 32 - 8 * element.len();
+        let bits = element.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte));
+        let raised = (bits ^ self.flip as u32) << spare_bits;
+        if self.factor.narrow.is_signed { raised as i32 >> spare_bits } else { (raised >> spare_bits) as i32 }
+    }
+
     /// The narrow tensor, with its dimension for loop `place` in words. The last word is filled up with zeros.
     pub fn pack(&self, b: &mut Builder<'ir>, place: usize) -> Value<'ir> {
         let dimension = self.factor.dimension_of(place).expect("the loop was chosen so");

@@ -8,7 +8,7 @@ use skewer_upstream::linalg;
 use super::contraction::{Contraction, counters};
 use super::pack::Side;
 use super::sum::{Subscripts, Term, substitute};
-use super::{blank, word};
+use super::{blank, constant, word};
 use crate::size::{self, Size, Sizes};
 
 /// A shorter loop would fill its words mostly with zeros.
@@ -140,6 +140,9 @@ impl<'op, 'ir> Rewriter<'op, 'ir> {
     fn totals(&self, b: &mut Builder<'ir>, side: &Side<'ir>) -> Access<'ir> {
         let (Contraction { kept, summed, .. }, factor) = (self.contraction, &side.factor);
         let moving: Vec<usize> = kept.iter().copied().filter(|&place| factor.narrow.moves_with(place)).collect();
+        if let Some(totals) = constant::totals(side, &moving, summed, b.context()) {
+            return (arith::constant(b, totals), counters(b.context(), moving));
+        }
         let mut inputs = vec![access(&factor.narrow)];
         if summed.iter().any(|&place| factor.dimension_of(place).is_none()) {
             // As in a pooling, an unread operand gives the size of the window.
