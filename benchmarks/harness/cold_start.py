@@ -42,6 +42,6 @@ def compare(kernels: Sequence[Kernel], repeats: int, work: Path) -> None:
         lines.append([kernel.name, *times, f"{ratios[kernel.name]:.2f}"])
     lines.append(["geometric mean", *[""] * len(BACKENDS), f"{geometric_mean(ratios.values()):.2f}"])
     worst = max(ratios, key=ratios.__getitem__)
-    print(
-        f"{markdown(lines)}\n\nThe worst is {worst}, at {ratios[worst]:.2f}.{f' Best of {repeats}.' if repeats > 1 else ''}"
-    )
+    print(f"{markdown(lines)}\n\nThe worst is {worst}, at {ratios[worst]:.2f}.")
+    if repeats > 1:
+        print(f"Each time is the best of {repeats}.")
