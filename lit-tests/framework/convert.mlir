@@ -35,8 +35,9 @@ func.func @structure(%bits: i32, %buffer: memref<?x!fixed.number<8>>, %n: index)
   return %out : i32
 }
 
-// A dialect that has no lowerings stays.
-// CHECK: t.write %arg0 : i32
+// A dialect that has no lowerings stays, and its ops keep their types.
+// CHECK: %[[OLD:.*]] = builtin.unrealized_conversion_cast %arg0 : i32 to !fixed.number<1>
+// CHECK-NEXT: t.write %[[OLD]] : !fixed.number<1>
 func.func @other(%x: !fixed.number<1>) {
   t.write %x : !fixed.number<1>
   return

@@ -45,4 +45,7 @@ pub enum Error {
     /// The code trapped. The call's temporaries are freed, and what it had written stays written.
     #[error("{0}")]
     Trap(Box<TrapReport>),
+    /// The process of [`Module::run_isolated`](crate::Module::run_isolated) could not start, trapped or crashed.
+    #[error("{0}")]
+    Process(String),
 }

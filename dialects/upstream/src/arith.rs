@@ -206,6 +206,19 @@ pub fn int<'ir>(builder: &mut Builder<'ir>, ty: Type<'ir>, value: i64) -> Value<
     constant(builder, ty.int_attr(value))
 }
 
+/// Builds the constant `value` of the float type `ty`.
+pub fn float<'ir>(builder: &mut Builder<'ir>, ty: Type<'ir>, value: f64) -> Value<'ir> {
+    constant(builder, ty.float_attr(value))
+}
+
+impl FloatOp {
+    /// Builds this op with no fast-math flag.
+    #[track_caller]
+    pub fn build<'ir>(self, builder: &mut Builder<'ir>, lhs: Value<'ir>, rhs: Value<'ir>) -> Value<'ir> {
+        float_binary(builder, self, lhs, rhs, skewer_framework::FastMath::empty())
+    }
+}
+
 /// Builds the `index` constant `value`.
 pub fn index<'ir>(builder: &mut Builder<'ir>, value: i64) -> Value<'ir> {
     int(builder, builder.context().index(), value)

@@ -136,6 +136,87 @@ impl<'ir> TypedOp<'ir> for Structured<'ir> {
     }
 }
 
+/// Builds a tensor of type `ty`, each of whose elements `body` computes from an element of each input.
+///
+/// There is a loop for each dimension of `ty`. Each input comes with the loops that index it: `[1, 0]` reads a matrix
+/// transposed, and a number has none. A dynamic size of `ty` is that of an input with the same loop. An error says which
+/// type does not fit.
+pub fn map<'ir>(
+    builder: &mut Builder<'ir>,
+    ty: Type<'ir>,
+    inputs: &[(Value<'ir>, &[usize])],
+    body: impl FnOnce(&mut Builder<'ir>, &[Value<'ir>]) -> Value<'ir>,
+) -> Result<Value<'ir>, String> {
+    let sizes = dynamic_sizes(builder, ty, inputs)?;
+    let output = crate::tensor::empty(builder, &sizes, ty);
+    Ok(update(builder, output, inputs, |builder, elements| body(builder, &elements[..inputs.len()])))
+}
+
+/// Like [`map`], where the inputs name further loops, after those of `ty`, which may also be the type of one number.
+///
+/// Each element begins as `start`. In each iteration `body` gets its value so far, and gives the next. For integers,
+/// `start` must be a whole number.
+pub fn reduce<'ir>(
+    builder: &mut Builder<'ir>,
+    ty: Type<'ir>,
+    start: f64,
+    inputs: &[(Value<'ir>, &[usize])],
+    body: impl FnOnce(&mut Builder<'ir>, Value<'ir>, &[Value<'ir>]) -> Value<'ir>,
+) -> Result<Value<'ir>, String> {
+    let start = match ty.element() {
+        element if element.is_float() => crate::arith::float(builder, element, start),
+        element if element.is_int() && start.fract() == 0.0 => crate::arith::int(builder, element, start as i64),
+        element => return Err(format!("a reduction of {element} cannot start at {start}")),
+    };
+    let whole = if ty.kind() == TypeKind::Tensor { ty } else { ty.tensor(&[]) };
+    let sizes = dynamic_sizes(builder, whole, inputs)?;
+    let output = crate::tensor::splat(builder, start, &sizes, whole);
+    let count = inputs.len();
+    let result =
+        update(builder, output, inputs, |builder, elements| body(builder, elements[count], &elements[..count]));
+    Ok(if whole == ty { result } else { crate::tensor::extract(builder, result, &[]) })
+}
+
+/// Checks the ranks too.
+fn dynamic_sizes<'ir>(
+    builder: &mut Builder<'ir>,
+    ty: Type<'ir>,
+    inputs: &[(Value<'ir>, &[usize])],
+) -> Result<Values<'ir>, String> {
+    for (input, loops) in inputs {
+        let rank = input.ty().shape().map_or(0, |shape| shape.len());
+        skewer_framework::require!(rank == loops.len(), "expected {} dimensions in {}", loops.len(), input.ty());
+    }
+    let shape = ty.shape().filter(|_| ty.kind() == TypeKind::Tensor);
+    let mut sizes = Values::new();
+    for (dimension, size) in shape.ok_or_else(|| format!("expected a ranked tensor, not {ty}"))?.into_iter().enumerate()
+    {
+        if size.is_none() {
+            let source =
+                inputs.iter().find_map(|(input, loops)| Some((*input, loops.iter().position(|&it| it == dimension)?)));
+            let (input, place) = source.ok_or_else(|| format!("no input gives size {dimension} of {ty}"))?;
+            let place = crate::arith::index(builder, place as i64);
+            sizes.push(crate::tensor::dim(builder, input, place));
+        }
+    }
+    Ok(sizes)
+}
+
+/// A [`nest`] whose first loops index `output`.
+fn update<'ir>(
+    builder: &mut Builder<'ir>,
+    output: Value<'ir>,
+    inputs: &[(Value<'ir>, &[usize])],
+    body: impl FnOnce(&mut Builder<'ir>, &[Value<'ir>]) -> Value<'ir>,
+) -> Value<'ir> {
+    let (context, rank) = (builder.context(), output.ty().shape().map_or(0, |shape| shape.len()));
+    let depth = inputs.iter().flat_map(|(_, loops)| *loops).map(|last| last + 1).fold(rank, usize::max);
+    let inputs: Vec<_> =
+        inputs.iter().map(|&(it, loops)| (it, context.projection_map(depth, loops.iter().copied()))).collect();
+    let outputs = [(output, context.projection_map(depth, 0..rank))];
+    nest(builder, &inputs, &outputs, |builder, elements| Values::from_slice(&[body(builder, elements)]))[0]
+}
+
 /// Builds a [`Generic`] whose loops are parallel if they index each output. `body` gets an element of each operand,
 /// and gives one for each output.
 pub fn nest<'ir>(

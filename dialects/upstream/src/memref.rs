@@ -1,5 +1,9 @@
 //! The `memref` dialect.
 
+use skewer_framework::{Builder, Value, Values};
+
+use crate::arith;
+
 pub use ops::*;
 
 #[skewer_framework::views(name = "memref")]
@@ -186,4 +190,16 @@ mod ops {
         #[implied]
         pub address: Output<'ir, Index>,
     }
+}
+
+/// Builds the size of each dimension of a ranked memref, as an `index`.
+pub fn sizes<'ir>(builder: &mut Builder<'ir>, buffer: Value<'ir>) -> Values<'ir> {
+    let size = |(place, known): (usize, Option<i64>)| match known {
+        Some(size) => arith::index(builder, size),
+        None => {
+            let place = arith::index(builder, place as i64);
+            dim(builder, buffer, place)
+        }
+    };
+    buffer.ty().shape().into_iter().flatten().enumerate().map(size).collect()
 }

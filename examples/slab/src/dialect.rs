@@ -6,10 +6,10 @@ use skewer_framework::{Aggregate, Converts, Parser, Printer, RegionBranch, Regio
 use ops::{Arithmetic, Binary, Cast, Field, Pack, Record, Repeat, Transpose, Unknown, Yield};
 
 /// Numbers, which are `f64`; arrays, which are tensors of two dimensions; and records of those.
-#[dialect(name = "slab", uses("bufferization", "linalg", "memref", "scf", "tensor", "vector"))]
+#[dialect(name = "slab", uses("linalg", "memref", "scf", "tensor", "vector"))]
 pub mod ops {
     use crate::infer::InferShape;
-    use skewer_framework::Aggregate;
+    use skewer_framework::{Aggregate, Bufferize};
 
     /// The type of a value until `slab-infer` has run.
     #[type_def]
@@ -63,7 +63,7 @@ pub mod ops {
     }
 
     /// The running sums along each row.
-    #[op(pure, same_type, implements(InferShape))]
+    #[op(pure, same_type, implements(InferShape, Bufferize))]
     pub struct Scan<'ir> {
         pub input: Operand<'ir>,
         pub out: Output<'ir>,
@@ -164,21 +164,12 @@ impl<'ir> RegionBranch<'ir> for Repeat<'ir> {
     }
 }
 
-impl<'ir> Repeat<'ir> {
-    /// The op that ends the body, if that is one block with one argument.
-    pub fn end(&self) -> Option<Yield<'ir>> {
-        self.body.entry().filter(|block| block.next().is_none() && block.argument_count() == 1)?.last()?.cast()
-    }
-}
-
 impl Verify for Repeat<'_> {
     fn verify(&self) -> Result<(), String> {
-        let next = self.end().ok_or("needs one block, which takes a value and yields one")?.value.ty();
-        if next == self.out.ty() {
-            Ok(())
-        } else {
-            Err(format!("starts with {}, but goes on with {next}", self.out.ty()))
-        }
+        let end: Option<Yield> = self.body.terminator().filter(|_| self.body.block().argument_count() == 1);
+        let next = end.ok_or("needs one block, which takes a value and yields one")?.value.ty();
+        require!(next == self.out.ty(), "starts with {}, but goes on with {next}", self.out.ty());
+        Ok(())
     }
 }
 

@@ -67,6 +67,7 @@ rules! {
     Sum: |op| shape(op.input.ty()).map(|_| op.input.ty().element());
     Cast: |op| Ok(op.input.ty());
     Repeat: |op| Ok(op.initial.ty());
+    Field: |op| Ok(op.find()?.1);
 }
 
 impl<'ir> InferShape<'ir> for Transpose<'ir> {
@@ -96,9 +97,8 @@ impl<'ir> InferShape<'ir> for Binary<'ir> {
 
 impl<'ir> InferShape<'ir> for Pack<'ir> {
     fn infer(&self) -> Result<Type<'ir>, String> {
-        if self.names.is_empty() || self.names.len() != self.values.len() {
-            return Err("a record needs values, each with a name".into());
-        }
+        let is_named = !self.names.is_empty() && self.names.len() == self.values.len();
+        require!(is_named, "a record needs values, each with a name");
         let types = self.values.iter().map(|value| value.ty()).collect();
         Ok(Record { names: self.names.clone(), types }.get(self.op.context()))
     }
@@ -106,14 +106,10 @@ impl<'ir> InferShape<'ir> for Pack<'ir> {
 
 impl<'ir> Field<'ir> {
     /// The field's place in its record, and its type.
-    pub(crate) fn find(&self) -> Option<(usize, Type<'ir>)> {
-        let record = Record::of(self.record.ty())?;
-        record.names.iter().position(|name| *name == self.name).map(|place| (place, record.types[place]))
-    }
-}
-
-impl<'ir> InferShape<'ir> for Field<'ir> {
-    fn infer(&self) -> Result<Type<'ir>, String> {
-        Ok(self.find().ok_or_else(|| format!("{} has no field '{}'", self.record.ty(), self.name))?.1)
+    pub(crate) fn find(&self) -> Result<(usize, Type<'ir>), String> {
+        let missing = || format!("{} has no field '{}'", self.record.ty(), self.name);
+        let record = Record::of(self.record.ty()).ok_or_else(missing)?;
+        let place = record.names.iter().position(|name| *name == self.name).ok_or_else(missing)?;
+        Ok((place, record.types[place]))
     }
 }

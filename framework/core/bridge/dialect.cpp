@@ -93,14 +93,19 @@ detail::InterfaceMap interfacesFor(const OpTable &table) {
     map.insertModels<CallableOpInterface::Model<AnyOp>>();
   if (traits & Call)
     map.insertModels<CallOpInterface::Model<AnyOp>>();
+  if (traits & Bufferizes)
+    addBufferizationModel(map);
+  if (hasProperties(table))
+    addBytecodeModel(map);
   addModels(map, table);
   return map;
 }
 
-// One registered op. Its attributes live in the op's dictionary, so it has no properties.
+// One registered op. Its attributes live in the op's dictionary, also those that are read as properties.
 struct RustOp : OperationName::Impl {
   const OpTable &table;
   SmallVector<TypeID, 4> traitIds;
+  int propertyBytes = hasProperties(table) ? sizeof(void *) : 0;
 
   RustOp(const OpTable &table, Dialect *dialect)
       : Impl(unwrap(table.name), dialect, idOf("op", unwrap(table.name)), interfacesFor(table)), table(table) {
@@ -146,16 +151,23 @@ struct RustOp : OperationName::Impl {
 
   void getCanonicalizationPatterns(RewritePatternSet &, MLIRContext *) final {}
   void populateDefaultAttrs(const OperationName &, NamedAttrList &) final {}
-  std::optional<Attribute> getInherentAttr(Operation *op, StringRef name) final { return op->getDiscardableAttr(name); }
+  // MLIR drops from the dictionary of an op with properties each attribute that this claims.
+  std::optional<Attribute> getInherentAttr(Operation *op, StringRef name) final {
+    return propertyBytes ? std::nullopt : std::optional(op->getDiscardableAttr(name));
+  }
   void setInherentAttr(Operation *op, StringAttr name, Attribute value) final { op->setDiscardableAttr(name, value); }
   void populateInherentAttrs(Operation *, NamedAttrList &) final {}
   LogicalResult verifyInherentAttrs(OperationName, NamedAttrList &, function_ref<InFlightDiagnostic()>) final { return success(); }
-  int getOpPropertyByteSize() final { return 0; }
-  void initProperties(OperationName, OpaqueProperties, OpaqueProperties) final {}
+  int getOpPropertyByteSize() final { return propertyBytes; }
+  void initProperties(OperationName, OpaqueProperties storage, OpaqueProperties) final {
+    if (propertyBytes)
+      *storage.as<void **>() = storage.as<void *>();
+  }
   void deleteProperties(OpaqueProperties) final {}
   void populateDefaultProperties(OperationName, OpaqueProperties) final {}
-  LogicalResult setPropertiesFromAttr(OperationName, OpaqueProperties, Attribute, function_ref<InFlightDiagnostic()> error) final {
-    return error() << "this operation has no properties";
+  LogicalResult setPropertiesFromAttr(OperationName name, OpaqueProperties storage, Attribute given,
+                                      function_ref<InFlightDiagnostic()> error) final {
+    return takeProperties(name, storage, given, error);
   }
   Attribute getPropertiesAsAttr(Operation *) final { return {}; }
   void copyProperties(OpaqueProperties, OpaqueProperties) final {}
@@ -345,8 +357,8 @@ struct RustDialect : Dialect {
 
 } // namespace
 
-const OpTable &skewer::tableOf(Operation *op) {
-  return static_cast<RustOp *>(static_cast<OperationName::Impl *>(op->getName().getAsOpaquePointer()))->table;
+const OpTable &skewer::tableOf(OperationName name) {
+  return static_cast<RustOp *>(static_cast<OperationName::Impl *>(name.getAsOpaquePointer()))->table;
 }
 
 const DialectTable &skewer::dialectOf(Operation *op) { return static_cast<RustDialect *>(op->getDialect())->table; }

@@ -31,6 +31,9 @@ enum Traits : uint32_t {
   InfersTypes = 1 << 21,
   UsesSymbols = 1 << 22,
   ValueEffects = 1 << 23,
+  Bufferizes = 1 << 24,
+  Elementwise = 1 << 25,
+  FollowsOds = 1 << 26,
 };
 
 struct OpTable {
@@ -83,10 +86,16 @@ template <typename T> struct Sink {
 };
 
 // These take an op of a dialect of this shared object.
-const OpTable &tableOf(mlir::Operation *op);
+const OpTable &tableOf(mlir::OperationName name);
+inline const OpTable &tableOf(mlir::Operation *op) { return tableOf(op->getName()); }
 const DialectTable &dialectOf(mlir::Operation *op);
 
 void addModels(mlir::detail::InterfaceMap &map, const OpTable &table);
+void addBufferizationModel(mlir::detail::InterfaceMap &map);
+void addBytecodeModel(mlir::detail::InterfaceMap &map);
+bool hasProperties(const OpTable &table);
+mlir::LogicalResult takeProperties(mlir::OperationName name, mlir::OpaqueProperties storage, mlir::Attribute given,
+                                   llvm::function_ref<mlir::InFlightDiagnostic()> error);
 mlir::LogicalResult verifyModels(mlir::Operation *op);
 
 mlir::ParseResult parseOp(const OpTable &table, mlir::OpAsmParser &parser, mlir::OperationState &state);

@@ -9,6 +9,7 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
 #include "mlir/Transforms/InliningUtils.h"
 
 using namespace mlir;
@@ -118,6 +119,11 @@ bool skewerEffects(MlirOperation op, Sink<Effect> effects) {
                                 wrap(effect.getValue())});
   }
   return true;
+}
+
+MlirValue skewerViewSource(MlirValue value) {
+  auto view = unwrap(value).getDefiningOp<ViewLikeOpInterface>();
+  return wrap(view && view.getViewDest() == unwrap(value) ? view.getViewSource() : Value());
 }
 
 bool skewerInferTypes(MlirOperation raw, Sink<MlirType> types) {

@@ -194,8 +194,8 @@ void skewerPrintSignature(OpAsmPrinter *printer, MlirOperation raw, MlirType typ
 }
 
 // An empty block needs its label, unless its arguments have shown that it is there.
-void skewerPrintRegion(OpAsmPrinter *printer, MlirRegion raw) {
+void skewerPrintRegion(OpAsmPrinter *printer, MlirRegion raw, bool withArguments) {
   Region &region = *unwrap(raw);
-  printer->printRegion(region, false, true, !region.empty() && region.getNumArguments() == 0);
+  printer->printRegion(region, withArguments, true, !region.empty() && region.getNumArguments() == 0);
 }
 }

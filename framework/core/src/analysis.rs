@@ -43,6 +43,26 @@ pub trait Lattice: Clone + PartialEq {
     }
 }
 
+/// The lattice of a property that a value has only if it has it on every path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Must(pub bool);
+
+impl Lattice for Must {
+    fn join(&self, other: &Self) -> Self {
+        Self(self.0 && other.0)
+    }
+}
+
+/// The lattice of a property that a value has if it has it on any path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct May(pub bool);
+
+impl Lattice for May {
+    fn join(&self, other: &Self) -> Self {
+        Self(self.0 || other.0)
+    }
+}
+
 /// What an analysis has found.
 pub struct Facts<'ir, F> {
     names: FxHashMap<Value<'ir>, flow::Value>,

@@ -235,6 +235,7 @@ unsafe extern "C" {
     pub(crate) fn skewerEntryRegions(op: MlirOperation, constants: Slice<MlirAttribute>, regions: Sink<MlirRegion>);
     pub(crate) fn skewerEffects(op: MlirOperation, effects: Sink<Effect>) -> bool;
     pub(crate) fn skewerInferTypes(op: MlirOperation, types: Sink<MlirType>) -> bool;
+    pub(crate) fn skewerViewSource(value: MlirValue) -> MlirValue;
     pub(crate) fn skewerMayInline(op: MlirOperation) -> bool;
     pub(crate) fn skewerCallableType(op: MlirOperation) -> MlirType;
     pub(crate) fn skewerLookupSymbol(tables: *mut c_void, table: MlirOperation, name: MlirStringRef) -> MlirOperation;

@@ -47,7 +47,9 @@ mod upstream;
 
 pub use builder::{Builder, NewOp, Position};
 pub use diagnostic::{Diagnostic, Failed, Severity, SourcePosition};
-pub use dialect::{AttrValue, Constants, FloatConstant, Fold, Folded, Inline, IntConstant, TypedOp, Verify};
+pub use dialect::{
+    AttrValue, Bufferize, Constants, Elementwise, FloatConstant, Fold, Folded, Inline, IntConstant, TypedOp, Verify,
+};
 pub use dialect::{Converts, InferTypes, Parser, Printer, RegionBranch, RegionEdge, Symbols, Syntax, VerifySymbols};
 pub use host::Host;
 pub use ir::{
@@ -77,6 +79,6 @@ pub mod prelude {
     pub use crate::{
         AffineMap, Attr, AttrValue, Block, Builder, Constants, Context, Failed, FastMath, Fold, Folded, Inline,
         IntegerSet, Ir, Location, MemRefType, NewOp, Op, Options, Pass, Pattern, Pipeline, Position, Region, Registry,
-        Rewrite, Type, TypeKind, TypedOp, Value, Values, Verify, dialect, export_plugin, match_op, pattern,
+        Rewrite, Type, TypeKind, TypedOp, Value, Values, Verify, dialect, export_plugin, match_op, pattern, require,
     };
 }

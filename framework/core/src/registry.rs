@@ -7,7 +7,7 @@ use crate::dialect::Dialect;
 use crate::interface::Implementation;
 use crate::pattern::Rules;
 use crate::plugin::{Entry, EntryKind, Loaded};
-use crate::{Pass, Pattern, Pipeline, Point, TypeLowering, ffi, shared, upstream};
+use crate::{Builder, Failed, Host, Ir, Pass, Pattern, Pipeline, Point, TypeLowering, ffi, shared, upstream};
 
 /// Collects dialects, patterns, passes and pipelines. A plugin's `register` function fills one in.
 ///
@@ -24,6 +24,25 @@ pub struct Registry {
 }
 
 impl Registry {
+    /// The registry that a plugin's `register` function fills in.
+    pub fn of(register: impl FnOnce(&mut Self)) -> Self {
+        let mut registry = Self::default();
+        register(&mut registry);
+        registry
+    }
+
+    /// The bytecode of the module that `build` makes with these dialects, as in [`Host::build`]; or its errors, one to
+    /// a line.
+    pub fn build_bytecode(
+        &self,
+        name: &str,
+        build: impl for<'ir> FnOnce(&mut Builder<'ir>) -> Result<(), Failed>,
+    ) -> Result<Vec<u8>, String> {
+        let host = Host::new(self);
+        let bytes = host.build(name, build).and_then(|mut module| Ir::of(&mut module).bytecode());
+        bytes.map_err(|_| host.take_diagnostics().iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+    }
+
     /// Adds a dialect.
     pub fn dialect(&mut self, dialect: &'static Dialect) -> &mut Self {
         if !self.dialects.iter().any(|known| std::ptr::eq(*known, dialect)) {
@@ -41,6 +60,12 @@ impl Registry {
     /// Adds a pattern that rewrites an op toward upstream's dialects or `ssa`, for `skewer-convert` to apply.
     pub fn lowering(&mut self, pattern: Pattern) -> &mut Self {
         self.rules.lowerings.push(pattern);
+        self
+    }
+
+    /// Adds several [lowerings](Self::lowering).
+    pub fn lowerings(&mut self, patterns: &[Pattern]) -> &mut Self {
+        self.rules.lowerings.extend(patterns);
         self
     }
 

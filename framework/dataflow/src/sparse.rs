@@ -1,4 +1,20 @@
-//! The solver: it looks again only at what a change can affect.
+//! The sparse conditional solver, after Wegman and Zadeck, "Constant Propagation with Conditional Branches" (1991).
+//!
+//! **Model.** A program is in SSA form. Each value has no fact yet, or one fact from the client's lattice. Each edge is
+//! feasible or not, and a block is executable once an edge to it is feasible. The solver starts with only the entry
+//! executable, and keeps three worklists: blocks that became executable, instructions with a changed input, and phi
+//! inputs whose value or edge changed. A phi merges only what its feasible edges bring.
+//!
+//! **Invariant.** A fact is only ever replaced by a weaker one, and no edge or block is taken back. Whatever a change can
+//! affect is on a worklist. So when the lists are empty, the facts hold for every run. `solve_densely` checks this by
+//! visiting everything until nothing changes.
+//!
+//! ```text
+//! entry:  goto head(1)               first visit            at the end
+//! head(x): if x == 1, a, else b      x = 1, edge to a       x = 1
+//! a:      goto head(x)               brings 1               executable
+//! b:      goto head(2)               not visited            never executable, so its 2 is never merged
+//! ```
 
 use crate::graph::Flow;
 use crate::worklist::Worklist;

@@ -41,6 +41,10 @@ pub fn views(arguments: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// `#[pattern(benefit = 2, uses("scf"))]` may rank it above others (the default is 1), and name the dialects that it
 /// creates ops of. A second parameter, `state: &S`, gets what `Ir::with_state` was given.
+///
+/// A pattern that always applies, as most lowerings do, can take the builder at once:
+/// `fn name<'ir>(op: MyOp<'ir>, b: &mut Builder<'ir>) -> Result<Value<'ir>, String>`. What it gives replaces the op, and
+/// may be any `Replacement`. An `Err` is an error at the op.
 #[proc_macro_attribute]
 pub fn pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
     pattern::expand(arguments.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()

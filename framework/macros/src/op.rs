@@ -289,6 +289,7 @@ impl Op {
                 implemented: || {
                     let probe = #probe;
                     probe.if_region_branch() | probe.if_cast() | probe.if_inferring() | probe.if_using_symbols()
+                        | probe.if_bufferizing() | probe.if_elementwise()
                 },
                 edges: |op, from, known| #probe.edges(op, from, known),
                 converts: |from, to| #probe.converts(from, to),

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::Parser;
-use syn::{FnArg, ItemFn, LitInt, Visibility};
+use syn::{FnArg, ItemFn, LitInt, Type, Visibility};
 
 use crate::support::{doc_of, strings_in, without_lifetimes};
 
@@ -36,9 +36,14 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     let visibility = std::mem::replace(&mut function.vis, Visibility::Inherited);
     let (ident, doc, uses) = (&function.sig.ident, doc_of(&attributes), uses.join(","));
     let matched = quote!(::skewer_framework::TypedOp::read_root(op)?);
-    let call = match function.sig.inputs.len() {
-        1 => quote!(#ident(#matched)),
-        _ => quote!(::skewer_framework::with_pattern_state(|state| #ident(#matched, state))),
+    let is_builder = |ty: &Type| matches!(ty, Type::Reference(reference) if reference.mutability.is_some());
+    let call = match function.sig.inputs.iter().nth(1) {
+        None => quote!(#ident(#matched)),
+        Some(FnArg::Typed(second)) if is_builder(&second.ty) => quote!({
+            let op: #root = #matched;
+            Some(::skewer_framework::Rewrite::try_replace(move |builder| #ident(op, builder)))
+        }),
+        Some(_) => quote!(::skewer_framework::with_pattern_state(|state| #ident(#matched, state))),
     };
     Ok(quote! {
         #(#attributes)*

@@ -25,6 +25,7 @@ const TRAITS: &[(&str, &[&str])] = &[
     ("symbol_table", &[]),
     ("loop_like", &[]),
     ("affine_scope", &[]),
+    ("ods", &[]),
 ];
 
 /// The entries of `#[op(...)]`.

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod arrays;
 mod declarations;
 mod faults;
 mod fixed;
@@ -21,6 +22,7 @@ fn register(registry: &mut Registry) {
         Ok("no-dialect") => drop(registry.canonicalizer(rewrites::double_by_adding)),
         _ => {
             registry.dialect(shapes::t::DIALECT);
+            arrays::register(registry);
             faults::register(registry);
             fixed::register(registry);
             interfaces::register(registry);

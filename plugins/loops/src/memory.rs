@@ -41,13 +41,7 @@ fn without_casts(mut array: Value<'_>) -> Value<'_> {
 
 /// The buffer that `array` is a view of.
 fn root(array: Value<'_>) -> Value<'_> {
-    let Some(op) = array.defining_op() else { return array };
-    match_op!(op {
-        memref::Cast as view => root(view.source),
-        memref::Subview as view => root(view.source),
-        memref::ReinterpretCast as view => root(view.source),
-        else => array,
-    })
+    array.view_source().map_or(array, root)
 }
 
 /// Whether two arrays are known to share no memory.

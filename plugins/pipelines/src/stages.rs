@@ -48,7 +48,7 @@ pub fn optimize(settings: &Settings) -> Vec<Stage> {
     let specialize = Stage::new("skewer-specialize").with("arguments", settings.specialize.join(","));
     let mut stages = at_level(settings, [
         (Level::O0, Stage::new("skewer-extend").with("point", "source")),
-        (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0)),
+        (Level::O0, Stage::new("skewer-convert").with("simplify", settings.level > Level::O0).with("early", true)),
         (Level::O0, prepare),
         (Level::O0, Stage::new("skewer-check-omp")),
         (Level::O0, specialize),

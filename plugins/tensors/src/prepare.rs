@@ -32,7 +32,7 @@ pub fn loader() -> Pass {
 /// Only `tosa` and `sparse` need the module to themselves.
 pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     let kernels = graph::Settings::read(options, ir)?;
-    let contents = ir.read(Contents::of);
+    let mut contents = ir.read(Contents::of);
     if !contents.has_work {
         return Ok(());
     }
@@ -41,6 +41,10 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
         _ => Err(root.error("is not a module, which skewer-prepare must run on")),
     })?;
     ir.run_pipeline(LOAD_DIALECTS)?;
+    if contents.has_plugin_ops {
+        bufferize::plugins::run(ir)?;
+        contents = ir.read(Contents::of);
+    }
     if contents.has_tosa || contents.has_quantized {
         tosa::lower(ir, contents.has_quantized)?;
     }
@@ -67,6 +71,7 @@ struct Contents {
     has_tosa: bool,
     has_quantized: bool,
     has_sparse: bool,
+    has_plugin_ops: bool,
 }
 
 impl Contents {
@@ -83,6 +88,8 @@ impl Contents {
             "tosa" | "quant" => (self.has_work, self.has_tosa) = (true, true),
             "linalg" | "bufferization" | "ml_program" => self.has_work = true,
             "scf" => self.has_work |= op.is::<scf::Forall>(),
+            "arith" | "func" | "tensor" => {}
+            _ if op.can_bufferize() => (self.has_work, self.has_plugin_ops) = (true, true),
             _ => {}
         }
         let signature = op.cast::<func::Func>().map(|function| function.function_type);

@@ -19,14 +19,12 @@ impl<'ir> AttrValue<'ir> for Truth {
     }
 }
 
-/// The dimensions that a scatter's offsets are for, written `{dimension_map = array<i64: 0, 1>}`.
-///
-/// In torch-mlir that is the op's own dictionary. Ours would need a keyword before it, since the op has a region.
+/// The dimensions that a scatter's offsets are for. Release 0.1 stored them inside a dictionary of one entry.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DimensionMap(pub Vec<i64>);
 
 impl<'ir> AttrValue<'ir> for DimensionMap {
-    const DESCRIPTION: &'static str = "a list of dimensions, as in {dimension_map = array<i64: 0, 1>}";
+    const DESCRIPTION: &'static str = "a list of dimensions, as in array<i64: 0, 1>";
 
     fn from_attr(attr: Attr<'ir>) -> Option<Self> {
         match attr.as_dictionary().as_deref() {
@@ -36,7 +34,7 @@ impl<'ir> AttrValue<'ir> for DimensionMap {
     }
 
     fn to_attr(&self, context: Context<'ir>) -> Option<Attr<'ir>> {
-        Some(context.dictionary_attr(&[("dimension_map", context.i64_array_attr(&self.0))]))
+        Some(context.i64_array_attr(&self.0))
     }
 }
 
@@ -53,6 +51,7 @@ pub mod tm_tensor {
     /// that dimension, and gets the last total of each row. An `inclusive` scan starts with the row's first element.
     /// Another starts with the second output, and each of its totals leaves out the element at its own place.
     #[op(
+        ods,
         recursive_effects,
         syntax = "`dimension` `(` $dimension `)` `inclusive` `(` $inclusive `)` attr-dict \
                   `ins` `(` $inputs `:` type($inputs) `)` `outs` `(` $outputs `:` type($outputs) `)` \
@@ -73,8 +72,9 @@ pub mod tm_tensor {
     /// lies along the last dimensions of the output. A negative offset counts from the end, and a slice that does not
     /// fit fails an assertion.
     #[op(
+        ods,
         recursive_effects,
-        syntax = "$dimension_map `unique_indices` `(` $unique_indices `)` attr-dict \
+        syntax = "attr-dict (`unique_indices` `(` $unique_indices^ `)`)? \
                   `ins` `(` $inputs `:` type($inputs) `)` `outs` `(` $outputs `:` type($outputs) `)` \
                   $body `->` type($results)"
     )]
@@ -84,7 +84,7 @@ pub mod tm_tensor {
         /// The dimension of the output that each column of offsets is for.
         pub dimension_map: DimensionMap,
         /// Says that no two slices overlap. Nothing relies on it.
-        pub unique_indices: Truth,
+        pub unique_indices: Option<Truth>,
         pub results: Outputs<'ir>,
         pub body: Region<'ir>,
     }
@@ -94,6 +94,7 @@ pub mod tm_tensor {
     /// The body takes two elements of each tensor, and says whether they are in order. If it only compares two floats,
     /// a NaN counts as greater than any number.
     #[op(
+        ods,
         recursive_effects,
         syntax = "`dimension` `(` $dimension `)` attr-dict \
                   (`ins` `(` $inputs^ `:` type($inputs) `)`)? `outs` `(` $outputs `:` type($outputs) `)` \
@@ -113,6 +114,7 @@ pub mod tm_tensor {
     /// The body says whether its first argument is better than its second, and a tie goes to the lower index. What the
     /// two outputs hold at first competes too. A second input gives the indices, which otherwise count from 0.
     #[op(
+        ods,
         recursive_effects,
         syntax = "`dimension` `(` $dimension `)` attr-dict \
                   `ins` `(` $inputs `:` type($inputs) `)` `outs` `(` $outputs `:` type($outputs) `)` \
@@ -131,6 +133,7 @@ pub mod tm_tensor {
     /// The mask is an optional fourth input. One of `i1` hides the scores where it is false, and a row that is hidden
     /// whole gives zeros. Floats of under 32 bits are computed in `f32`.
     #[op(
+        ods,
         pure,
         syntax = "attr-dict `ins` `(` $inputs `:` type($inputs) `)` `outs` `(` $outputs `:` type($outputs) `)` \
                   `->` type($results)"

@@ -2,6 +2,7 @@
 
 mod dynamic;
 pub(crate) mod frame;
+mod isolated;
 mod memref;
 
 use std::marker::PhantomData;

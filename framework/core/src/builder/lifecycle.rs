@@ -91,6 +91,12 @@ impl<'ir> Builder<'ir> {
         }
     }
 
+    /// Gives up on freeing what was erased, after an error, for a driver that may still look at it.
+    pub(crate) fn keep_erased(&mut self) {
+        self.erased_ops.clear();
+        self.erased_blocks.clear();
+    }
+
     /// Empties the root, and leaves an op in it that no verifier accepts.
     ///
     /// A pattern cannot stop its driver, a pass may ignore an error, and C++ code would crash on what is left.

@@ -383,6 +383,17 @@ impl<'ir> Builder<'ir> {
         self.erase_block(block);
     }
 
+    /// Like [`inline_block`](Self::inline_block) for the only block of `region`. It erases the terminator, and gives that
+    /// op's operands.
+    #[track_caller]
+    pub fn inline_region(&mut self, region: Region<'ir>, arguments: &[Value<'ir>]) -> crate::Values<'ir> {
+        let end: Op<'ir> = region.terminator().expect("the region must be one block that ends in a terminator");
+        self.inline_block(region.block(), arguments);
+        let yielded = end.operands().collect();
+        self.erase(end);
+        yielded
+    }
+
     /// Replaces `block` with one that has only the arguments that `keep` picks. The caller mends the branches to it.
     #[track_caller]
     pub fn retain_arguments(&mut self, block: Block<'ir>, keep: impl Fn(Value<'ir>) -> bool) -> Block<'ir> {

@@ -54,6 +54,9 @@ bitflags::bitflags! {
         const INFERS_TYPES = 1 << 21;
         const USES_SYMBOLS = 1 << 22;
         const VALUE_EFFECTS = 1 << 23;
+        const BUFFERIZES = 1 << 24;
+        const ELEMENTWISE = 1 << 25;
+        const ODS = 1 << 26;
         const PURE = Self::EFFECTLESS.bits() | Self::SPECULATABLE.bits();
     }
 }

@@ -115,3 +115,14 @@ impl<'ir> Constants<'_, 'ir> {
         Attr::maybe(*self.known.get(self.op.operands().position(|value| value == operand)?)?)
     }
 }
+
+/// Returns an `Err` with a formatted message unless the condition holds, as a verifier does.
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(::std::format!($($message)+).into());
+        }
+    };
+}

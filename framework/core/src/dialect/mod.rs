@@ -21,9 +21,11 @@
 //! ```
 
 mod attr_value;
+mod bufferize;
 pub mod constraints;
 #[doc(hidden)]
 pub mod definition;
+pub(crate) mod elementwise;
 #[doc(hidden)]
 pub mod fields;
 mod hooks;
@@ -31,13 +33,16 @@ mod models;
 mod numbers;
 #[doc(hidden)]
 pub mod probe;
+mod properties;
 mod reference;
 mod register;
 mod syntax;
 mod verify;
 
 pub use attr_value::{AttrValue, I32, Symbol};
+pub use bufferize::Bufferize;
 pub use definition::Dialect;
+pub use elementwise::Elementwise;
 pub use hooks::{
     Constants, Converts, Fold, Folded, InferTypes, Inline, RegionBranch, RegionEdge, Verify, VerifySymbols,
 };

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use super::definition::Traits;
 use super::{Converts, InferTypes, Parser, Printer, RegionBranch, RegionEdge, Symbols, Syntax, VerifySymbols};
-use crate::{Attr, Constants, Failed, Fold, Folded, Inline, Op, Region, Type, TypedOp, Verify};
+use crate::{Attr, Bufferize, Constants, Elementwise, Failed, Fold, Folded, Inline, Op, Region, Type, TypedOp, Verify};
 
 pub struct Probe<T>(pub PhantomData<T>);
 
@@ -70,6 +70,18 @@ impl<'ir, T: VerifySymbols<'ir> + TypedOp<'ir>> Probe<T> {
     }
 }
 
+impl<'ir, T: Bufferize<'ir>> Probe<T> {
+    pub fn if_bufferizing(&self) -> Traits {
+        Traits::BUFFERIZES
+    }
+}
+
+impl<T: Elementwise> Probe<T> {
+    pub fn if_elementwise(&self) -> Traits {
+        Traits::ELEMENTWISE
+    }
+}
+
 impl<'ir, T: Syntax<'ir>> Probe<T> {
     pub fn has_syntax(&self) -> bool {
         true
@@ -127,6 +139,14 @@ pub trait Lacks<T> {
 
     fn verify_symbols(&self, _: Op<'_>, _: &Symbols<'_>) -> Result<(), String> {
         Ok(())
+    }
+
+    fn if_bufferizing(&self) -> Traits {
+        Traits::empty()
+    }
+
+    fn if_elementwise(&self) -> Traits {
+        Traits::empty()
     }
 
     fn has_syntax(&self) -> bool {

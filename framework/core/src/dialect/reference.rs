@@ -45,7 +45,7 @@ fn family(ops: &[OpDefinition]) -> [String; 5] {
 }
 
 fn traits(traits: Traits) -> String {
-    let traits = traits.difference(Traits::VALUE_EFFECTS);
+    let traits = traits.difference(Traits::VALUE_EFFECTS | Traits::ODS);
     let is_pure = traits.contains(Traits::PURE);
     let rest = if is_pure { traits.difference(Traits::PURE) } else { traits };
     let words = is_pure.then_some("PURE").into_iter().chain(rest.iter_names().map(|(name, _)| name));

@@ -1,6 +1,7 @@
 //! The checks that follow from a declaration.
 
 use super::definition::{AttrKind, Field, FieldKind, OpDefinition, ParametricDefinition, Traits, Typing};
+use super::elementwise;
 use super::fields::{Part, SEGMENT_SIZES, is_segmented, read_parts};
 use crate::ffi::mlir;
 use crate::{Attr, Op, Type, Value};
@@ -17,14 +18,19 @@ pub(super) fn verify_op(definition: &OpDefinition, op: Op<'_>) -> Result<(), Str
         Part::Attribute(attr) => attr.map(Attr::ty),
         part => part.values().first().map(|value| value.ty()),
     };
+    let is_elementwise = (definition.implemented)().contains(Traits::ELEMENTWISE);
+    let declared = |ty| if is_elementwise { elementwise::element(ty) } else { ty };
     for (field, part) in fields.iter().zip(&parts) {
         if let Some(typing) = field.kind.typing() {
             let expected = typing.like.and_then(|(source, derive)| {
-                let ty = type_of(source)?;
+                let ty = declared(type_of(source)?);
                 Some((fields[source].name, derive.map_or(ty, |derive| derive(ty))))
             });
-            part.values().iter().try_for_each(|&value| check_value(field, typing, expected, value))?;
+            part.values().iter().try_for_each(|value| check_type(field, typing, expected, declared(value.ty())))?;
         }
+    }
+    if is_elementwise {
+        elementwise::verify_shapes(op)?;
     }
     (definition.verify)(op)?;
     if definition.traits.contains(Traits::FUNCTION) {
@@ -70,14 +76,14 @@ fn check_return(op: Op<'_>) -> Result<(), String> {
     }
 }
 
-fn check_value<'ir>(
+fn check_type<'ir>(
     field: &Field,
     typing: &Typing,
     expected: Option<(&str, Type<'ir>)>,
-    value: Value<'ir>,
+    ty: Type<'ir>,
 ) -> Result<(), String> {
     let role = if matches!(field.kind, FieldKind::Operand(_)) { "operand" } else { "result" };
-    let (name, ty) = (field.name, value.ty());
+    let name = field.name;
     match expected {
         _ if !(typing.allows)(ty) => Err(format!("{role} '{name}' must be {}, not {ty}", (typing.describe)())),
         Some((source, expected)) if expected != ty => {

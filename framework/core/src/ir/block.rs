@@ -106,3 +106,10 @@ impl<'ir> Region<'ir> {
         Op::wrap(mlir!(skewerRegionOwner(self.raw)))
     }
 }
+
+impl<'ir> Region<'ir> {
+    /// The terminator of the region's only block, if it is a `T`.
+    pub fn terminator<T: crate::TypedOp<'ir>>(self) -> Option<T> {
+        self.entry().filter(|block| block.next().is_none())?.last().filter(|end| end.is_terminator())?.cast()
+    }
+}

@@ -34,3 +34,11 @@ impl<'ir> Op<'ir> {
         is_known.then(|| effects.iter().map(|raw| Effect { kind: raw.kind, value: Value::maybe(raw.value) }).collect())
     }
 }
+
+impl Value<'_> {
+    /// The buffer whose memory this one shows, if its op is a view: upstream's `ViewLikeOpInterface`.
+    pub fn view_source(self) -> Option<Self> {
+        self.defining_op()?.assert_readable();
+        Self::maybe(mlir!(skewerViewSource(self.raw)))
+    }
+}

@@ -35,17 +35,24 @@ pub(super) extern "C" fn rewrite(
         return false;
     }
     scope::within(root, || {
-        let location = op.location();
+        let (location, name) = (op.location(), op.name());
         let mut builder = Builder::for_pattern(rewriter, root, op, caller.driver.copied());
         let origin = matched.as_ref().ok().map(|rewrite| rewrite.origin);
         let rewritten = matched.and_then(|rewrite| scope::catch(|| rewrite.run(op, &mut builder)));
-        let rewritten = rewritten.map_err(|message| format!("panicked: {message}"));
-        if let Err(problem) = rewritten.and_then(|()| builder.finish_rewrite()) {
+        let blame = |problem: String| {
             let culprit = scope::in_plugin(&format!("pattern '{}'", pattern.name));
-            let _ = location.error(match origin.filter(|_| !problem.contains(" (at ")) {
+            match origin.filter(|_| !problem.contains(" (at ")) {
                 Some(origin) => format!("{culprit} {problem} (in the rewrite at {origin})"),
                 None => format!("{culprit} {problem}"),
-            });
+            }
+        };
+        let outcome = match rewritten {
+            Ok(Ok(())) => builder.finish_rewrite().map_err(blame),
+            Ok(Err(reason)) => Err(format!("'{name}' op cannot be rewritten: {reason}")),
+            Err(message) => Err(blame(format!("panicked: {message}"))),
+        };
+        if let Err(message) = outcome {
+            let _ = location.error(message);
             caller.driver.inspect(|driver| (driver.fail)(driver.state));
             builder.abandon();
         }

@@ -1,16 +1,15 @@
 //! Rewrites illegal ops and types into legal ones.
 //!
-//! Patterns run first, and see the old types; a cast stands wherever an old type meets a new one. Then every type is
-//! replaced in place, which carries functions, branches and loops across with no pattern of their own, and makes
-//! each cast an identity.
+//! Patterns run first, and see the old types; a cast stands wherever an old type meets a new one. Then `retype`
+//! replaces types in place, which carries functions, branches and loops across with no pattern of their own, and makes
+//! each of those casts an identity.
 
-use std::cell::Cell;
-use std::ffi::c_void;
-
-use super::bridge::{Kind, Retyper, Rule, bridge};
+use super::bridge::{Kind, Rule, bridge};
+use super::retype::Retyping;
 use super::rewrite::CAST;
 use super::{Greedy, Pattern};
-use crate::{Attr, Builder, Failed, Ir, Op, Type, Value, Values, ffi};
+use crate::dialect::elementwise;
+use crate::{Failed, Ir, Op, Type, Value, Values, ffi};
 
 /// Gives the type that replaces another, or `None` to leave it alone.
 pub type TypeLowering = for<'ir> fn(Type<'ir>) -> Option<Type<'ir>>;
@@ -18,7 +17,7 @@ pub type TypeLowering = for<'ir> fn(Type<'ir>) -> Option<Type<'ir>>;
 /// What [`Ir::convert`] does.
 #[derive(Clone, Copy)]
 pub struct Conversion<'parts> {
-    /// Whether an op may stay. Patterns rewrite only the others.
+    /// Whether an op may stay. Patterns rewrite only the others. It keeps its types too, unless it only moves values.
     pub is_legal: &'parts dyn Fn(Op<'_>) -> bool,
     /// The patterns. They may make ops that are illegal in turn.
     pub patterns: &'parts [Pattern],
@@ -36,14 +35,31 @@ impl Ir<'_> {
         let retyping = Retyping::new(types);
         let patterns = Rule::of_patterns(Kind::Lowering, patterns);
         let changed = self.drive(&patterns, WITHOUT_FOLDERS, Some(&retyping), &|op| !is_legal(op))?;
-        self.finish_conversion(&retyping, changed, is_legal)
+        self.finish_conversion(&retyping, changed, is_legal, is_legal)
     }
 
-    /// Applies the lowerings of every plugin. If a plugin lowers any op of a dialect that it defines, all must go.
+    /// Replaces types in every op, legal or not, and verifies the result.
+    pub fn replace_types(&mut self, types: &[TypeLowering]) -> Result<(), Failed> {
+        let retyping = Retyping::new(types.iter().copied().map(Rule::of_type_lowering).collect());
+        self.finish_conversion(&retyping, false, &|_| true, &|_| false)
+    }
+
+    /// Applies the lowerings of every plugin. If a plugin lowers any op of a dialect that it defines, all must go, but
+    /// for those that can [`Bufferize`](crate::Bufferize).
     ///
     /// With `simplify`, the folders and canonicalizers of those dialects run first. After the patterns, each
     /// [`Aggregate`](super::Aggregate) gives way to its parts.
     pub fn apply_lowerings(&mut self, simplify: bool) -> Result<(), Failed> {
+        self.lower_plugins(simplify, false)
+    }
+
+    /// [`apply_lowerings`](Self::apply_lowerings), but it leaves the ops that are
+    /// [`Elementwise`](crate::Elementwise), which the optimiser understands.
+    pub fn apply_early_lowerings(&mut self, simplify: bool) -> Result<(), Failed> {
+        self.lower_plugins(simplify, true)
+    }
+
+    fn lower_plugins(&mut self, simplify: bool, is_early: bool) -> Result<(), Failed> {
         let rules = self.read(|root| {
             let is_loaded = |name| bridge!(skewerIsDialectLoaded(root.context().raw, ffi::bytes(name)));
             let mut rules = Rule::shared(root.context());
@@ -64,11 +80,31 @@ impl Ir<'_> {
             let own: Vec<Rule> = simplifying.filter(|rule| dialects.contains(&rule.dialect())).collect();
             self.drive(&own, WITHOUT_FOLDERS, None, &|_| true)?;
         }
-        let is_legal = |op: Op<'_>| !dialects.contains(&op.dialect().as_bytes());
+        let is_foreign = |op: Op<'_>| !dialects.contains(&op.dialect().as_bytes());
+        let waits = |op: Op<'_>| is_early && op.elementwise_cost().is_some();
+        let is_legal = |op: Op<'_>| is_foreign(op) || waits(op) || op.can_bufferize();
         let retyping = Retyping::new(of_kind(Kind::TypeLowering).collect());
-        let changed = self.drive(&lowerings, WITHOUT_FOLDERS, Some(&retyping), &|_| true)?;
+        let mut changed = self.drive(&lowerings, WITHOUT_FOLDERS, Some(&retyping), &|op| !waits(op))?;
+        if !is_early && self.unroll_elementwise(&is_foreign)? {
+            self.drive(&lowerings, WITHOUT_FOLDERS, Some(&retyping), &|_| true)?;
+            changed = true;
+        }
         let flattened = self.flatten_aggregates()?;
-        self.finish_conversion(&retyping, changed || flattened, &is_legal)
+        self.finish_conversion(&retyping, changed || flattened, &is_legal, &is_legal)
+    }
+
+    /// Splits into lanes the elementwise ops on vectors that no lowering has matched. Says whether there were any.
+    fn unroll_elementwise(&mut self, is_legal: &dyn Fn(Op<'_>) -> bool) -> Result<bool, Failed> {
+        self.edit(|root, builder| {
+            let mut left = Vec::new();
+            root.walk(&mut |op| {
+                if !is_legal(op) && op.elementwise_cost().is_some() {
+                    left.extend(op.result(0).ty().lanes().map(|lanes| (op, lanes)));
+                }
+            });
+            left.iter().for_each(|&(op, lanes)| elementwise::unroll(op, lanes, builder));
+            Ok(!left.is_empty())
+        })
     }
 
     fn finish_conversion(
@@ -76,14 +112,12 @@ impl Ir<'_> {
         retyping: &Retyping,
         mut changed: bool,
         is_legal: &dyn Fn(Op<'_>) -> bool,
+        keeps_types: &dyn Fn(Op<'_>) -> bool,
     ) -> Result<(), Failed> {
         self.edit(|root, builder| {
             let mut ops = Vec::new();
             root.walk(&mut |op| ops.push(op));
-            if !retyping.state.rules.is_empty() {
-                ops.iter().try_for_each(|&op| retyping.retype(op, builder))?;
-                changed |= retyping.state.replacements.get() > 0;
-            }
+            changed |= retyping.apply(&ops, keeps_types, builder)?;
             for op in ops.into_iter().skip(1) {
                 if op.name() == CAST && op.operands().map(Value::ty).eq(op.results().map(Value::ty)) {
                     builder.replace(op, &op.operands().collect::<Values>());
@@ -94,74 +128,5 @@ impl Ir<'_> {
             Ok(())
         })?;
         if changed { self.verify() } else { Ok(()) }
-    }
-}
-
-/// How often a type's replacement may be replaced in turn.
-const LONGEST_CHAIN: usize = 16;
-
-/// Applies type lowerings, and remembers their answers.
-pub(super) struct Retyping {
-    raw: Retyper,
-    // Boxed, because the retyper holds its address.
-    state: Box<RetypingState>,
-}
-
-struct RetypingState {
-    rules: Vec<Rule>,
-    replacements: Cell<usize>,
-    /// Whether a lowering panicked, which it says by giving its type back.
-    failed: Cell<bool>,
-}
-
-impl Retyping {
-    fn new(rules: Vec<Rule>) -> Self {
-        extern "C" fn lower(state: *const c_void, ty: ffi::MlirType) -> ffi::MlirType {
-            // SAFETY: `state` is boxed below, and is dropped after the retyper.
-            let state = unsafe { &*state.cast::<RetypingState>() };
-            let found = state.rules.iter().find_map(|rule| Type::maybe(rule.lower?(rule.definition, ty)));
-            let Some(lowered) = found else { return ffi::MlirType { ptr: std::ptr::null() } };
-            state.replacements.update(|count| count + 1);
-            state.failed.update(|failed| failed || lowered.raw.ptr == ty.ptr);
-            lowered.raw
-        }
-        let state = Box::new(RetypingState { rules, replacements: Cell::new(0), failed: Cell::new(false) });
-        Self { raw: bridge!(skewerRetyperCreate(lower, (&raw const *state).cast())), state }
-    }
-
-    /// Repeats `step` until it changes nothing; `None` if it never does.
-    fn settle<T: Copy + PartialEq>(&self, mut item: T, step: impl Fn(T) -> Option<T>) -> Option<T> {
-        for _ in 0..LONGEST_CHAIN {
-            match step(item).filter(|_| !self.state.failed.get())? {
-                next if next == item => return Some(item),
-                next => item = next,
-            }
-        }
-        None
-    }
-
-    pub(super) fn ty<'ir>(&self, ty: Type<'ir>) -> Option<Type<'ir>> {
-        self.settle(ty, |ty| Type::maybe(bridge!(skewerRetype(self.raw, ty.raw))))
-    }
-
-    fn retype<'ir>(&self, op: Op<'ir>, builder: &mut Builder<'ir>) -> Result<(), Failed> {
-        let stuck = |what: &dyn std::fmt::Display| op.location().error(format!("{what} could not be lowered"));
-        let arguments = op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.arguments());
-        for value in op.results().chain(arguments) {
-            builder.set_type(value, self.ty(value.ty()).ok_or_else(|| stuck(&value.ty()))?);
-        }
-        for (name, attr) in op.attrs() {
-            let lowered = self.settle(attr, |attr| Attr::maybe(bridge!(skewerRetypeAttribute(self.raw, attr.raw))));
-            if lowered != Some(attr) {
-                builder.set_attr(op, name, Some(lowered.ok_or_else(|| stuck(&attr))?));
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Retyping {
-    fn drop(&mut self) {
-        bridge!(skewerRetyperDestroy(self.raw));
     }
 }

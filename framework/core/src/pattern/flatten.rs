@@ -71,7 +71,7 @@ struct Flattener<'run, 'ir> {
     changed: bool,
 }
 
-fn passes_through_regions(op: Op<'_>) -> bool {
+pub(super) fn passes_through_regions(op: Op<'_>) -> bool {
     op.plays(Role::Callable) || op.plays(Role::RegionBranch)
 }
 

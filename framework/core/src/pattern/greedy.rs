@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use super::Pattern;
 use super::bridge::{Driver, Kind, Rule, Settings, bridge};
 use super::budget::{Budget, trace};
-use super::convert::Retyping;
+use super::retype::Retyping;
 use crate::ffi::{self, Slice};
 use crate::{Failed, Ir, Op, scope};
 

@@ -6,6 +6,7 @@ mod budget;
 mod convert;
 mod flatten;
 mod greedy;
+mod retype;
 mod rewrite;
 mod rules;
 mod state;

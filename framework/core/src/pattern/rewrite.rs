@@ -14,19 +14,33 @@ pub struct Rewrite<'ir> {
     pub(super) origin: &'static std::panic::Location<'static>,
 }
 
-type Change<'ir> = dyn FnOnce(Op<'ir>, &mut Builder<'ir>) + 'ir;
+type Change<'ir> = dyn FnOnce(Op<'ir>, &mut Builder<'ir>) -> Result<(), String> + 'ir;
 
 impl<'ir> Rewrite<'ir> {
     #[track_caller]
     fn new(change: impl FnOnce(Op<'ir>, &mut Builder<'ir>) + 'ir) -> Self {
+        Self::fallible(move |op, builder| {
+            change(op, builder);
+            Ok(())
+        })
+    }
+
+    #[track_caller]
+    fn fallible(change: impl FnOnce(Op<'ir>, &mut Builder<'ir>) -> Result<(), String> + 'ir) -> Self {
         Self { change: Box::new(change), origin: std::panic::Location::caller() }
     }
 
     /// Replaces the op with what `build` makes just before it.
     #[track_caller]
     pub fn replace<R: Replacement<'ir>>(build: impl FnOnce(&mut Builder<'ir>) -> R + 'ir) -> Self {
-        Self::new(move |op, builder| {
-            let mut values = build(builder).into_values();
+        Self::try_replace(move |builder| Ok(build(builder)))
+    }
+
+    /// [`replace`](Self::replace), where an `Err` says why the op cannot be rewritten, and fails the pass.
+    #[track_caller]
+    pub fn try_replace<R: Replacement<'ir>>(build: impl FnOnce(&mut Builder<'ir>) -> Result<R, String> + 'ir) -> Self {
+        Self::fallible(move |op, builder| {
+            let mut values = build(builder)?.into_values();
             assert_eq!(values.len(), op.result_count(), "a replacement needs one value for each result");
             for (value, result) in values.iter_mut().zip(op.results()) {
                 let (given, wanted) = (value.ty(), result.ty());
@@ -37,6 +51,7 @@ impl<'ir> Rewrite<'ir> {
                 }
             }
             builder.replace(op, &values);
+            Ok(())
         })
     }
 
@@ -58,8 +73,8 @@ impl<'ir> Rewrite<'ir> {
         Self::new(move |_, builder| edit(builder))
     }
 
-    pub(super) fn run(self, op: Op<'ir>, builder: &mut Builder<'ir>) {
-        (self.change)(op, builder);
+    pub(super) fn run(self, op: Op<'ir>, builder: &mut Builder<'ir>) -> Result<(), String> {
+        (self.change)(op, builder)
     }
 }
 

@@ -98,6 +98,7 @@ impl<'ir> Statement<'ir> {
             "arith" | "math" => op.results().chain(op.operands()).all(is_number),
             "poly" => op.results().all(is_number),
             "ssa" => op.is::<ssa::Dot>() && op.results().all(is_number),
+            _ if op.elementwise_cost().is_some() => op.results().all(is_number),
             _ => op.is::<memref::Load>(),
         };
         // A read whose subscripts depend on data is a gather. Nothing is known of what it might overlap.
@@ -142,6 +143,6 @@ pub fn cost_of(op: Op<'_>) -> u64 {
     } else if op.is::<math::Binary>() || op.is::<scf::For>() || op.is::<scf::While>() {
         60
     } else {
-        1
+        op.elementwise_cost().map_or(1, u64::from)
     }
 }

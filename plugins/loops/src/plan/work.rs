@@ -157,6 +157,9 @@ fn price(op: Op<'_>, settings: &Settings) -> (Operations, f64) {
         Some(binary) if binary.kind != math::BinaryOp::CopySign => per_lane(CALL_CYCLES),
         _ if op.is::<arith::Constant>() || op.is_terminator() => simple(0.0, 0.0),
         _ if op.dialect() == "math" => simple(1.0, float_latency),
-        _ => simple(1.0, 1.0),
+        _ => {
+            let instructions = op.elementwise_cost().map_or(1.0, f64::from);
+            simple(instructions, instructions)
+        }
     }
 }

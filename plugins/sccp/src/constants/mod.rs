@@ -1,4 +1,19 @@
-//! Constant propagation, as a client of the solver.
+//! Sparse conditional constant propagation (Wegman and Zadeck, 1991), as a client of the solver.
+//!
+//! **Model.** A value starts with no fact, which says that no run has reached it. It then becomes one constant, or for a
+//! vector or an aggregate some constant parts, and last unknown. A branch on a constant makes only one edge feasible.
+//! Regions and calls are edges of the same graph, which `program` builds.
+//!
+//! **Invariant.** Weaker inputs never give a stronger result, and the IR is not changed before the solver has finished.
+//! A folder works on a copy of its op, so a guess that turns out wrong leaves no trace.
+//!
+//! ```text
+//! %r = scf.for ... iter_args(%x = %one) {
+//!   %y = arith.muli %x, %x : i32                becomes        return %one
+//!   scf.yield %y : i32
+//! }
+//! return %r
+//! ```
 
 mod fact;
 mod parts;

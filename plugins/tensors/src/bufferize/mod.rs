@@ -23,6 +23,7 @@ mod liveness;
 mod loans;
 mod loops;
 mod memrefs;
+pub mod plugins;
 mod scratch;
 mod storage;
 mod structured;

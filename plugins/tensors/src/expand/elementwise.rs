@@ -1,4 +1,4 @@
-//! Ops of `arith` and `math` on whole tensors.
+//! Ops of `arith` and `math`, and the elementwise ops of plugins, on whole tensors.
 
 use skewer_framework::{Builder, NewOp, Op, Type, Value, Values};
 use skewer_upstream::{arith, builtin, linalg, tensor};
@@ -17,7 +17,8 @@ pub fn is_elementwise(op: Op<'_>) -> bool {
     let picks_whole = || op.is::<arith::Select>() && !is_tensor(op.operand(0));
     let maps = matches!(op.dialect(), "arith" | "math")
         || op.is::<tensor::Bitcast>()
-        || op.is::<builtin::UnrealizedConversionCast>() && keeps_shape();
+        || op.is::<builtin::UnrealizedConversionCast>() && keeps_shape()
+        || op.elementwise_cost().is_some();
     maps && op.results().any(is_tensor) && op.operands().any(is_tensor) && !picks_whole()
 }
 

@@ -41,6 +41,8 @@ pub struct Operation<'ir> {
     pub name: &'ir str,
     pub attributes: Vec<(&'ir str, Attr<'ir>)>,
     pub operands: SmallVec<[NodeId; 3]>,
+    /// The instructions that a plugin's op says it takes.
+    pub cost: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -123,7 +125,7 @@ impl<'ir> Body<'ir> {
     }
 
     pub fn operation(&mut self, name: &'ir str, operands: &[NodeId], ty: Type<'ir>) -> NodeId {
-        let operation = Operation { name, attributes: Vec::new(), operands: operands.into() };
+        let operation = Operation { name, attributes: Vec::new(), operands: operands.into(), cost: None };
         self.add(Node { kind: Kind::Operation(operation), ty })
     }
 

@@ -26,9 +26,7 @@ mod unranked;
 use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_framework::{
-    Block, Builder, Context, Conversion, Ir, Op, Position, Region, Type, TypeKind, Value, match_op,
-};
+use skewer_framework::{Block, Builder, Context, Ir, Op, Position, Region, Type, TypeKind, Value, match_op};
 use skewer_upstream::{quant as quant_ops, tosa};
 
 use crate::Result;
@@ -46,7 +44,7 @@ pub fn lower(ir: &mut Ir<'_>, has_quantized: bool) -> Result {
     })?;
     ir.verify()?;
     if has_quantized || has_stored_types {
-        ir.convert(Conversion { is_legal: &|_| true, patterns: &[], types: &[scalar::storage] })?;
+        ir.replace_types(&[scalar::storage])?;
     }
     Ok(())
 }

@@ -74,5 +74,5 @@ unsafe extern "C" {
     pub(super) fn skewerPrintBlock(printing: Printing, block: MlirBlock);
     pub(super) fn skewerPrintArgument(printing: Printing, argument: MlirValue);
     pub(super) fn skewerPrintSignature(printing: Printing, op: MlirOperation, ty: MlirType, body: MlirRegion);
-    pub(super) fn skewerPrintRegion(printing: Printing, region: MlirRegion);
+    pub(super) fn skewerPrintRegion(printing: Printing, region: MlirRegion, with_arguments: bool);
 }

@@ -16,7 +16,8 @@ extern "C" fn skewerRustParse(definition: &OpDefinition, raw: Parsing, location:
     let parse = || {
         let read = fields.iter().map(|_| Read::default()).collect();
         let context = location.context();
-        let mut parser = Parser { raw, context, fields, read, operands: 0, regions: 0, may_end: false };
+        let has_keyword = dictionary_needs_keyword(definition);
+        let mut parser = Parser { raw, context, fields, has_keyword, read, operands: 0, regions: 0, may_end: false };
         parser.elements(definition.syntax.elements)?;
         parser.finish(definition.name, location)
     };
@@ -36,6 +37,8 @@ struct Parser<'ir> {
     raw: Parsing,
     context: Context<'ir>,
     fields: &'static [Field],
+    /// Whether `attributes` stands before the dictionary.
+    has_keyword: bool,
     read: Vec<Read<'ir>>,
     operands: usize,
     regions: usize,
@@ -106,9 +109,7 @@ impl<'ir> Parser<'ir> {
             Element::Body(field) if self.peek() == Some(b'{') => self.read[field].numbers = vec![self.region(true)?],
             Element::Body(_) => return Some(false),
             Element::Group(anchor, elements) => return self.group(anchor, elements),
-            Element::Attributes => {
-                step!(self.skewerParseDictionary(dictionary_needs_keyword(self.fields))).then_some(())?
-            }
+            Element::Attributes => step!(self.skewerParseDictionary(self.has_keyword)).then_some(())?,
         }
         Some(true)
     }

@@ -3,17 +3,24 @@
 use super::bridge::{Printing, step};
 use super::{dictionary_needs_keyword, is_silent_flag};
 use crate::dialect::Successor;
-use crate::dialect::definition::{Element, Field, FieldKind, Notation, OpDefinition};
+use crate::dialect::definition::{Element, Field, FieldKind, Like, Notation, OpDefinition, Traits};
 use crate::dialect::fields::{Part, SEGMENT_SIZES, is_segmented, read_parts};
 use crate::dialect::verify::check_signature_attributes;
 use crate::ffi::{self, Slice};
 use crate::{Attr, Op, Region, Type, Value, scope};
 
 #[unsafe(no_mangle)]
-extern "C" fn skewerRustPrint(definition: &OpDefinition, op: ffi::MlirOperation, raw: Printing) {
+extern "C" fn skewerRustPrint(definition: &'static OpDefinition, op: ffi::MlirOperation, raw: Printing) {
     let op = Op::wrap(op);
-    let mut printer =
-        Printer { raw, op, fields: definition.fields, parts: Vec::new(), named: Vec::new(), last: Last::Word };
+    let mut printer = Printer {
+        raw,
+        op,
+        definition,
+        fields: definition.fields,
+        parts: Vec::new(),
+        named: Vec::new(),
+        last: Last::Word,
+    };
     // A panic has been reported, and a printer has no way to fail.
     let _ = scope::guard_hook(op, "printer", || {
         if printer.prepare(definition.syntax.elements).is_none() {
@@ -36,6 +43,7 @@ enum Last {
 struct Printer<'ir> {
     raw: Printing,
     op: Op<'ir>,
+    definition: &'static OpDefinition,
     fields: &'static [Field],
     parts: Vec<Part<'ir>>,
     /// The attributes that stay out of the dictionary.
@@ -47,8 +55,28 @@ impl<'ir> Printer<'ir> {
     /// Reads the op; `None` if the syntax cannot say all of it.
     fn prepare(&mut self, elements: &[Element]) -> Option<()> {
         self.parts = read_parts(self.op, self.fields).ok()?;
+        if (self.definition.implemented)().contains(Traits::ELEMENTWISE) && !self.has_declared_types() {
+            return None;
+        }
         self.named.extend(is_segmented(self.fields).then(|| ffi::text(SEGMENT_SIZES)));
         elements.iter().try_for_each(|element| self.plan(element))
+    }
+
+    /// Whether each type that the syntax may leave out is the one that the parser would infer.
+    fn has_declared_types(&self) -> bool {
+        self.fields.iter().zip(&self.parts).all(|(field, part)| {
+            let Some(typing) = field.kind.typing() else { return true };
+            let follows = |(source, derive): Like| {
+                let ty = self.attribute(source).map(Attr::ty).or_else(|| self.types(source).first().copied())?;
+                let is_number = ty.element() == ty;
+                Some(derive.map_or(Some(ty), |derive| is_number.then(|| derive(ty))))
+            };
+            let fits = |value: &Value<'ir>| {
+                (typing.only)(self.op.context()).is_none_or(|only| only == value.ty())
+                    && typing.like.and_then(follows).is_none_or(|ty| ty == Some(value.ty()))
+            };
+            part.values().iter().all(fits)
+        })
     }
 
     fn plan(&mut self, element: &Element) -> Option<()> {
@@ -167,7 +195,7 @@ impl<'ir> Printer<'ir> {
                 self.last = Last::Other;
                 step!(self.skewerPrintSignature(self.op.raw, ty.raw, self.parts[body].regions()[0].raw));
             }
-            Element::Body(field) if self.is_present(field) => self.blocks(self.parts[field].regions()[0]),
+            Element::Body(field) if self.is_present(field) => self.blocks(self.parts[field].regions()[0], false),
             Element::Group(anchor, elements) if self.is_present(anchor) => {
                 let fields = self.fields;
                 let written = elements.iter().filter(|element| !is_silent_flag(fields, anchor, elements, element));
@@ -175,7 +203,7 @@ impl<'ir> Printer<'ir> {
             }
             Element::Body(_) | Element::Group(..) => {}
             Element::Attributes => {
-                let keyword = dictionary_needs_keyword(self.fields);
+                let keyword = dictionary_needs_keyword(self.definition);
                 self.last = Last::Other;
                 step!(self.skewerPrintDictionary(self.op.raw, Slice::new(&self.named), keyword));
             }
@@ -231,7 +259,8 @@ impl<'ir> Printer<'ir> {
     }
 
     fn region(&mut self, region: Region<'ir>) {
-        if let Some(entry) = region.entry().filter(|entry| entry.argument_count() > 0) {
+        let has_label = self.definition.traits.contains(Traits::ODS);
+        if let Some(entry) = region.entry().filter(|entry| entry.argument_count() > 0 && !has_label) {
             self.last = Last::Other;
             self.literal("(");
             self.list(entry.arguments(), |printer, argument| {
@@ -240,11 +269,11 @@ impl<'ir> Printer<'ir> {
             });
             self.literal(")");
         }
-        self.blocks(region);
+        self.blocks(region, has_label);
     }
 
-    fn blocks(&mut self, region: Region<'ir>) {
+    fn blocks(&mut self, region: Region<'ir>, with_arguments: bool) {
         self.start(Last::Other);
-        step!(self.skewerPrintRegion(region.raw));
+        step!(self.skewerPrintRegion(region.raw, with_arguments));
     }
 }

@@ -73,6 +73,9 @@ pub struct Estimate {
 }
 
 fn ops_of(operation: &Operation<'_>, lanes: f64, settings: &Settings) -> f64 {
+    if let Some(cost) = operation.cost {
+        return cost.into();
+    }
     let (dialect, name) = operation.name.split_once('.').unwrap_or_default();
     match name {
         "divf" | "sqrt" => DIVISION,

@@ -153,7 +153,7 @@ impl<'ir> Reader<'_, 'ir> {
                 }
                 // Partial sums may overflow where the whole does not.
                 let attributes = op.attrs().into_iter().filter(|(name, _)| *name != "overflowFlags").collect();
-                Kind::Operation(Operation { name: op.name(), attributes, operands: operands.into() })
+                Kind::Operation(Operation { name: op.name(), attributes, operands: operands.into(), cost: op.elementwise_cost() })
             },
         });
         Some(draft.body.add(Node { kind, ty }))
@@ -162,7 +162,7 @@ impl<'ir> Reader<'_, 'ir> {
 
 /// Whether the op also takes vectors, and does the same in each lane.
 fn is_lanewise(op: Op<'_>) -> bool {
-    matches!(op.dialect(), "arith" | "math") || op.is::<skewer_ssa::Dot>()
+    matches!(op.dialect(), "arith" | "math") || op.is::<skewer_ssa::Dot>() || op.elementwise_cost().is_some()
 }
 
 /// The result of `op` on `indices`, if it is linear in the counters.
