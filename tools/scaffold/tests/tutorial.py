@@ -1,6 +1,7 @@
 """Follows docs/guides/dialect.md as a reader would, with a copy of the installation that the argument names.
 
-Its `sh` blocks must succeed, and print the lines that they show after `#=`. Its other code must be the example's.
+Its `sh` blocks must succeed, and print the lines that they show after `#=`. A block whose first line is a comment
+that names a file is added to that file. Its other code must be the example's.
 """
 
 import os
@@ -12,13 +13,19 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
-# With the line that its manifest offers, the compiler and the dialect share one framework. Cargo refuses a second one.
+# Whether `skewer` comes by the line that the manifest offers or by git URL, the program holds one copy of each crate.
+# A second copy of the framework would not link.
 LINKING = f"""
+copies() {{ cargo tree --prefix=none --no-dedupe | grep '^skewer' | sort -u | cut -d' ' -f1; }}
+has_one_copy() {{ copies | grep -x skewer && test -z "$(copies | uniq -d)"; }}
 sed -i 's/^# skewer = /skewer = /' Cargo.toml
-test "$(cargo tree --prefix=none --no-dedupe --edges=normal | grep '^skewer-framework ' | sort -u | wc -l)" = 1
-sed -i 's|^skewer = .*|skewer = {{ path = "{ROOT}/compiler/skewer" }}|' Cargo.toml
-cargo tree 2>&1 || true
-#= links to the native library `skewer_bridge`
+has_one_copy || exit
+git init --quiet --bare "$FOLDER/skewer.git"
+snapshot() {{ git --git-dir="$FOLDER/skewer.git" --work-tree="{ROOT}" -c user.name=test -c user.email=test@localhost "$@"; }}
+snapshot add --all
+snapshot commit --quiet --no-gpg-sign --message=Snapshot
+sed -i "s|^skewer = .*|skewer = {{ git = 'file://${{FOLDER// /%20}}/skewer.git' }}|" Cargo.toml
+has_one_copy || exit
 """
 
 
@@ -26,17 +33,25 @@ def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
+def step(language: str, code: str) -> str:
+    """What a reader does with a block, as shell commands; nothing, if the block only quotes the example."""
+    if file := re.match(r"// (\S+\.\w+)(, continued)?\n", code):
+        return f"cat {'>>' if file[2] else '>'} {file[1]} <<'END'\n{code}END\n"
+    return code if language == "sh" else ""
+
+
 def main() -> None:
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/guides/dialect.md").read_text(), re.MULTILINE | re.DOTALL)
     example = squeezed(" ".join(path.read_text() for path in (ROOT / "examples/bits").glob("*/*")))
     for language, code in blocks:
-        assert language == "sh" or squeezed(code) in example, f"not in examples/bits:\n{code}"
+        assert step(language, code) or squeezed(code) in example, f"not in examples/bits:\n{code}"
 
-    script = "".join(code for language, code in blocks if language == "sh") + LINKING
+    script = "".join(step(language, code) for language, code in blocks) + LINKING
     with tempfile.TemporaryDirectory(prefix="skewer tutorial ") as folder:
         shutil.copytree(sys.argv[1], f"{folder}/installed", symlinks=True)
         # The crate must bring these settings itself. Only compiled dependencies are kept from run to run.
         environment = {name: value for name, value in os.environ.items() if not re.match("MLIR_|TABLEGEN_|MAKE", name)}
+        environment["FOLDER"] = folder
         environment["PATH"] = f"{folder}/installed/bin:{os.environ['PATH']}"
         environment.setdefault("CARGO_TARGET_DIR", str(ROOT / "target/tutorial"))
         environment.setdefault("SKEWER_BRIDGE_CACHE", str(ROOT / "target/tutorial/bridge"))
