@@ -16,6 +16,7 @@ from .elements import F32, F64, Array, Element, Shape, require
 FRACTION_BITS = 4
 # So that a partial sum of terms that other terms would have cancelled is exact too.
 SPARE_BITS = 8
+NUMBER_SETS: list[list[float]] = [[-3, -2, -1, -0.0, 0, 1, 2, 3], [-2, -1, 1, 2, 4], [-1, 0, 0, 1]]
 
 
 class Exact(Element):
@@ -33,8 +34,7 @@ class Exact(Element):
         return array
 
     def sample(self, random: Random, shape: Shape) -> Array:
-        numbers = random.choice([[-3, -2, -1, -0.0, 0, 1, 2, 3], [-2, -1, 1, 2, 4], [-1, 0, 0, 1]])
-        values = random.choices(numbers, k=math.prod(shape))
+        values = random.choices(random.choice(NUMBER_SETS), k=math.prod(shape))
         if values and random.random() < 0.3:
             for _ in range(random.randint(1, 3)):
                 values[random.randrange(len(values))] = random.choice([-math.inf, -math.inf, math.inf, math.nan])
