@@ -141,6 +141,23 @@ bool skewerIsThreadDependent(LLVMValueRef value) {
   return constant && constant->isThreadDependent();
 }
 
+// Whether it is a function that any conforming library has, or one whose calls copy memory behind the scenes.
+bool skewerIsUnlikeOwnCode(LLVMValueRef functionRef) {
+  static const TargetLibraryInfoImpl library{Triple()};
+  Function *function = unwrap<Function>(functionRef);
+  LibFunc known;
+  return function->isVarArg() || TargetLibraryInfo(library).getLibFunc(function->getName(), known) ||
+         any_of(function->args(), [](Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); });
+}
+
+// The address of this very definition, which another library's cannot take the place of.
+LLVMValueRef skewerOwnAddress(LLVMValueRef functionRef) {
+  Function *function = unwrap<Function>(functionRef);
+  if (function->isDSOLocal())
+    return functionRef;
+  return wrap(GlobalAlias::create(GlobalValue::PrivateLinkage, function->getName() + ".own", function));
+}
+
 char *skewerDemangle(const char *symbol, size_t length) {
   return LLVMCreateMessage(demangle({symbol, length}).c_str());
 }

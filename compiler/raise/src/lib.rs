@@ -207,6 +207,17 @@ impl Raised {
     }
 }
 
+/// Adds to the module a description of what `function` reads and writes, so that loops in other files can be shared
+/// around calls of it. Says whether the function is one that can have that.
+///
+/// # Safety
+/// `function` is valid IR for a 64-bit target.
+pub unsafe fn summarise(function: FunctionValue<'_>, options: Options) -> bool {
+    let function = Function::of(function);
+    let is_wanted = || options.ignore_cost || share::is_numerical(function, &function.name());
+    options.can_share && !options.tracks_data_flow && is_wanted() && share::summarise(function).is_some()
+}
+
 /// Defines the entry points of `skewer_share` that `module` calls, so that its loops run as they were written. That is
 /// for IR from the host plugin, when it is compiled by something that drops the plugin's assembly.
 pub fn stand_in_for_runtimes(module: &Module<'_>) {

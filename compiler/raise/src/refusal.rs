@@ -15,6 +15,8 @@ pub enum Kind {
     Recurrence,
     /// A float sum in a fixed order takes most of the time, in whatever order the rest runs.
     Sum,
+    /// It calls a function whose effects are not known here.
+    Call,
     Other,
 }
 
@@ -70,7 +72,7 @@ impl Refusal {
             }
             _ => "may have side effects",
         };
-        Self::new(culprit, reason)
+        Self::new(culprit, reason).of_kind(if culprit.callee().is_some() { Kind::Call } else { Kind::Other })
     }
 
     pub fn of_exit(branch: Value) -> Self {

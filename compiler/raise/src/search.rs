@@ -13,7 +13,7 @@ use crate::ir::{Block, Function, Opcode, Place, Value};
 use crate::nest::Nest;
 use crate::polynomial::{Atom, Polynomial};
 use crate::refusal::{Kind, Outcome, Refusal};
-use crate::share::{Callees, Obstacles, Request, SHORT_LOOP, Shared};
+use crate::share::{Callees, Obstacles, Request, SHORT_LOOP, Shared, is_numerical};
 use crate::write::{self, Signature, instructions};
 
 /// Each neighbour that joins has the whole row analysed again.
@@ -61,7 +61,10 @@ impl Search<'_> {
     /// The choices come each after those that it takes values from. The first raised nest is called `name(0, _)`.
     pub fn run(&self, name: impl Fn(usize, Place) -> String) -> (Vec<Choice>, Vec<Left>) {
         let (mut choices, mut left, mut taken): (Vec<Choice>, Vec<Left>, FxHashSet<Block>) = Default::default();
-        let mut callees = Callees::new(self.function);
+        let mut callees = [false, true].map(|follows_calls| Callees::new(self.function, follows_calls));
+        // The blocks of loops that are shared if their callees turn out to allow it.
+        let mut hopeful: FxHashSet<Block> = FxHashSet::default();
+        let is_numerical = self.options.ignore_cost || is_numerical(self.function, self.symbol);
         for (id, the_loop) in (0..).map(LoopId).zip(&self.flow.loops) {
             if taken.contains(&the_loop.header) {
                 continue;
@@ -69,7 +72,11 @@ impl Search<'_> {
             let name = name(choices.iter().filter(|choice| choice.raised.is_some()).count(), the_loop.place);
             let raise =
                 |id: LoopId| self.attempt(&[id], &taken, name.clone()).and_then(|single| self.if_worthwhile(single));
-            let shared = self.share(id, &mut callees);
+            let mut shared = self.share(id, &mut callees[0]);
+            let is_held_by_a_call = shared.as_ref().is_err_and(|all| all.iter().any(|each| each.kind == Kind::Call));
+            if is_held_by_a_call && is_numerical && !hopeful.contains(&the_loop.header) {
+                shared = self.share(id, &mut callees[1]);
+            }
             let is_held_by = |kind: Kind| shared.as_ref().is_err_and(|all| all.iter().any(|each| each.kind == kind));
             let is_serial = is_held_by(Kind::Sum) || is_held_by(Kind::Recurrence) && self.inside(id).next().is_none();
             let raised = match is_serial && !self.options.ignore_cost {
@@ -93,11 +100,19 @@ impl Search<'_> {
                 }
                 (Err(_), Ok(shared)) => Choice { raised: None, shared: Some(shared) },
                 (Err(why_not_raised), Err(why_not_shared)) => {
-                    left.push(Left { id, why_not_raised, why_not_shared });
+                    let is_news = !hopeful.contains(&the_loop.header);
+                    left.extend(is_news.then_some(Left { id, why_not_raised, why_not_shared }));
                     continue;
                 }
             };
-            taken.extend(choice.raised.as_ref().map_or(&the_loop.blocks, |found| &found.nest.region));
+            match (&choice.raised, &choice.shared) {
+                (Some(found), _) => taken.extend(&found.nest.region),
+                // The loops inside it keep their own chance.
+                (None, Some(shared)) if shared.follows_calls => {
+                    hopeful.extend(the_loop.blocks.iter().filter(|_| shared.sweeps_an_array))
+                }
+                (None, _) => taken.extend(&the_loop.blocks),
+            }
             choices.push(choice);
         }
         (choices, left)

@@ -1,9 +1,9 @@
 //! Decides whether a loop's iterations may run in any order, and whether that is worth it.
 
 use crate::footprint::{Footprint, intersect, widen};
-use crate::interpret::{Access, Machine, Totals, Unroll};
+use crate::interpret::{Access, Machine, Totals, Unroll, bit};
 use crate::memory::{List, Outcome};
-use crate::plan::{Code, LEAST_WORK, Loop, MOST_ARRAYS, Role, Verdict, WORK_FOR_A_TERM};
+use crate::plan::{Code, LEAST_WORK, Loop, MOST_ARRAYS, Plan, Role, Verdict, WORK_FOR_A_TERM};
 use crate::private::{self, Extent};
 use crate::rows::{self, Row};
 
@@ -42,8 +42,9 @@ pub fn decide(
 ) -> Outcome {
     *decision = Decision::default();
     let errno = [errno, errno + 4];
+    choose_private_arrays(machine, the_loop);
     let verdict = match by_formula(machine, the_loop, &mut lists.footprints, errno, decision) {
-        Err(verdict @ (Verdict::Overlap | Verdict::Unbounded | Verdict::Leaves)) => verdict,
+        Err(verdict @ (Verdict::Overlap | Verdict::Unbounded | Verdict::Leaves | Verdict::NoSummary)) => verdict,
         outcome => return outcome,
     };
     let has = |role: Role| the_loop.plan.arrays.iter().any(|array| array.role == role);
@@ -53,6 +54,23 @@ pub fn decide(
     let outcome = by_rows(machine, the_loop, &mut lists.rows, errno, decision);
     lists.rows.release_above(1 << 20);
     outcome.map_err(|other| if other == Verdict::TooCostly && verdict != Verdict::Unbounded { verdict } else { other })
+}
+
+/// A write that this misses is tested as one to a shared array, so it may end early.
+fn choose_private_arrays(machine: &mut Machine<'_>, the_loop: &Loop<'_>) {
+    let Plan { arrays, undecided, .. } = the_loop.plan;
+    let private = arrays.iter().rev().fold(0, |mask, array| mask << 1 | u32::from(array.role == Role::Private));
+    machine.private = private & !undecided;
+    if *undecided == 0 {
+        return;
+    }
+    let mut written = 0;
+    _ = machine.run(the_loop.moving, Unroll::None, &mut |access| {
+        written |= if access.step.code == Code::Write { bit(access.step.tag) } else { 0 };
+        Ok(())
+    });
+    machine.loaded.truncate(0);
+    machine.private |= written & undecided;
 }
 
 fn require(holds: bool, otherwise: Verdict) -> Outcome {
@@ -84,7 +102,7 @@ fn by_formula(
             return Ok(());
         };
         let array = usize::from(footprint.array);
-        if footprint.is_write || role(footprint.array) == Some(Role::Bins) {
+        if role(footprint.array).is_some_and(|role| footprint.is_write || role == Role::Bins) {
             widen(&mut extents[array].span, footprint.span);
             is_open[array] |= access.step.code == Code::OpenBins;
         }

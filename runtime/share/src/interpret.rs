@@ -4,6 +4,9 @@
 //! Loads read memory as it is before the loop starts. That is right if the loop writes none of what was loaded, which
 //! the caller checks afterwards; until then the values may be wrong, so no load may fault.
 
+mod calls;
+
+use self::calls::Frame;
 use crate::memory::{List, Outcome, Reader};
 use crate::plan::{Code, MOST_DEPTH, MOST_STACK, Step, Verdict};
 use crate::value::Value::{self, Known, Unknown};
@@ -21,6 +24,13 @@ pub enum Unroll {
     None,
     Shared,
     Marked,
+    /// As `Marked`, for the accesses of private arrays. All other runs leave those out.
+    Private,
+}
+
+/// The bit of an array in a mask. Other tags have none.
+pub fn bit(tag: u16) -> u32 {
+    1u32.checked_shl(tag.into()).unwrap_or(0)
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +84,8 @@ pub struct Machine<'a> {
     pub values: &'a mut List<Value>,
     pub loaded: &'a mut List<Loaded>,
     pub reader: Reader,
+    /// A bit for each array that threads have copies of.
+    pub private: u32,
     /// How much work it may do.
     pub fuel: u64,
     pub spent: u64,
@@ -81,7 +93,6 @@ pub struct Machine<'a> {
 
 struct Run<'a, 'b> {
     machine: &'a mut Machine<'b>,
-    steps: &'a [Step],
     unroll: Unroll,
     sink: &'a mut Sink<'a>,
     lasts: Lasts,
@@ -102,8 +113,8 @@ impl Machine<'_> {
         // SAFETY: zeros are a value.
         unsafe { self.values.set_length(steps.len())? };
         let mut run =
-            Run { machine: self, steps, unroll, sink, lasts: [0; MOST_DEPTH], iteration: 0, totals: Totals::default() };
-        run.steps(0, steps.len(), Times { likely: 1, most: 1 })?;
+            Run { machine: self, unroll, sink, lasts: [0; MOST_DEPTH], iteration: 0, totals: Totals::default() };
+        run.steps(&Frame::outermost(steps), 0, steps.len(), Times { likely: 1, most: 1 })?;
         Ok(run.totals)
     }
 
@@ -114,26 +125,30 @@ impl Machine<'_> {
 }
 
 impl Run<'_, '_> {
-    fn steps(&mut self, mut at: usize, end: usize, times: Times) -> Outcome {
+    fn steps(&mut self, frame: &Frame<'_>, mut at: usize, end: usize, times: Times) -> Outcome {
         while at < end {
-            let step = &self.steps[at];
+            let (step, own) = (&frame.steps[at], frame.base + at);
             let values = &mut **self.machine.values;
-            let [a, b, c] = step.operands.map(|operand| operand as usize);
+            let [a, b, c] = frame.operands(step);
             let mut cost = STEP_COST;
             if let (Known(a), Known(b)) = (&values[a], &values[b])
                 && let Some(number) = value::compute(step, *a, *b)
             {
-                values[at] = Known(number);
+                values[own] = Known(number);
             } else if step.code == Code::Loop {
-                self.repeat(at, times)?;
-                at = c - 1;
+                self.repeat(frame, at, times)?;
+                at = step.operands[2] as usize - 1;
+            } else if step.code == Code::Argument {
+                values[own] = if step.number == 0 { values[a] } else { calls::address_of_variable(a, step.number) };
+            } else if step.code == Code::Call {
+                self.call(frame, at, times)?;
             } else if step.code as u8 > Code::Loop as u8 {
-                self.effect(step, times)?;
+                self.effect(frame, step, times)?;
             } else {
                 let operands = [&values[a], &values[b], &values[c]];
                 let value = match step.code {
                     Code::Constant => Known(step.number),
-                    Code::Key => Known(self.machine.keys[step.number as usize]),
+                    Code::Key => frame.key(step.number as usize, values, self.machine.keys),
                     Code::Count => value::count(step, operands, &self.lasts),
                     Code::Load => {
                         let address = operands[0].known();
@@ -141,7 +156,7 @@ impl Run<'_, '_> {
                     }
                     _ => value::bound(step, operands, &self.lasts),
                 };
-                self.machine.values[at] = value;
+                self.machine.values[own] = value;
                 cost = SLOW_STEP_COST;
             }
             self.machine.spend(cost)?;
@@ -151,6 +166,9 @@ impl Run<'_, '_> {
     }
 
     fn load(&mut self, address: Option<i64>, bits: u8) -> Outcome<Value> {
+        if let Some(value) = address.and_then(|address| calls::variable_at(address, bits, self.machine.values)) {
+            return Ok(value);
+        }
         let bytes = bits / 8;
         let Some((address, value)) =
             address.and_then(|address| Some((address, self.machine.reader.load(address, bytes)?)))
@@ -161,10 +179,13 @@ impl Run<'_, '_> {
         Ok(Known(value))
     }
 
-    fn repeat(&mut self, at: usize, times: Times) -> Outcome {
-        let step = &self.steps[at];
-        let [count, entry, end] = step.operands.map(|operand| operand as usize);
-        let (count, depth) = (self.machine.values[count], usize::from(step.tag));
+    fn repeat(&mut self, frame: &Frame<'_>, at: usize, times: Times) -> Outcome {
+        let (step, own) = (&frame.steps[at], frame.base + at);
+        let ([count, entry, _], end) = (frame.operands(step), step.operands[2] as usize);
+        let (count, depth) = (self.machine.values[count], frame.depth + usize::from(step.tag));
+        if depth >= MOST_DEPTH {
+            return Err(Verdict::Unbounded);
+        }
         let bounds = count.bounds(&self.lasts);
         if depth == 0 {
             self.totals.count = count.known().ok_or(Verdict::Unbounded)?.max(0) as u64;
@@ -175,22 +196,22 @@ impl Run<'_, '_> {
         let is_unrolled = match self.unroll {
             Unroll::None => false,
             Unroll::Shared => depth == 0,
-            Unroll::Marked => depth > 0 && step.number == 1,
+            Unroll::Marked | Unroll::Private => depth > 0 && step.number == 1,
         };
         if let Some(count) = count.known().filter(|_| is_unrolled) {
             for counter in 0..count {
-                self.machine.values[at] = Known(counter);
+                self.machine.values[own] = Known(counter);
                 if depth == 0 {
                     self.iteration = counter as u64;
                 }
-                self.steps(at + 1, end, times)?;
+                self.steps(frame, at + 1, end, times)?;
             }
             return Ok(());
         }
         let mut counter = Form::default();
         counter.slopes[depth] = 1;
         self.lasts[depth] = bounds.map_or(0, |[_, high]| high - 1);
-        self.machine.values[at] =
+        self.machine.values[own] =
             if bounds.is_some() { Value::fitted(Some(counter), 64, &self.lasts) } else { Unknown };
         let most = bounds.map_or(u64::MAX, |[_, high]| high as u64);
         let likely = match count {
@@ -200,16 +221,16 @@ impl Run<'_, '_> {
         };
         self.totals.is_uneven |= count.known().is_none() && most < 1 << 24;
         let most = if depth == 0 { 1 } else { times.most.saturating_mul(most) };
-        self.steps(at + 1, end, Times { likely: times.likely.saturating_mul(likely), most })?;
+        self.steps(frame, at + 1, end, Times { likely: times.likely.saturating_mul(likely), most })?;
         self.lasts[depth] = 0;
         Ok(())
     }
 
-    fn effect(&mut self, step: &Step, times: Times) -> Outcome {
-        let [a, b, reach] = step.operands.map(|operand| &self.machine.values[operand as usize]);
+    fn effect(&mut self, frame: &Frame<'_>, step: &Step, times: Times) -> Outcome {
+        let [a, b, reach] = frame.operands(step).map(|operand| &self.machine.values[operand]);
         let is_sure = match reach.known() {
             Some(0) => return Ok(()),
-            reach => reach.is_some(),
+            reach => reach.is_some() && frame.is_sure,
         };
         let greatest = |value: &Value| {
             let natural = || value.bounds(&self.lasts).filter(|&[low, _]| low >= 0).map(|[_, high]| high);
@@ -225,10 +246,14 @@ impl Run<'_, '_> {
             Code::Stack if greatest(a)? > MOST_STACK => return Err(Verdict::NoMemory),
             Code::Stack => {}
             _ => {
+                let Some(tag) = frame.array_of(step)? else { return Ok(()) };
+                if (self.machine.private & bit(tag) != 0) != (self.unroll == Unroll::Private) {
+                    return Ok(());
+                }
                 let (bytes, is_sure) = (greatest(b)?, is_sure && b.known().is_some());
                 if bytes > 0 {
                     (self.sink)(&Access {
-                        step,
+                        step: &Step { tag, ..*step },
                         address: a,
                         bytes,
                         is_sure,

@@ -81,7 +81,8 @@ impl Memo {
             entry.loaded.truncate(0);
             the_loop.keys.iter().try_for_each(|&key| entry.keys.push(key))?;
             let (keys, values) = (the_loop.keys, &mut self.values);
-            let mut machine = Machine { keys, values, loaded: &mut entry.loaded, reader, fuel: FUEL, spent: 0 };
+            let mut machine =
+                Machine { keys, values, loaded: &mut entry.loaded, reader, private: 0, fuel: FUEL, spent: 0 };
             let outcome = decide(&mut machine, the_loop, &mut self.lists, errno, &mut entry.decision);
             spent = machine.spent;
             entry.verdict = outcome.err().unwrap_or(Verdict::Shared);

@@ -21,6 +21,10 @@ pub const LEAST_WORK: u64 = 120_000;
 pub const TERM_BYTES: usize = 24;
 /// Terms are added by one thread, so threads gain only if there is this much work for each.
 pub const WORK_FOR_A_TERM: u64 = 32;
+/// How the symbol of a function's [`Summary`] starts. Its signature and its name follow.
+pub const SUMMARY: &str = "__skewer_summary1";
+/// How many parameters a function with a summary may have.
+pub const MOST_ARGUMENTS: usize = 64;
 /// The most bytes of a local array whose size is not constant.
 pub const MOST_STACK: i64 = 32 << 10;
 
@@ -32,7 +36,7 @@ pub const MOST_STACK: i64 = 32 << 10;
 pub enum Code {
     /// `number`.
     Constant,
-    /// Word `number` of the record.
+    /// Word `number` of the record. In a summary it is that argument, and from [`MOST_ARGUMENTS`] on an address.
     Key,
     /// Any value.
     Unknown,
@@ -92,6 +96,12 @@ pub enum Code {
     Stack,
     /// If `c`, adds a term to an ordered sum.
     Term,
+    /// Passes `a`, which points into array `tag`, to the next call. If `number` is not zero, it passes the address of
+    /// a variable of so many bits that holds `a`.
+    Argument,
+    /// If `c`, calls the function at `b`, whose summary is at `a`, with the `number` steps before this. `tag` is the
+    /// depth of the loop that it is in.
+    Call,
 }
 
 /// The condition on which a counted loop goes on.
@@ -108,6 +118,23 @@ pub enum Test {
 
 /// The `tag` of a read from an array that the loop does not write.
 pub const NO_ARRAY: u16 = u16::MAX;
+/// The `tag` of an argument that points into the caller's own stack frame.
+pub const LOCAL: u16 = u16::MAX - 1;
+
+/// What a function does, for the loops of other files that call it. The addresses that its steps use follow it.
+///
+/// In those steps, the `tag` of an access or an argument is the parameter that it points into.
+#[repr(C)]
+pub struct Summary {
+    /// The definition that this is true of. The program may have been linked with another of that name.
+    pub function: i64,
+    /// The first step.
+    pub steps: *const Step,
+    /// The number of steps.
+    pub length: u64,
+    /// A bit for each parameter that must not point into a copy, since the function stores or compares the address.
+    pub pinned: u64,
+}
 
 /// One step of a plan; see [`Code`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -207,8 +234,8 @@ pub struct Plan {
     /// Whether the host may fuse or regroup the body's floats, and so give other bits than in its own loop. The body then
     /// runs even on one thread, in pieces that do not depend on the team.
     pub is_relaxed: bool,
-    /// Zeros.
-    pub padding: [u8; 4],
+    /// A bit for each private array that the loop only reads and passes on. It needs copies only if a callee writes it.
+    pub undecided: u32,
     /// The arrays that are written.
     pub arrays: [Array; MOST_ARRAYS],
     /// The variables that are carried.
@@ -258,7 +285,8 @@ pub struct Site {
     pub(crate) report_row: AtomicU32,
     /// Unlike the site's address, this is never reused.
     pub(crate) number: AtomicU32,
-    /// How many more runs up to `small_size` are left serial without a look.
+    /// How many more runs up to `small_size` are left serial without a look. That is the greatest size if a callee has
+    /// no summary.
     pub(crate) skips: AtomicU32,
     pub(crate) small_size: AtomicU64,
     /// The work that has gone into decisions, and that runs of the loop have not yet paid for.
@@ -281,6 +309,7 @@ pub enum Verdict {
     Stopped,
     TooCostly,
     NoMemory,
+    NoSummary,
     AssumptionFailed,
     HandedBack,
 }
@@ -289,13 +318,21 @@ impl Plan {
     /// The plan with its `parts`, as the runtime reads it.
     #[cfg(not(embedded))]
     pub fn encode(mut self, parts: [&[Step]; 3]) -> Vec<u8> {
-        const _: () = assert!(size_of::<Step>() == 24 && size_of::<Plan>() == 24 + 2 * (MOST_ARRAYS + MOST_CARRIED));
-        fn bytes<T>(items: &[T]) -> &[u8] {
-            // SAFETY: neither type has padding, as their sizes show.
-            unsafe { core::slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) }
-        }
+        const _: () = assert!(size_of::<Plan>() == 24 + 2 * (MOST_ARRAYS + MOST_CARRIED));
         self.lengths = parts.map(|part| part.len() as u32);
-        [bytes(&[self]), bytes(parts[0]), bytes(parts[1]), bytes(parts[2])].concat()
+        // SAFETY: the type has no padding, as its size shows.
+        let start = unsafe { core::slice::from_raw_parts((&raw const self).cast(), size_of::<Self>()) };
+        [start, Step::encode(parts[0]), Step::encode(parts[1]), Step::encode(parts[2])].concat()
+    }
+}
+
+impl Step {
+    /// The steps as the runtime reads them.
+    #[cfg(not(embedded))]
+    pub fn encode(steps: &[Self]) -> &[u8] {
+        const _: () = assert!(size_of::<Step>() == 24);
+        // SAFETY: the type has no padding, as its size shows.
+        unsafe { core::slice::from_raw_parts(steps.as_ptr().cast(), size_of_val(steps)) }
     }
 }
 

@@ -55,7 +55,7 @@ pub fn trace(machine: &mut Machine<'_>, steps: &[Step], extents: &mut [Extent; M
         }
         Ok(())
     };
-    let mut outcome = machine.run(steps, Unroll::Marked, &mut mark).map(drop);
+    let mut outcome = machine.run(steps, Unroll::Private, &mut mark).map(drop);
     for (Shadow { origin, marks }, Extent { span, .. }) in
         shadows.iter_mut().zip(extents).filter(|(shadow, _)| !shadow.marks.is_empty())
     {

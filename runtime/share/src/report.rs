@@ -25,6 +25,7 @@ serial: a work array may carry values from one iteration to the next
 serial: a subscript from memory led into an array that it writes, or beyond its bins
 serial: testing it costs too much beside its work
 serial: it needs too much memory
+serial: it calls a function that has unknown effects, or was compiled without the plugin
 serial: arrays overlap, a size is out of range, or a condition is not as assumed
 serial: arrays or rows overlap, or no gain is expected at these sizes
 ";

@@ -67,7 +67,7 @@ unsafe extern "C" fn skewer_share1_run(
         return Verdict::NoThreads;
     } else if skips > 0 && size <= site.small_size.load(Relaxed) {
         site.skips.store(skips - 1, Relaxed);
-        return Verdict::TooSmall;
+        return if site.small_size.load(Relaxed) == u64::MAX { Verdict::NoSummary } else { Verdict::TooSmall };
     }
     // SAFETY: compiled code passes a plan with its steps, and a record that starts with its keys.
     let the_loop = unsafe {
@@ -97,6 +97,9 @@ unsafe extern "C" fn skewer_share1_run(
         // The smaller the loop, the more a look at it costs, and the likelier that it is called very often.
         if entry.verdict == Verdict::TooSmall && entry.decision.totals.work < crate::plan::LEAST_WORK / 4 {
             site.small_size.store(size, Relaxed);
+            site.skips.store(SKIPS, Relaxed);
+        } else if entry.verdict == Verdict::NoSummary {
+            site.small_size.store(u64::MAX, Relaxed);
             site.skips.store(SKIPS, Relaxed);
         }
         if entry.verdict != Verdict::Shared {

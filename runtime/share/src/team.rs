@@ -188,7 +188,7 @@ impl Job<'_> {
             if array.role == Role::Bins {
                 window.copy = bins as u64;
                 bins += 2 * padded(extent.span);
-            } else if array.role == Role::Private {
+            } else if array.role == Role::Private && start < end {
                 let distance = (copy + start % LINE).wrapping_sub(start);
                 let [from, to] = extent.inherited.map(|address| address as usize);
                 if from < to {

@@ -29,18 +29,19 @@ pub fn raise(module: &Module<'_>, tracks_data_flow: bool) -> bool {
             return false;
         }
     };
-    let mut candidates = find(module, &options, tracks_data_flow);
-    let has_any = !candidates.is_empty();
+    let (mut candidates, has_summaries) = find(module, &options, tracks_data_flow);
+    let has_any = has_summaries || !candidates.is_empty();
     while let Some(target) = candidates.first().map(|candidate| candidate.target) {
         optimise(module, candidates.extract_if(.., |candidate| candidate.target == target).collect(), &options);
     }
     has_any
 }
 
-fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) -> Vec<Candidate<'ctx>> {
+/// Also summarises functions for other files, and says whether it did.
+fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) -> (Vec<Candidate<'ctx>>, bool) {
     let functions: Vec<FunctionValue> = module.get_functions().collect();
     let mut number = skewer_raise::first_free_number(module);
-    let mut candidates = Vec::new();
+    let (mut candidates, mut has_summaries) = (Vec::new(), false);
     for function in functions {
         let is_own = function.count_basic_blocks() > 0 && function.get_linkage() != Linkage::AvailableExternally;
         if !is_own || !options.includes(&name(function)) {
@@ -60,6 +61,9 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) 
             only_shares: !options.tiles,
             can_report: has_runtimes,
         };
+        // SAFETY: the function is valid, and its target is known.
+        let summarise = || unsafe { skewer_raise::summarise(function, wishes) };
+        has_summaries |= report::contained(module, &format!("'{}'", name(function)), summarise).unwrap_or(true);
         // SAFETY: the function is valid, its target is known, and the candidates are gone before the pass ends.
         let search = || unsafe { Raised::find(function, number, wishes) };
         let Some(raised) = report::contained(module, &format!("'{}'", name(function)), search) else { continue };
@@ -69,7 +73,7 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) 
             candidates.push(Candidate { function, target, raised });
         }
     }
-    candidates
+    (candidates, has_summaries)
 }
 
 /// Compiles the nests of functions that have one target.

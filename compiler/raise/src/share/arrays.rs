@@ -9,6 +9,7 @@ use skewer_share::plan::{self, MOST_ARRAYS, Role};
 use super::body::Body;
 use super::nodes::{Knowledge, NodeId};
 use super::survey::{Access, SHARED, Survey};
+use super::values::{bits, truncates_a_float};
 use crate::ir::{Opcode, Scalar, Value};
 use crate::names;
 use crate::polynomial::{Atom, Polynomial};
@@ -26,6 +27,8 @@ pub struct Array {
     pub accesses: Vec<usize>,
     /// For bins: whether nothing bounds their subscripts.
     pub is_open: bool,
+    /// For a private array: whether only a callee could write it.
+    pub is_undecided: bool,
 }
 
 /// How an access is known to be harmless.
@@ -93,6 +96,11 @@ impl Arrays {
             let array = judge.array(root, by_root[&root].clone(), &mut arrays.is_by_rows);
             arrays.written.push(array);
         }
+        let mut passed: Vec<(NodeId, Vec<usize>)> = by_root.into_iter().collect();
+        passed.retain(|(root, _)| arrays.written.iter().all(|array| array.root != *root));
+        passed.sort();
+        let passed = passed.into_iter().filter_map(|(root, accesses)| judge.passed_array(root, accesses));
+        arrays.written.extend(passed.take(MOST_ARRAYS - arrays.written.len()));
         arrays.safety =
             (0..judge.survey.accesses.len()).map(|index| judge.safety(index, &arrays, is_promised)).collect();
         arrays
@@ -120,10 +128,13 @@ impl Arrays {
         let private =
             self.written.iter().filter(|array| array.kind.role == Role::Private).flat_map(|array| &array.accesses);
         let instructions = private.map(|&index| survey.accesses[index].touch.instruction);
-        let may_steer =
-            |load: Value| super::values::bits(load).is_some() || load.users().any(super::values::truncates_a_float);
-        instructions.filter(|&each| each.has(Opcode::LLVMLoad) && may_steer(each)).collect()
+        instructions.filter(|&each| may_steer(each)).collect()
     }
+}
+
+/// Whether it is a load that an address or a bound may come from.
+fn may_steer(load: Value) -> bool {
+    load.has(Opcode::LLVMLoad) && (bits(load).is_some() || load.users().any(truncates_a_float))
 }
 
 impl Judge<'_, '_> {
@@ -149,24 +160,45 @@ impl Judge<'_, '_> {
         self.survey.nodes.stride(access.address, SHARED)
     }
 
+    fn is_fixed(&self, root: NodeId) -> bool {
+        self.survey.nodes[root].depths == 0 && self.survey.nodes[root].knowledge == Knowledge::Regular
+    }
+
+    /// For an array that the loop itself does not write. `None` if a callee is unlikely to.
+    fn passed_array(&self, root: NodeId, accesses: Vec<usize>) -> Option<Array> {
+        let all = || accesses.iter().map(|&index| &self.survey.accesses[index]);
+        let mut arguments = all().filter(|each| each.is_argument() && !each.root.is_read_only_global()).peekable();
+        arguments.peek()?;
+        let is_shared = arguments.any(|each| self.moves(each));
+        let suits_a_copy = |each: &Access| {
+            !self.moves(each) && self.knowledge(each) <= Knowledge::Bounded && !may_steer(each.touch.instruction)
+        };
+        let is_undecided = self.is_fixed(root) && all().all(suits_a_copy);
+        let kind = plan::Array { role: if is_shared { Role::Shared } else { Role::Private }, width: 0 };
+        (is_shared || is_undecided).then_some(Array { kind, root, accesses, is_open: false, is_undecided })
+    }
+
     fn array(&mut self, root: NodeId, accesses: Vec<usize>, is_by_rows: &mut bool) -> Array {
-        let all: Vec<Access> = accesses.iter().map(|&index| self.survey.accesses[index]).collect();
+        let mut all: Vec<Access> = accesses.iter().map(|&index| self.survey.accesses[index]).collect();
+        let first_argument = all.iter().position(Access::is_argument);
+        all.retain(|access| !access.is_argument());
         let (writes, reads): (Vec<Access>, Vec<Access>) = all.iter().partition(|access| access.touch.is_write);
-        let mut array = Array { kind: plan::Array::default(), root, accesses, is_open: false };
-        let is_fixed = self.survey.nodes[root].depths == 0 && self.survey.nodes[root].knowledge == Knowledge::Regular;
+        let mut array = Array { kind: plan::Array::default(), root, accesses, is_open: false, is_undecided: false };
+        let is_fixed = self.is_fixed(root);
         let is_linear = writes.iter().all(|write| self.stride(write) != Polynomial::default());
         let loads: Option<Vec<Value>> =
             writes.iter().map(|write| Some(increment(write.touch.instruction)?[0])).collect();
         let is_counted = loads.is_some_and(|loads| reads.iter().all(|read| loads.contains(&read.touch.instruction)));
         let width =
             self.survey.nodes.number(writes[0].bytes).filter(|_| all.iter().all(|each| each.bytes == writes[0].bytes));
-        if let Some(width) = width.filter(|_| is_fixed && is_counted && !is_linear) {
+        if let Some(width) = width.filter(|_| is_fixed && is_counted && !is_linear && first_argument.is_none()) {
             array.kind = plan::Array { role: Role::Bins, width: width as u8 };
             array.is_open = all.iter().any(|each| self.knowledge(each) > Knowledge::Bounded);
         } else if is_fixed && !writes.iter().any(|write| self.moves(write)) {
             array.kind.role = Role::Private;
             let is_read_first = |read: &&Access| writes.iter().any(|write| may_alias(read, write));
-            if let Some(read) = all.iter().take_while(|each| !each.touch.is_write).find(is_read_first) {
+            let before_calls = all.iter().take(first_argument.unwrap_or(all.len()));
+            if let Some(read) = before_calls.take_while(|each| !each.touch.is_write).find(is_read_first) {
                 let refusal = self.refusal(read, "holds what the iteration before wrote");
                 self.survey.obstacles.push(refusal.of_kind(Kind::Recurrence));
             } else if let Some(access) = all.iter().find(|each| self.knowledge(each) > Knowledge::Bounded) {
@@ -235,7 +267,10 @@ impl Judge<'_, '_> {
     fn safety(&mut self, index: usize, arrays: &Arrays, is_promised: bool) -> Safety {
         let access = self.survey.accesses[index];
         let own = arrays.array_of(index);
-        if access.touch.is_write || own.is_some_and(|own| arrays.written[own].kind.role != Role::Shared) {
+        if access.touch.is_write
+            || access.is_argument()
+            || own.is_some_and(|own| arrays.written[own].kind.role != Role::Shared)
+        {
             return Safety::Planned;
         } else if own.is_none() && (access.root.is_read_only_global() || self.survey.is_unaliased(access.root)) {
             return Safety::Apart;
@@ -257,6 +292,12 @@ impl Judge<'_, '_> {
         };
         let is_near = |(_, array): &(usize, &Array)| writes(array).iter().any(|write| may_alias(&access, write));
         if knowledge == Knowledge::Regular {
+            return Safety::Planned;
+        } else if !self.survey.calls.is_empty() {
+            // A callee may write anything, of any type.
+            if knowledge == Knowledge::Unknown {
+                self.object(&access, "has a subscript from data, and a function of another file may write it");
+            }
             return Safety::Planned;
         }
         let near: Vec<usize> = arrays.written.iter().enumerate().filter(is_near).map(|(index, _)| index).collect();

@@ -8,6 +8,7 @@ use std::ffi::CStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_share::plan::MOST_ARRAYS;
 
+use super::calls;
 use super::counting::{Cycle, Ending};
 use super::effects::{Callees, MOST_INLINED};
 use crate::flow::Flow;
@@ -102,7 +103,7 @@ impl Body {
         let function = body.function();
         function.describe_like(outer, whole.place.line);
         function.set(RAISED);
-        (body.passed().count()..types.len()).for_each(|index| function.add_mark(Some(index), c"noalias", 0));
+        [body.piece(), body.windows()].into_iter().for_each(Value::mark_unaliased);
         let pointers: Vec<Value> = body.passed().filter(|value| value.scalar() == Some(Scalar::Pointer)).collect();
         for (index, &input) in body.inputs.iter().enumerate().filter(|(_, input)| pointers.contains(input)) {
             if let Some(bytes) = input.readable_bytes() {
@@ -140,17 +141,12 @@ impl Body {
         for (index, phi) in phis.iter().enumerate() {
             phi.set_incoming(entry, function.argument(body.inputs.len() + index));
         }
-        let carries = cursor.declare(CARRIES, None, None);
-        carries.add_mark(None, c"willreturn", 0);
-        carries.add_mark(None, c"memory", INACCESSIBLE_MEMORY);
-        Cursor::before(copies[0].start()).call(carries, &phis);
+        keep_track_of(&phis, &Cursor::before(copies[0].start()));
 
         let leaves = cursor.declare(LEAVES, None, None);
-        let is_inlined = inline_calls(function, callees);
-        if is_inlined {
-            function.split_records();
-            function.simplify(PASSES);
-            function.erase_unread_copies();
+        let is_inlined = flatten(function, callees, |value| body.source(value));
+        // A function of another file may have kept a variable's address.
+        if is_inlined && !callees.follows_calls {
             body.drop_unread_stores(cycle);
         }
         leaves.delete_if_unused();
@@ -204,6 +200,29 @@ fn is_local(value: Value, cycle: &Cycle<'_>) -> bool {
             pending.extend(block.successors());
         }
     }
+    true
+}
+
+/// Writes a call of [`CARRIES`].
+pub fn keep_track_of(values: &[Value], cursor: &Cursor) {
+    let carries = cursor.declare(CARRIES, None, None);
+    carries.add_mark(None, c"willreturn", 0);
+    carries.add_mark(None, c"memory", INACCESSIBLE_MEMORY);
+    cursor.call(carries, values);
+}
+
+/// Inlines the callees of `function`, and puts its variables in registers. False if they are too large.
+/// `source` gives what an argument stands for.
+pub fn flatten(function: Function, callees: &mut Callees, source: impl Fn(Value) -> Value) -> bool {
+    if !inline_calls(function, callees) {
+        return false;
+    }
+    if callees.follows_calls {
+        calls::pass_copies(function, source);
+    }
+    function.split_records();
+    function.simplify(PASSES);
+    function.erase_unread_copies();
     true
 }
 

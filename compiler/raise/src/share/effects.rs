@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::calls::is_followed;
 use crate::ir::{Block, Function, Opcode, Scalar, Value};
 use crate::prepare;
 
@@ -34,6 +35,8 @@ const DEEPEST_CALL: usize = 12;
 pub enum Size {
     Fixed(u64),
     Computed(Value),
+    /// The address is an argument, and the callee's summary says what is done with it.
+    Summarised,
 }
 
 /// One load or store, or one side of a copy.
@@ -128,16 +131,21 @@ pub struct Callees {
     caller: Function,
     sizes: FxHashMap<Function, Option<usize>>,
     depth: usize,
+    /// Whether calls into other files are left to their summaries.
+    pub follows_calls: bool,
 }
 
 impl Callees {
-    pub fn new(caller: Function) -> Self {
-        Self { caller, sizes: FxHashMap::default(), depth: 0 }
+    pub fn new(caller: Function, follows_calls: bool) -> Self {
+        Self { caller, sizes: FxHashMap::default(), depth: 0, follows_calls }
     }
 
     /// The instructions of the function that `call` names, if that is such a one.
     pub fn size(&mut self, call: Value) -> Option<usize> {
-        let callee = call.callee().filter(|callee| callee.blocks().next().is_some() && !is_integer_power(call))?;
+        self.size_of(call.callee().filter(|callee| callee.blocks().next().is_some() && !is_integer_power(call))?)
+    }
+
+    pub fn size_of(&mut self, callee: Function) -> Option<usize> {
         if let Some(&size) = self.sizes.get(&callee) {
             return size;
         }
@@ -164,8 +172,9 @@ impl Callees {
     ) -> Option<Value> {
         let (mut pending, mut seen, mut obstacle) = (vec![start], FxHashSet::from_iter([start]), start.terminator());
         while let Some(block) = pending.pop() {
-            let caller = self.caller;
-            match block.instructions().find(|&each| touches(each, caller).is_none() && self.size(each).is_none()) {
+            let (caller, follows_calls) = (self.caller, self.follows_calls);
+            let is_unknown = |each: Value| touches(each, caller).is_none() && !(follows_calls && is_followed(each));
+            match block.instructions().find(|&each| is_unknown(each) && self.size(each).is_none()) {
                 Some(found) if !found.has(Opcode::LLVMLandingPad) => obstacle = found,
                 Some(_) => {}
                 None if is_goal(block) => return None,

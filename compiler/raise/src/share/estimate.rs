@@ -105,7 +105,7 @@ pub struct Estimate {
     /// Errs on the high side.
     pub work: Formula,
     pub count: Formula,
-    /// Whether it has inner loops that are not short.
+    /// Whether it has inner loops that are not short, or calls that may.
     pub is_nest: bool,
     /// The most long loops around an access that one of them repeats. Zero if there is no such access.
     pub reuse_depth: usize,
@@ -147,7 +147,7 @@ impl Estimate {
                 survey.flow.loops_around(survey.flow[access.site.scope].header).filter(is_long).collect();
             let node = survey.nodes[access.address];
             let changes = around.iter().filter(|&&id| node.depths >> survey.depth(id) & 1 == 1).count();
-            if node.knowledge != Knowledge::Regular || changes == 0 {
+            if node.knowledge != Knowledge::Regular || changes == 0 || access.is_argument() {
                 continue;
             } else if changes < around.len() {
                 reuse_depth = reuse_depth.max(around.len());
@@ -164,7 +164,7 @@ impl Estimate {
         // No order of loops frees an ordered sum.
         let has_recurrence = work_for_a_term == i64::MAX
             && ids[1..].iter().filter(|id| is_long(id)).any(|&id| is_recurrence(survey, id));
-        let is_nest = ids[1..].iter().any(is_long);
+        let is_nest = ids[1..].iter().any(is_long) || !survey.calls.is_empty();
         Self {
             work: estimator.work(SHARED),
             count: estimator.counts[&SHARED].clone(),
@@ -201,6 +201,7 @@ impl Estimator<'_, '_> {
         for (_, event) in self.survey.events.iter().filter(|(site, _)| site.scope == id) {
             match *event {
                 Event::Work(units) => own += units as i64,
+                Event::Call(_) => own += CEILING,
                 Event::Loop(id) => inner = Formula::binary(Opcode::LLVMAdd, inner, self.work(id)),
                 _ => {}
             }

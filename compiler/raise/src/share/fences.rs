@@ -78,6 +78,7 @@ impl Fences {
             let (early, bytes) = match touch.size {
                 Size::Fixed(bytes) => (&rewriter.start, at_read.word(bytes as i64)),
                 Size::Computed(bytes) => (&at_read, at_read.to_word(bytes)),
+                Size::Summarised => unreachable!("a loop that follows calls has no fences"),
             };
             // The addresses from which a read would reach into each window.
             let overhang = early.binary(Opcode::LLVMSub, bytes, early.word(1));

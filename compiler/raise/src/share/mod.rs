@@ -5,6 +5,7 @@
 
 mod arrays;
 mod body;
+mod calls;
 mod carried;
 mod counting;
 mod effects;
@@ -16,8 +17,11 @@ mod nodes;
 mod paths;
 mod program;
 mod rewrite;
+mod summary;
 mod survey;
 mod values;
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use skewer_share::plan::{Carried, Fold, MOST_CARRIED, Role, WORK_FOR_A_TERM};
@@ -31,6 +35,7 @@ use self::entry::Layout;
 pub use self::estimate::{Estimate, SHORT_LOOP};
 use self::program::Program;
 use self::rewrite::{Addition, Tracked};
+pub use self::summary::{is_numerical, summarise};
 use self::survey::Survey;
 use crate::flow::{Flow, LoopId};
 use crate::ir::outline::Provisional;
@@ -53,6 +58,10 @@ pub struct Shared {
     pub description: String,
     pub estimate: Estimate,
     pub has_work_arrays: bool,
+    /// Whether it calls functions of other files, so that much is left for the runtime to find out.
+    pub follows_calls: bool,
+    /// Whether it writes, or passes to a callee, a different part of some array in each iteration.
+    pub sweeps_an_array: bool,
     header: Block,
     preheader: Block,
     ending: Ending,
@@ -78,6 +87,7 @@ impl Shared {
         let place = flow[id].place;
         let refuse = |reason: &str| vec![Refusal::of_loop(place, reason)];
         let outer = Cycle::of(function, flow, &flow[id]).ok_or_else(|| refuse("has more than one way in"))?;
+        let follows_calls = callees.follows_calls;
         let ending = glance(&outer, request, callees)?;
         let name = if place.line > 0 { format!("{name}.loop.{}", place.line) } else { format!("{name}.loop") };
         let body = Body::of(&outer, &ending, flow, &name, callees).map_err(|refusal| vec![refusal])?;
@@ -95,7 +105,8 @@ impl Shared {
 
         let is_promised = outer.latch.terminator().loop_hint("parallel_accesses").is_some();
         let look = |opaque_loads| -> Result<(Survey<'_>, Arrays), Obstacles> {
-            let mut survey = Survey::of(own, &own_flow, &terms, opaque_loads).map_err(|refusal| vec![refusal])?;
+            let mut survey =
+                Survey::of(own, &own_flow, &terms, opaque_loads, follows_calls).map_err(|refusal| vec![refusal])?;
             let arrays = Arrays::of(&mut survey, &body, is_promised);
             if survey.obstacles.is_empty() { Ok((survey, arrays)) } else { Err(survey.obstacles) }
         };
@@ -112,7 +123,9 @@ impl Shared {
         let estimate = Estimate::of(&mut survey, &arrays, &body);
         let small = |reason: &str| vec![Refusal::of_cost(place, reason)];
         let is_reduction = |each: &Tracked| matches!(each.variable, Variable::Reduced(..));
-        if !arrays.has(Role::Shared) && !arrays.has(Role::Bins) && !tracked.iter().any(is_reduction) {
+        let sweeps_an_array = arrays.has(Role::Shared);
+        let has_results = sweeps_an_array || arrays.has(Role::Bins) || tracked.iter().any(is_reduction);
+        if !has_results && !survey.passes_the_counter() {
             return Err(refuse("writes the same elements in each iteration"));
         } else if estimate.work_for_a_term < WORK_FOR_A_TERM as i64 {
             let is_plain =
@@ -151,6 +164,8 @@ impl Shared {
             description,
             estimate,
             has_work_arrays,
+            follows_calls,
+            sweeps_an_array,
             header,
             preheader,
             ending,
@@ -189,6 +204,7 @@ fn glance(cycle: &Cycle<'_>, request: &Request<'_>, callees: &mut Callees) -> Re
         let is_float = |value: Value| matches!(value.scalar(), Some(Scalar::F32 | Scalar::F64));
         is_float(each) && !each.has(Opcode::LLVMPHI)
             || each.callee().is_some_and(|callee| callee.blocks().next().is_some())
+            || calls::is_followed(each)
     };
     let is_single = !request.flow.loops.iter().any(|other| other.parent == Some(request.id));
     if obstacles.is_empty()
@@ -268,13 +284,17 @@ fn describe(survey: &Survey<'_>, arrays: &Arrays, body: &Body, carried: &[Carrie
         }
     };
     let with = |role: Role| {
-        list(arrays.written.iter().filter(|array| array.kind.role == role).map(|array| array.accesses[0]).collect())
+        let known = arrays.written.iter().filter(|array| array.kind.role == role && !array.is_undecided);
+        list(known.map(|array| array.accesses[0]).collect())
     };
     let fenced =
         list((0..survey.accesses.len()).filter(|&index| matches!(arrays.safety[index], Safety::Fenced(_))).collect());
     let has = |is_wanted: fn(Fold) -> bool| carried.iter().any(|each| is_wanted(each.fold));
+    let callees: BTreeSet<String> = survey.calls.iter().map(|call| format!("'{}'", names::plain(&call.name))).collect();
+    let callees = Vec::from_iter(callees).join(", ");
     let parts = [
         Some("shared among threads, if a test at run time finds its iterations independent".into()),
+        (!callees.is_empty()).then(|| format!("that needs {callees} to be compiled with the plugin too")),
         with(Role::Private).map(|names| format!("each has its own copy of {names}")),
         with(Role::Bins).map(|names| format!("each has its own bins for {names}")),
         fenced.map(|names| format!("subscripts of {names} are tested as they are used")),

@@ -1,20 +1,30 @@
-//! Writes a survey as the plan that the runtime interprets.
+//! Writes a survey as the plan or the summary that the runtime interprets.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_share::plan::{Carried, Code, NO_ARRAY, Plan, Role, Step};
+use skewer_share::plan::{Carried, Code, LOCAL, MOST_ARGUMENTS, NO_ARRAY, Plan, Role, Step};
 
 use super::arrays::{Arrays, Safety};
+use super::calls::{Argument, Call};
 use super::nodes::{Key, Knowledge, NodeId, Operation};
-use super::survey::{Event, SHARED, Survey};
+use super::survey::{Event, SHARED, Site, Survey};
 use crate::flow::LoopId;
+use crate::ir::Value;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Moving,
     Fixed,
     Private,
+}
+
+/// What is surveyed.
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Loop(&'a Arrays),
+    /// With these parameters. All of it is one part.
+    Function(&'a [Value]),
 }
 
 pub struct Program {
@@ -30,6 +40,7 @@ enum Item {
 
 struct Writer<'a> {
     survey: &'a Survey<'a>,
+    subject: Subject<'a>,
     part: Part,
     items: FxHashMap<LoopId, Vec<Item>>,
     needed: BTreeSet<NodeId>,
@@ -41,9 +52,7 @@ struct Writer<'a> {
 pub fn write(survey: &Survey<'_>, arrays: &Arrays, carried: &[Carried], ignore_cost: bool) -> Program {
     let mut keys = Vec::new();
     let [moving, fixed, private] = [Part::Moving, Part::Fixed, Part::Private].map(|part| {
-        let (items, needed, places, steps) = Default::default();
-        let mut writer = Writer { survey, part, items, needed, places, steps, keys: &mut keys };
-        writer.gather(arrays);
+        let mut writer = Writer::new(survey, Subject::Loop(arrays), part, &mut keys);
         if part == Part::Moving || !writer.items.is_empty() {
             writer.need_loop(SHARED);
             writer.nodes_of(None);
@@ -56,7 +65,9 @@ pub fn write(survey: &Survey<'_>, arrays: &Arrays, carried: &[Carried], ignore_c
         carried_count: carried.len() as u8,
         may_stop: arrays.may_stop(),
         ignores_cost: ignore_cost,
-        is_relaxed: survey.function.instructions().any(|each| !each.fast_math().is_empty()),
+        // A callee may have such a loop of its own, which is shared only if this one is not.
+        is_relaxed: !survey.calls.is_empty() || survey.function.instructions().any(|each| !each.fast_math().is_empty()),
+        undecided: arrays.written.iter().rev().fold(0, |mask, array| mask << 1 | u32::from(array.is_undecided)),
         ..Plan::default()
     };
     plan.carried[..carried.len()].copy_from_slice(carried);
@@ -64,26 +75,87 @@ pub fn write(survey: &Survey<'_>, arrays: &Arrays, carried: &[Carried], ignore_c
     Program { bytes: plan.encode([&moving, &fixed, &private]), keys }
 }
 
-impl Writer<'_> {
-    fn access(&self, index: usize, arrays: &Arrays) -> Option<(Part, Operation)> {
+/// The steps of one iteration of the surveyed loop, which stands for one call of a function, and the addresses that
+/// they use.
+pub fn summarise(survey: &Survey<'_>, parameters: &[Value]) -> (Vec<Step>, Vec<Key>) {
+    let mut keys = Vec::new();
+    let mut writer = Writer::new(survey, Subject::Function(parameters), Part::Moving, &mut keys);
+    writer.nodes_of(None);
+    writer.write_iteration(SHARED);
+    (writer.steps, keys)
+}
+
+impl<'a> Writer<'a> {
+    fn new(survey: &'a Survey<'a>, subject: Subject<'a>, part: Part, keys: &'a mut Vec<Key>) -> Self {
+        let (items, needed, places, steps) = Default::default();
+        let mut writer = Self { survey, subject, part, items, needed, places, steps, keys };
+        writer.gather();
+        writer
+    }
+
+    fn tag(&self, access: usize) -> u16 {
+        let array = match self.subject {
+            Subject::Loop(arrays) => arrays.array_of(access),
+            Subject::Function(parameters) => parameters.iter().position(|&it| it == self.survey.accesses[access].root),
+        };
+        array.map_or(NO_ARRAY, |array| array as u16)
+    }
+
+    /// The steps of a call, if it matters to this part.
+    fn call(&self, call: &Call, site: Site) -> Vec<Operation> {
+        let is_private = |argument: &Argument| match (*argument, self.subject) {
+            (Argument::Pointer(access), Subject::Loop(arrays)) => arrays.role_of(access) == Some(Role::Private),
+            _ => false,
+        };
+        if self.part == Part::Fixed || self.part == Part::Private && !call.arguments.iter().any(is_private) {
+            return Vec::new();
+        }
+        let pass = |argument: &Argument| {
+            let (value, tag, bits) = match *argument {
+                Argument::Number(value) => (value, NO_ARRAY, 0),
+                Argument::Pointer(access) => (self.survey.accesses[access].address, self.tag(access), 0),
+                Argument::Local(address) => (address, LOCAL, 0),
+                Argument::Variable { value, bits } => (value, LOCAL, bits),
+            };
+            Operation { tag, number: bits.into(), ..Operation::new(Code::Argument, 64, &[value]) }
+        };
+        let last = Operation {
+            tag: self.survey.depth(site.scope) as u16,
+            number: call.arguments.len() as i64,
+            ..Operation::new(Code::Call, 64, &[call.summary, call.callee, site.reach])
+        };
+        call.arguments.iter().map(pass).chain([last]).collect()
+    }
+
+    fn access(&self, index: usize) -> Option<(Part, Operation)> {
         let (access, nodes) = (self.survey.accesses[index], &self.survey.nodes);
-        let array = arrays.array_of(index);
         let (mut base, mut number) = nodes.split(access.address);
         let mut code = if access.touch.is_write { Code::Write } else { Code::Read };
+        let step = |code: Code, base: NodeId, number: i64| Operation {
+            tag: self.tag(index),
+            number,
+            ..Operation::new(code, 64, &[base, access.bytes, access.site.reach])
+        };
+        let Subject::Loop(arrays) = self.subject else {
+            let is_harmless = code == Code::Read && access.root.is_read_only_global();
+            return (!is_harmless).then(|| (self.part, step(code, base, number)));
+        };
+        let array = arrays.array_of(index);
         if let Some(bins) = array.map(|array| &arrays.written[array]).filter(|array| array.is_open) {
             (code, base, number) = (Code::OpenBins, bins.root, 0);
         }
         let tables = self.table_depths(base);
         let part = match arrays.role_of(index) {
+            _ if self.part == Part::Moving && array.is_some_and(|array| arrays.written[array].is_undecided) => {
+                Part::Moving
+            }
             Some(Role::Private) => Part::Private,
             // In `x[j][i]` the rows are the same for all iterations, so they are listed once.
             _ if !access.touch.is_write && tables != 0 && tables & 1 == 0 => Part::Fixed,
             _ if nodes[base].moves || nodes[access.bytes].moves => Part::Moving,
             _ => Part::Fixed,
         };
-        let operation = Operation::new(code, 64, &[base, access.bytes, access.site.reach]);
-        let tag = array.map_or(NO_ARRAY, |array| array as u16);
-        (arrays.safety[index] == Safety::Planned).then_some((part, Operation { tag, number, ..operation }))
+        (arrays.safety[index] == Safety::Planned).then(|| (part, step(code, base, number)))
     }
 
     /// The depths of the loops whose counters index the tables that `id` is loaded from.
@@ -102,7 +174,7 @@ impl Writer<'_> {
     }
 
     /// Lists this part's effects under their loops. Backwards, a loop's items are complete when it is met.
-    fn gather(&mut self, arrays: &Arrays) {
+    fn gather(&mut self) {
         let mut seen = FxHashSet::default();
         let mut work: FxHashMap<(LoopId, NodeId), usize> = FxHashMap::default();
         let mut listed: Vec<(LoopId, Item)> = Vec::new();
@@ -114,7 +186,12 @@ impl Writer<'_> {
                     listed.push((site.scope, Item::Loop(id)));
                     continue;
                 }
-                Event::Access(index) => match self.access(index, arrays) {
+                Event::Call(index) => {
+                    let steps = self.call(&self.survey.calls[index], site);
+                    listed.extend(steps.into_iter().map(|step| (site.scope, Item::Effect(step))));
+                    continue;
+                }
+                Event::Access(index) => match self.access(index) {
                     Some(access) if seen.insert((site.scope, access.1)) => access,
                     _ => continue,
                 },
@@ -160,23 +237,34 @@ impl Writer<'_> {
 
     fn nodes_of(&mut self, scope: Option<LoopId>) {
         let nodes = &self.survey.nodes;
-        for &id in self.needed.iter().filter(|&&id| nodes[id].scope == scope && nodes[id].operation.code != Code::Loop)
-        {
+        let is_own = |&id: &NodeId| nodes[id].scope == scope && nodes[id].operation.code != Code::Loop;
+        for id in self.needed.iter().copied().filter(is_own).collect::<Vec<NodeId>>() {
             let mut step = nodes[id].operation.step(|operand| self.places[&operand]);
             if step.code == Code::Key {
-                let key = nodes.keys[step.number as usize];
-                self.keys.extend((!self.keys.contains(&key)).then_some(key));
-                step.number = self.keys.iter().position(|&other| other == key).expect("it was just added") as i64;
+                step.number = self.number_of(nodes.keys[step.number as usize]) as i64;
             }
             self.places.insert(id, self.steps.len() as u32);
             self.steps.push(step);
         }
     }
 
+    fn number_of(&mut self, key: Key) -> usize {
+        let mut first = 0;
+        if let Subject::Function(parameters) = self.subject {
+            match parameters.iter().position(|&parameter| Key::Value(parameter) == key) {
+                Some(index) => return index,
+                None => first = MOST_ARGUMENTS,
+            }
+        }
+        self.keys.extend((!self.keys.contains(&key)).then_some(key));
+        first + self.keys.iter().position(|&other| other == key).expect("it was just added")
+    }
+
     fn write_loop(&mut self, id: LoopId) {
         let (counted, nodes, start) = (self.survey.loops[&id], &self.survey.nodes, self.steps.len());
         let is_unrolled = match self.part {
-            Part::Moving => false,
+            // A summary also serves for the trace of private arrays.
+            Part::Moving => matches!(self.subject, Subject::Function(_)) && self.needed.contains(&counted.counter),
             Part::Fixed => self
                 .needed
                 .iter()
@@ -192,6 +280,11 @@ impl Writer<'_> {
             number: is_unrolled.into(),
         });
         self.places.insert(counted.counter, start as u32);
+        self.write_iteration(id);
+        self.steps[start].operands[2] = self.steps.len() as u32;
+    }
+
+    fn write_iteration(&mut self, id: LoopId) {
         self.nodes_of(Some(id));
         for item in self.items.remove(&id).unwrap_or_default().into_iter().rev() {
             match item {
@@ -199,6 +292,5 @@ impl Writer<'_> {
                 Item::Effect(operation) => self.steps.push(operation.step(|operand| self.places[&operand])),
             }
         }
-        self.steps[start].operands[2] = self.steps.len() as u32;
     }
 }

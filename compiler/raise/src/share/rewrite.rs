@@ -112,6 +112,8 @@ pub fn rewrite(
     rewriter.terms(&Addition::all(tracked));
     let done = rewriter.end.store(rewriter.end.word(1), body.piece(), offset_of!(Piece, is_done));
 
+    let own_copies = arrays.written.iter().enumerate().filter(|(_, array)| !array.is_undecided);
+    own_copies.for_each(|(index, _)| body.copy(index).mark_unaliased());
     let mut copies = FxHashMap::default();
     for (index, access) in survey.accesses.iter().enumerate() {
         match (&arrays.safety[index], arrays.array_of(index).map(|array| (array, arrays.written[array].kind.role))) {

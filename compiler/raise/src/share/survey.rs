@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_share::plan::{Code, MOST_DEPTH};
 
 use super::body::{CARRIES, ENDS, LEAVES};
+use super::calls::{Call, is_followed};
 use super::counting::{Cycle, Ending};
 use super::effects::{self, Size, Touch};
 use super::nodes::{Knowledge, NodeId, Nodes, Operation};
@@ -34,10 +35,17 @@ pub struct Access {
     pub site: Site,
 }
 
+impl Access {
+    pub fn is_argument(&self) -> bool {
+        matches!(self.touch.size, Size::Summarised)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Event {
     Loop(LoopId),
     Access(usize),
+    Call(usize),
     Leave,
     Work(u64),
     Stack(NodeId),
@@ -58,6 +66,9 @@ pub struct Survey<'a> {
     pub nodes: Nodes,
     pub loops: FxHashMap<LoopId, Counted>,
     pub accesses: Vec<Access>,
+    /// Whether calls into other files are left to their summaries.
+    pub follows_calls: bool,
+    pub calls: Vec<Call>,
     /// In the order in which one iteration of each loop runs them.
     pub events: Vec<(Site, Event)>,
     /// The edges that the threads never take.
@@ -91,10 +102,15 @@ impl<'a> Survey<'a> {
         flow: &'a Flow,
         terms: &'a [Value],
         opaque_loads: &'a FxHashSet<Value>,
+        follows_calls: bool,
     ) -> Outcome<Self> {
         let mut barred = FxHashMap::default();
         for &block in flow.blocks.iter().rev().filter(|&&block| !is_dead_end(block)) {
-            let is_unknown = |&each: &Value| effects::touches(each, function).is_none() && !calls(each, CARRIES);
+            let is_unknown = |&each: &Value| {
+                effects::touches(each, function).is_none()
+                    && !calls(each, CARRIES)
+                    && !(follows_calls && is_followed(each))
+            };
             let onward: Option<Vec<Value>> = block.successors().iter().map(|next| barred.get(next).copied()).collect();
             let own = block.instructions().find(is_unknown).or(onward.and_then(|all| all.first().copied()));
             // A call that stands for a way out is nothing that the source has.
@@ -111,6 +127,8 @@ impl<'a> Survey<'a> {
             nodes,
             loops,
             accesses,
+            follows_calls,
+            calls: Vec::new(),
             events,
             leaves,
             obstacles,
@@ -173,7 +191,10 @@ impl<'a> Survey<'a> {
         let touches = || whole.header.body().filter_map(|each| effects::touches(each, cycle.function)).flatten();
         let only_tests = ending.is_some_and(|ending| ending.exiting != cycle.latch)
             && touches().all(|touch| !touch.is_write && touch.instruction.operands().all(|each| cycle.is_steady(each)))
-            && !whole.header.body().any(|each| each.has(Opcode::LLVMAlloca) || self.terms.contains(&each));
+            && !whole
+                .header
+                .body()
+                .any(|each| each.has(Opcode::LLVMAlloca) || is_followed(each) || self.terms.contains(&each));
         let one = self.nodes.constant(1);
         let count = if id == SHARED || only_tests {
             passes
@@ -274,6 +295,7 @@ impl<'a> Survey<'a> {
                 let bytes = match touch.size {
                     Size::Fixed(bytes) => self.nodes.constant(bytes as i64),
                     Size::Computed(bytes) => self.seen_in(bytes, scope),
+                    Size::Summarised => unreachable!("a call touches nothing itself"),
                 };
                 let (address, root) = (self.seen_in(touch.pointer(), scope), root(touch.pointer()));
                 is_hoistable &= self.nodes[address].depths == 0;
@@ -288,6 +310,8 @@ impl<'a> Survey<'a> {
                 self.events.push((site, Event::Term));
             } else if instruction.has(Opcode::LLVMAlloca) {
                 self.local_array(instruction, site);
+            } else if is_followed(instruction) {
+                self.call(instruction, site);
             }
         }
         self.events.extend((work > 0).then_some((site, Event::Work(work))));

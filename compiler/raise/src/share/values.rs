@@ -223,7 +223,10 @@ impl Survey<'_> {
     }
 
     pub(super) fn is_unaliased(&mut self, root: Value) -> bool {
-        root.is_global() && *self.unaliased.entry(root).or_insert_with(|| root.is_unaliased_global())
+        // Another file may call back into this one.
+        !self.follows_calls
+            && root.is_global()
+            && *self.unaliased.entry(root).or_insert_with(|| root.is_unaliased_global())
     }
 
     /// Whether the runtime may find that `condition` never holds. It cannot for one on data; and one on counters
