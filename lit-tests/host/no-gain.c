@@ -1,6 +1,7 @@
-// A nest that is raised, but that the optimiser leaves as it is, is a miss, and the object is what clang makes alone.
+// A nest that is raised, but that the optimiser leaves as it is, is a miss, and without a summary the object is what
+// clang makes alone.
 // RUN: clang -O2 -c %s -o %t.expected
-// RUN: clang -O2 -c -fpass-plugin=%plugin %s -o %t.o && cmp %t.o %t.expected
+// RUN: env SKEWER_OPTIONS=share=0 clang -O2 -c -fpass-plugin=%plugin %s -o %t.o && cmp %t.o %t.expected
 // RUN: clang -O2 -c -fpass-plugin=%plugin %remarks %s -o /dev/null 2>&1 | FileCheck %s
 
 void scan(double *x) {

@@ -6,6 +6,11 @@
 // CODE: define internal {{.*}}void @__skewer_nest_0_scale_{{[0-9]+}}(
 // CODE: call void @skewer_nest_run(
 
+// Under -g the nest has the lines of its source.
+// RUN: clang -O2 -g -c -fpass-plugin=%plugin %s -o %t.o && llvm-dwarfdump --verify %t.o
+// RUN: llvm-nm -l %t.o | FileCheck %s --check-prefix=LINES
+// LINES: __skewer_nest_0_scale_{{[0-9]+[[:space:]].*}}options.c:{{[1-9]}}
+
 // RUN: env SKEWER_OPTIONS=threads=0 %{clang} | FileCheck %s --check-prefix=SERIAL --implicit-check-not=skewer_nest_run
 // SERIAL: call void @__skewer_nest_0_scale_{{[0-9]+}}(
 // RUN: env SKEWER_OPTIONS='only=sc*e' %{clang} | FileCheck %s --check-prefix=CODE
@@ -18,7 +23,7 @@
 // RUN: printf '#!/bin/sh\nkill -SEGV $$\n' > %t.crash && printf '#!/bin/sh\nexec sleep 60\n' > %t.hang
 // RUN: chmod +x %t.crash %t.hang
 // RUN: for compiler in %t.crash %t.hang,timeout=1 %t.missing true echo; do \
-// RUN:   SKEWER_OPTIONS=compiler=$compiler %{clang} 2> %t.log | diff - %t.plain || exit; \
+// RUN:   SKEWER_OPTIONS=share=0,compiler=$compiler %{clang} 2> %t.log | diff - %t.plain || exit; \
 // RUN:   FileCheck %s --check-prefix=FAILED < %t.log || exit; \
 // RUN: done
 // FAILED: warning: skewer: loops are left as they are:

@@ -13,6 +13,8 @@ pub enum Kind {
     Cost,
     /// Each iteration needs the one before.
     Recurrence,
+    /// An iteration uses elements of its neighbours.
+    Neighbours,
     /// A float sum in a fixed order takes most of the time, in whatever order the rest runs.
     Sum,
     /// It calls a function whose effects are not known here.

@@ -108,6 +108,7 @@ impl Search<'_> {
             match (&choice.raised, &choice.shared) {
                 (Some(found), _) => taken.extend(&found.nest.region),
                 // The loops inside it keep their own chance.
+                (None, Some(shared)) if shared.is_pipeline => {}
                 (None, Some(shared)) if shared.follows_calls => {
                     hopeful.extend(the_loop.blocks.iter().filter(|_| shared.sweeps_an_array))
                 }
@@ -210,8 +211,10 @@ impl Search<'_> {
 /// A nest inside a loop may be entered very often, and threads alone need far more work than tiles to start.
 fn only_streams(shared: &Shared, is_inner: bool) -> bool {
     let estimate = &shared.estimate;
-    // A work array that all lines share chains them together for the optimiser, unless it can split their statements.
-    if shared.has_work_arrays {
+    if shared.is_pipeline {
+        false
+    } else if shared.has_work_arrays {
+        // Such an array chains all lines together for the optimiser, unless it can split their statements.
         estimate.reuse_depth < DEEP_REUSE
     } else {
         estimate.reuse_depth == 0 && (is_inner || !estimate.is_transposed && !estimate.has_recurrence)

@@ -4,7 +4,8 @@
 // DEFINE: %{gcc} = gcc -fopenmp -I%S/../Inputs -DELSEWHERE %s %t.nest.o -o %t
 // RUN: %{gcc} && %t && env OMP_PROC_BIND=close %t && env LD_LIBRARY_PATH=%stage/lib/skewer/gomp %t
 // RUN: %{gcc} -static 2> /dev/null && %t
-// RUN: %with-jit -DJIT='"builtin"' -fopenmp && %run-jit
+// With tiers, LLVM's thread would be counted too.
+// RUN: %with-jit -DJIT='"builtin"' -DBACKEND='"cranelift"' -fopenmp && %run-jit
 
 #include "invisible.h"
 

@@ -8,14 +8,14 @@
 
 // RUN: clang -O2 -c -fpass-plugin=%plugin -mllvm -skewer-options=skip=gains -Rpass=skewer %s -DGAINS -o %t.o 2>&1 | count 0
 
-void effect(int);
+void effect(void);
 _Thread_local double mine;
 
 void refused(int n, double *x, double *y, const int *order, double (*grid)[n]) {
   // CHECK: remarks.c:[[@LINE+1]]:3: remark: left as it is: the call of 'effect' at [[@LINE+3]]:7 may have side effects: its body is not in this file [
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
-      effect(i + j);
+      effect();
   // CHECK: remark: left as it is: 'x' written at [[@LINE+2]]:10 is read at [[@LINE+2]]:12 in another iteration; 'y' written at [[@LINE+3]]:24 has a subscript from data
   for (int i = 1; i < n; i++) {
     x[i] = x[i - 1] / 3;

@@ -16,6 +16,10 @@ const RECENT: usize = 48;
 /// In the units of a loop's work: testing two footprints that lie across each other, and loading a word again.
 const MEETING_COST: u64 = 1000;
 const RELOAD_COST: u64 = 8;
+/// A test by rows first tries this many iterations. Most that fail do so there, and the rest show what they will cost.
+const SAMPLE: u32 = 64;
+/// What a test by rows may cost beyond the loop's savings: a few milliseconds.
+const ADVANCE: u64 = 20_000_000;
 
 /// What is known of a loop that may be shared.
 #[derive(Clone, Copy, Default)]
@@ -25,11 +29,18 @@ pub struct Decision {
     pub extents: [Extent; MOST_ARRAYS],
     /// All the bytes that the loop writes in shared arrays, if it may stop halfway.
     pub saved: [Footprint; MOST_SAVED],
+    /// If not zero, the loop was refused only until it has such savings.
+    pub awaited_savings: u64,
 }
 
 pub struct Lists {
     pub footprints: List<Footprint>,
     pub rows: List<Row>,
+}
+
+/// What a run of a loop adds to its savings, which pay for tests.
+pub fn savings_of(totals: &Totals) -> u64 {
+    totals.work / 8
 }
 
 /// `errno` is the address of the caller's, which math functions write. The machine's fuel grows with the loop's work.
@@ -38,6 +49,7 @@ pub fn decide(
     the_loop: &Loop<'_>,
     lists: &mut Lists,
     errno: i64,
+    savings: u64,
     decision: &mut Decision,
 ) -> Outcome {
     *decision = Decision::default();
@@ -48,10 +60,11 @@ pub fn decide(
         outcome => return outcome,
     };
     let has = |role: Role| the_loop.plan.arrays.iter().any(|array| array.role == role);
-    if the_loop.plan.may_stop || has(Role::Bins) || decision.totals.terms > 0 {
+    if the_loop.plan.may_stop || the_loop.plan.is_pipeline || has(Role::Bins) || decision.totals.terms > 0 {
         return Err(verdict);
     }
-    let outcome = by_rows(machine, the_loop, &mut lists.rows, errno, decision);
+    let outcome = by_sample(machine, the_loop, &mut lists.rows, savings, decision)
+        .and_then(|()| by_rows(machine, the_loop, &mut lists.rows, errno, decision));
     lists.rows.release_above(1 << 20);
     outcome.map_err(|other| if other == Verdict::TooCostly && verdict != Verdict::Unbounded { verdict } else { other })
 }
@@ -91,13 +104,13 @@ fn by_formula(
     errno: [i64; 2],
     decision: &mut Decision,
 ) -> Outcome {
-    let Decision { totals, extents, saved } = decision;
+    let Decision { totals, extents, saved, .. } = decision;
     let role = |array: u16| the_loop.plan.arrays.get(usize::from(array)).map(|array| array.role);
     let (mut is_open, mut is_bounded) = ([false; MOST_ARRAYS], true);
     all.truncate(0);
     let mut record = |access: &Access<'_>| {
         // The work is still wanted, to weigh a test by rows.
-        let Ok(footprint) = Footprint::of(access) else {
+        let Ok(footprint) = Footprint::of(access, the_loop.plan.is_pipeline) else {
             is_bounded = false;
             return Ok(());
         };
@@ -110,6 +123,7 @@ fn by_formula(
     };
     *totals = machine.run(the_loop.moving, Unroll::None, &mut record)?;
     require_work(totals, the_loop)?;
+    require(!the_loop.plan.is_pipeline || totals.columns >= 2, Verdict::TooSmall)?;
     machine.fuel = machine.fuel.saturating_add(totals.work / 8);
     machine.run(the_loop.fixed, Unroll::None, &mut record)?;
     require(is_bounded, Verdict::Unbounded)?;
@@ -163,6 +177,29 @@ fn require_apart(machine: &mut Machine<'_>, all: &[Footprint], first: usize, cou
     Ok(())
 }
 
+/// Whether a test by rows is worth trying.
+fn by_sample(
+    machine: &mut Machine<'_>,
+    the_loop: &Loop<'_>,
+    rows: &mut List<Row>,
+    savings: u64,
+    decision: &mut Decision,
+) -> Outcome {
+    let before = machine.spent;
+    machine.loaded.truncate(0);
+    let sample = rows::gather(machine, the_loop, SAMPLE, rows)?;
+    rows::check(machine, rows, &[])?;
+    let scaled = |number: u64| number.saturating_mul(sample.count.div_ceil(SAMPLE.into()));
+    decision.totals.work = scaled(sample.work);
+    let owed = scaled(machine.spent - before).saturating_sub(ADVANCE + savings_of(&decision.totals));
+    if owed > savings && !the_loop.plan.ignores_cost {
+        decision.awaited_savings = owed;
+        return Err(Verdict::TooCostly);
+    }
+    machine.fuel = machine.fuel.saturating_add(savings);
+    Ok(())
+}
+
 fn by_rows(
     machine: &mut Machine<'_>,
     the_loop: &Loop<'_>,
@@ -172,7 +209,8 @@ fn by_rows(
 ) -> Outcome {
     *decision = Decision::default();
     machine.loaded.truncate(0);
-    decision.totals = rows::gather(machine, the_loop, rows)?;
+    decision.totals = rows::gather(machine, the_loop, u32::MAX, rows)?;
+    require(decision.totals.count <= u32::MAX.into(), Verdict::TooCostly)?;
     require_work(&mut decision.totals, the_loop)?;
     require(decision.totals.terms == 0, Verdict::Unbounded)?;
     decision.totals.is_uneven = true;

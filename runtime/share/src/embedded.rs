@@ -10,6 +10,7 @@ mod interpret;
 mod kernel;
 mod memo;
 mod memory;
+mod pipeline;
 mod plan;
 mod private;
 mod rows;

@@ -20,6 +20,8 @@ pub struct Footprint {
     pub start: i64,
     pub bytes: i64,
     pub stride: i64,
+    /// In a pipeline, the inner loop is no axis: its iteration `j` is `j * column.stride` further on.
+    pub column: Axis,
     /// Their strides are positive and fall. The unused ones are zeros.
     pub axes: [Axis; MOST_DEPTH],
     /// The first byte of all iterations, and the one after the last.
@@ -40,19 +42,20 @@ pub fn widen(span: &mut [i64; 2], other: [i64; 2]) {
 }
 
 impl Footprint {
-    pub fn of(access: &Access<'_>) -> Outcome<Self> {
+    pub fn of(access: &Access<'_>, is_pipeline: bool) -> Outcome<Self> {
         let (span, form) = (access.span()?, access.address.form().ok_or(Verdict::Unbounded)?);
         let mut footprint = Self {
             start: form.base + access.step.number,
             bytes: access.bytes,
             stride: form.slopes[0],
+            column: if is_pipeline { Axis { stride: form.slopes[1], last: access.lasts[1] } } else { Axis::default() },
             span,
             array: access.step.tag,
             is_write: access.step.code == Code::Write,
             is_sure: access.is_sure && form.width == 0,
             ..Self::default()
         };
-        for (&stride, &last) in form.slopes.iter().zip(access.lasts).skip(1) {
+        for (&stride, &last) in form.slopes.iter().zip(access.lasts).skip(1 + usize::from(is_pipeline)) {
             footprint.add_axis(stride, last);
         }
         footprint.add_axis(form.step, form.width);
@@ -86,7 +89,7 @@ impl Footprint {
         let touches = self.start <= ends[1] && other.start <= ends[0];
         if !touches
             || (self.stride, self.array, self.is_write) != (other.stride, other.array, other.is_write)
-            || self.axes != other.axes
+            || (self.column, self.axes) != (other.column, other.axes)
         {
             return false;
         }
@@ -114,7 +117,8 @@ impl Footprint {
         }
     }
 
-    /// Whether two different iterations, of `count`, may have a byte in common, one through each footprint.
+    /// Whether two different iterations, of `count`, may have a byte in common, one through each footprint. In a
+    /// pipeline that counts only if the later one touches it in an earlier column.
     pub fn meets(&self, other: &Self, count: i64) -> bool {
         if !intersect(self.span, other.span) {
             return false;
@@ -125,14 +129,20 @@ impl Footprint {
             sum.add(-others.stride, 0, others.last);
         }
         let wanted = [other.start - self.start - self.bytes + 1, other.start - self.start + other.bytes - 1];
-        if self.stride != other.stride {
+        // A read that is outside a pipeline's inner loop is repeated, so it must not meet even its own row's writes.
+        if (self.stride, self.column) != (other.stride, other.column) {
+            sum.add(self.column.stride, 0, self.column.last);
+            sum.add(-other.column.stride, 0, other.column.last);
             sum.add(self.stride, 0, count - 1);
             sum.add(-other.stride, 0, count - 1);
             return sum.may_be(wanted);
         }
-        [self.stride, -self.stride].into_iter().any(|stride| {
+        [1, -1].into_iter().any(|sign| {
             let mut sum = sum;
-            sum.add(stride, 1, count - 1);
+            sum.add(sign * self.stride, 1, count - 1);
+            if self.column.last > 0 {
+                sum.add(-sign * self.column.stride, 1, self.column.last);
+            }
             sum.may_be(wanted)
         })
     }
@@ -142,7 +152,7 @@ impl Footprint {
 #[derive(Clone, Copy, Default)]
 struct Sum {
     base: i64,
-    terms: [Axis; 2 * MOST_DEPTH + 2],
+    terms: [Axis; 2 * MOST_DEPTH + 4],
 }
 
 impl Sum {

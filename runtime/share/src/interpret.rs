@@ -22,7 +22,8 @@ const USUAL_COUNT: u64 = 16;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unroll {
     None,
-    Shared,
+    /// So many of the shared loop's first iterations.
+    Shared(u32),
     Marked,
     /// As `Marked`, for the accesses of private arrays. All other runs leave those out.
     Private,
@@ -72,6 +73,8 @@ pub type Sink<'a> = dyn FnMut(&Access<'_>) -> Outcome + 'a;
 pub struct Totals {
     /// The iterations of the shared loop.
     pub count: u64,
+    /// Those of the loop inside it, in a pipeline.
+    pub columns: u64,
     pub work: u64,
     /// Whether some iterations may have more work than others.
     pub is_uneven: bool,
@@ -86,6 +89,8 @@ pub struct Machine<'a> {
     pub reader: Reader,
     /// A bit for each array that threads have copies of.
     pub private: u32,
+    /// Whether the loop at depth one is divided too, and so is never unrolled.
+    pub is_pipeline: bool,
     /// How much work it may do.
     pub fuel: u64,
     pub spent: u64,
@@ -170,9 +175,8 @@ impl Run<'_, '_> {
             return Ok(value);
         }
         let bytes = bits / 8;
-        let Some((address, value)) =
-            address.and_then(|address| Some((address, self.machine.reader.load(address, bytes)?)))
-        else {
+        let loaded = address.and_then(|address| Some((address, self.machine.reader.load(address, bytes)?)));
+        let Some((address, value)) = loaded else {
             return Ok(Value::fitted(None, bits, &self.lasts));
         };
         self.machine.loaded.push(Loaded { address, value, bytes })?;
@@ -189,17 +193,20 @@ impl Run<'_, '_> {
         let bounds = count.bounds(&self.lasts);
         if depth == 0 {
             self.totals.count = count.known().ok_or(Verdict::Unbounded)?.max(0) as u64;
+        } else if depth == 1 && self.machine.is_pipeline {
+            self.totals.columns = count.known().ok_or(Verdict::Unbounded)?.max(0) as u64;
         }
         if self.machine.values[entry].known() == Some(0) || bounds.is_some_and(|[_, high]| high <= 0) {
             return Ok(());
         }
         let is_unrolled = match self.unroll {
             Unroll::None => false,
-            Unroll::Shared => depth == 0,
-            Unroll::Marked | Unroll::Private => depth > 0 && step.number == 1,
+            Unroll::Shared(_) => depth == 0,
+            Unroll::Marked | Unroll::Private => depth > self.machine.is_pipeline.into() && step.number == 1,
         };
         if let Some(count) = count.known().filter(|_| is_unrolled) {
-            for counter in 0..count {
+            let most = if let Unroll::Shared(most) = self.unroll { most.into() } else { count };
+            for counter in 0..count.min(most) {
                 self.machine.values[own] = Known(counter);
                 if depth == 0 {
                     self.iteration = counter as u64;

@@ -22,6 +22,7 @@ mod interpret;
 mod kernel;
 mod memo;
 mod memory;
+mod pipeline;
 pub mod plan;
 mod private;
 mod report;

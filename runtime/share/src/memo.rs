@@ -3,7 +3,7 @@
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
-use crate::decide::{Decision, Lists, decide};
+use crate::decide::{Decision, Lists, decide, savings_of};
 use crate::interpret::{Loaded, Machine};
 use crate::memory::{List, Outcome, Reader};
 use crate::plan::{LEAST_WORK, Loop, Site, Verdict};
@@ -75,15 +75,16 @@ impl Memo {
         self.uses += 1;
         entry.last_use = self.uses;
         let mut spent = 0;
-        if found.is_none() {
+        let (awaited, savings) = (entry.decision.awaited_savings, site.savings.load(Relaxed));
+        if found.is_none() || (1..=savings).contains(&awaited) {
             entry.site = 0;
             entry.keys.truncate(0);
             entry.loaded.truncate(0);
             the_loop.keys.iter().try_for_each(|&key| entry.keys.push(key))?;
-            let (keys, values) = (the_loop.keys, &mut self.values);
-            let mut machine =
-                Machine { keys, values, loaded: &mut entry.loaded, reader, private: 0, fuel: FUEL, spent: 0 };
-            let outcome = decide(&mut machine, the_loop, &mut self.lists, errno, &mut entry.decision);
+            let (keys, values, loaded) = (the_loop.keys, &mut self.values, &mut entry.loaded);
+            let is_pipeline = the_loop.plan.is_pipeline;
+            let mut machine = Machine { keys, values, loaded, reader, private: 0, is_pipeline, fuel: FUEL, spent: 0 };
+            let outcome = decide(&mut machine, the_loop, &mut self.lists, errno, savings, &mut entry.decision);
             spent = machine.spent;
             entry.verdict = outcome.err().unwrap_or(Verdict::Shared);
             if outcome.is_err() {
@@ -91,7 +92,11 @@ impl Memo {
             }
             (entry.site, entry.errno) = (number, errno);
         }
-        site.debt.store((debt + spent).saturating_sub(entry.decision.totals.work / 8), Relaxed);
+        let earned = savings_of(&entry.decision.totals);
+        site.debt.store((debt + spent).saturating_sub(earned), Relaxed);
+        let is_waiting = entry.decision.awaited_savings > 0;
+        site.savings
+            .store(if is_waiting { savings.saturating_add(earned) } else { savings.saturating_sub(spent) }, Relaxed);
         Ok(entry)
     }
 

@@ -101,7 +101,7 @@ impl<T> DerefMut for List<T> {
 #[derive(Default)]
 pub struct Reader {
     /// Pages that were found readable, each plus one.
-    pages: [usize; 8],
+    pages: [usize; 32],
     next: usize,
 }
 

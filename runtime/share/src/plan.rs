@@ -240,6 +240,10 @@ pub struct Plan {
     pub arrays: [Array; MOST_ARRAYS],
     /// The variables that are carried.
     pub carried: [Carried; MOST_CARRIED],
+    /// Whether the loop is around one other, and an iteration of that may use those above it and to its left.
+    pub is_pipeline: bool,
+    /// Zeros.
+    pub padding: [u8; 7],
 }
 
 /// Where one written array is, for one thread.
@@ -264,6 +268,8 @@ pub struct Piece {
     pub first: u64,
     /// The one after the last.
     pub end: u64,
+    /// The same two for the inner loop of a pipeline.
+    pub columns: [u64; 2],
     /// Not zero once all have run.
     pub is_done: u64,
     /// Where the next term of an ordered sum goes.
@@ -291,6 +297,8 @@ pub struct Site {
     pub(crate) small_size: AtomicU64,
     /// The work that has gone into decisions, and that runs of the loop have not yet paid for.
     pub(crate) debt: AtomicU64,
+    /// What its runs have earned while they waited for a costly test.
+    pub(crate) savings: AtomicU64,
 }
 
 /// Which version of a nest ran, or why the host's loops did.
@@ -318,7 +326,7 @@ impl Plan {
     /// The plan with its `parts`, as the runtime reads it.
     #[cfg(not(embedded))]
     pub fn encode(mut self, parts: [&[Step]; 3]) -> Vec<u8> {
-        const _: () = assert!(size_of::<Plan>() == 24 + 2 * (MOST_ARRAYS + MOST_CARRIED));
+        const _: () = assert!(size_of::<Plan>() == 32 + 2 * (MOST_ARRAYS + MOST_CARRIED));
         self.lengths = parts.map(|part| part.len() as u32);
         // SAFETY: the type has no padding, as its size shows.
         let start = unsafe { core::slice::from_raw_parts((&raw const self).cast(), size_of::<Self>()) };

@@ -17,8 +17,13 @@ pub struct Row {
     pub is_write: bool,
 }
 
-/// Lists what the iterations touch.
-pub fn gather(machine: &mut Machine<'_>, the_loop: &Loop<'_>, rows: &mut List<Row>) -> Outcome<Totals> {
+/// Lists what the first so many `iterations` touch.
+pub fn gather(
+    machine: &mut Machine<'_>,
+    the_loop: &Loop<'_>,
+    iterations: u32,
+    rows: &mut List<Row>,
+) -> Outcome<Totals> {
     rows.truncate(0);
     let mut add = |access: &Access<'_>, owner: u64| {
         let row = Row { span: access.span()?, owner, is_write: access.step.code == Code::Write };
@@ -34,8 +39,11 @@ pub fn gather(machine: &mut Machine<'_>, the_loop: &Loop<'_>, rows: &mut List<Ro
             _ => rows.push(row),
         }
     };
-    let totals = machine.run(the_loop.moving, Unroll::Shared, &mut |access| add(access, access.iteration))?;
-    machine.run(the_loop.fixed, Unroll::Marked, &mut |access| add(access, EVERY_ITERATION))?;
+    let totals =
+        machine.run(the_loop.moving, Unroll::Shared(iterations), &mut |access| add(access, access.iteration))?;
+    if totals.count <= iterations.into() {
+        machine.run(the_loop.fixed, Unroll::Marked, &mut |access| add(access, EVERY_ITERATION))?;
+    }
     Ok(totals)
 }
 

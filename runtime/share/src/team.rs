@@ -15,7 +15,9 @@ use core::sync::atomic::Ordering::Relaxed;
 use crate::combine;
 use crate::decide::Decision;
 use crate::footprint::{Axis, Footprint};
+use crate::interpret::Totals;
 use crate::memory::{List, Outcome, Reader};
+use crate::pipeline::{self, Progress};
 use crate::plan::{LEAST_WORK, MOST_ARRAYS, Piece, Plan, Role, TERM_BYTES, Verdict, Window};
 
 /// From this much work for each thread, balance matters more than which cache has the data.
@@ -40,6 +42,7 @@ unsafe extern "C" {
 pub struct Scratch {
     pieces: List<Piece>,
     windows: List<Windows>,
+    progress: List<Progress>,
     bytes: List<u8>,
     /// All zeros between loops.
     bins: List<u8>,
@@ -60,6 +63,10 @@ struct Job<'a> {
     next_piece: Option<AtomicUsize>,
     pieces: *mut Piece,
     windows: *mut Windows,
+    /// For each piece of a pipeline, and otherwise empty.
+    progress: &'a [Progress],
+    /// How many strips of columns a piece runs in turn.
+    strips: u64,
     /// Each thread has `copy_bytes` of `copies`, and `bin_bytes` of `bins`.
     copies: *mut u8,
     copy_bytes: usize,
@@ -76,8 +83,19 @@ fn padded([start, end]: [i64; 2]) -> usize {
     ((end - start) as usize).next_multiple_of(LINE) + 2 * LINE
 }
 
+/// Where run `index` starts and ends, of `parts` nearly equal ones.
+fn part(count: u64, parts: u64, index: u64) -> [u64; 2] {
+    [index, index + 1].map(|index| index * (count / parts) + index * (count % parts) / parts)
+}
+
 impl Scratch {
-    pub const EMPTY: Self = Self { pieces: List::EMPTY, windows: List::EMPTY, bytes: List::EMPTY, bins: List::EMPTY };
+    pub const EMPTY: Self = Self {
+        pieces: List::EMPTY,
+        windows: List::EMPTY,
+        progress: List::EMPTY,
+        bytes: List::EMPTY,
+        bins: List::EMPTY,
+    };
 
     /// Runs the loop, and leaves the carried variables in the record. After an error, nothing has changed.
     ///
@@ -99,10 +117,13 @@ impl Scratch {
     }
 
     fn prepare<'a>(&mut self, task: &'a Task<'a>, threads: u64) -> Outcome<Job<'a>> {
-        let Decision { totals, extents, saved } = task.decision;
+        let Decision { totals, extents, saved, .. } = task.decision;
         let threads = threads.min(totals.count).min(totals.work / (LEAST_WORK / 3));
         let is_balanced = totals.work / threads >= if totals.is_uneven { LEAST_WORK * 4 } else { LONG_WORK };
         let piece_count = match task.plan.is_relaxed {
+            true if task.plan.is_pipeline => {
+                2 << (totals.work / (LEAST_WORK * 4)).clamp(1, MOST_FIXED_PIECES / 8).ilog2()
+            }
             true => 1 << (totals.work / (LEAST_WORK / 8)).min(MOST_FIXED_PIECES).ilog2(),
             false if is_balanced => threads * PIECES_FOR_A_THREAD,
             false => threads,
@@ -132,13 +153,23 @@ impl Scratch {
         }
         let copies = self.bytes.reserve(threads * copy_bytes + for_iterations)?;
         let terms = copies.wrapping_add(threads * copy_bytes);
+        let stages = if task.plan.is_pipeline { piece_count } else { 0 };
+        let progress = self.progress.reserve(stages)?;
+        // SAFETY: there is room, zeros are a value, and only this job uses them.
+        let progress = unsafe {
+            progress.write_bytes(0, stages);
+            core::slice::from_raw_parts(progress, stages)
+        };
+        let width = if task.plan.is_relaxed { piece_count } else { threads };
         Ok(Job {
             task,
             threads,
             piece_count,
-            next_piece: is_balanced.then_some(AtomicUsize::new(0)),
+            next_piece: (is_balanced || task.plan.is_pipeline).then_some(AtomicUsize::new(0)),
             pieces: self.pieces.reserve(piece_count)?,
             windows: self.windows.reserve(threads)?,
+            progress,
+            strips: if task.plan.is_pipeline { pipeline::strips(width as u64, totals.columns) } else { 1 },
             copies,
             copy_bytes,
             bins: self.bins.reserve(threads * bin_bytes)?,
@@ -153,6 +184,7 @@ impl Scratch {
     pub fn release(&mut self) {
         self.pieces.release_above(0);
         self.windows.release_above(0);
+        self.progress.release_above(0);
         self.bytes.release_above(0);
         self.bins.release_above(0);
     }
@@ -204,17 +236,8 @@ impl Job<'_> {
     }
 
     unsafe fn run_piece(&self, index: usize, windows: &mut Windows) {
-        let count = self.task.decision.totals.count;
-        let (share, rest) = (count / self.piece_count as u64, count % self.piece_count as u64);
-        let [first, end] =
-            [index as u64, index as u64 + 1].map(|index| index * share + index * rest / self.piece_count as u64);
-        if end == count {
-            for (window, _) in
-                windows.iter_mut().zip(&self.task.plan.arrays).filter(|(_, array)| array.role == Role::Private)
-            {
-                window.copy = 0;
-            }
-        }
+        let Totals { count, columns, .. } = self.task.decision.totals;
+        let [first, end] = part(count, self.piece_count as u64, index as u64);
         let terms = self.terms as u64 + first * self.term_bytes as u64;
         let mut piece = Piece { first, end, terms, ..Piece::default() };
         let errno = __errno_location();
@@ -222,9 +245,25 @@ impl Job<'_> {
         unsafe {
             self.exchange(&piece, false);
             *errno = 0;
-            (self.task.body)(self.task.record, &mut piece, windows);
+            for strip in 0..self.strips {
+                if end == count && strip + 1 == self.strips {
+                    self.use_originals(windows);
+                }
+                piece.columns = part(columns, self.strips, strip);
+                pipeline::in_turn(self.progress, index, strip, || {
+                    (self.task.body)(self.task.record, &mut piece, windows)
+                });
+            }
             piece.errno = *errno;
             self.pieces.add(index).write(piece);
+        }
+    }
+
+    fn use_originals(&self, windows: &mut Windows) {
+        for (window, array) in windows.iter_mut().zip(&self.task.plan.arrays) {
+            if array.role == Role::Private {
+                window.copy = 0;
+            }
         }
     }
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from ..batches import common_options, run_batches
 from ..subjects import OracleError
 from ..tally import Tally
-from .campaign import FORTRAN, C, Campaign, build_driver
+from .campaign import FORTRAN, C, Campaign, build_objects
 from .pieces import generate
 
 
@@ -24,8 +24,9 @@ def main() -> int:
         return 0
     try:
         with TemporaryDirectory() as folder:
-            driver = build_driver(options.llvm, Path(folder))
-            campaign = Campaign(language, options.skewer, options.plugin, options.llvm, driver, options.failures)
+            objects = Path(folder)
+            build_objects(options.llvm, options.plugin, objects)
+            campaign = Campaign(language, options.skewer, options.plugin, options.llvm, objects, options.failures)
             run_batches(campaign.run, ThreadPoolExecutor(options.jobs), options, tally)
     except (OracleError, OSError) as error:
         print(f"error: after seed {options.seed + tally.programs}: {error}", file=sys.stderr)

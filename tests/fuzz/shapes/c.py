@@ -28,6 +28,8 @@ def lines(block: Block) -> Iterator[str]:
             case If(condition, then, otherwise):
                 yield from braced(f"if ({condition})", then) + (braced("else", otherwise) if otherwise else [])
             case Call(helper, length, arrays):
+                if helper.startswith("far_"):
+                    helper, length = f"{helper}_", f"&(int){{{length}}}"
                 yield f"{helper}({length}, {', '.join(f'&{array}[{start}]' for array, start in arrays)});"
             case WithLocal(length, body):
                 yield from [*braced(f"{{ double local[{length}];", body), "}"]

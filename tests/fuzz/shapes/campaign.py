@@ -37,10 +37,12 @@ C = Language("c", "clang", c.program)
 FORTRAN = Language("f90", "flang", fortran.program, ("IGNORE_ERRNO=1",))
 
 
-def build_driver(llvm: Path, folder: Path) -> Path:
-    flags = ["-O2", "-march=native", "-fcommon", "-c"]
-    trusted([llvm / "bin/clang", *flags, HERE / "driver.c", "-o", folder / "driver.o"])
-    return folder / "driver.o"
+def build_objects(llvm: Path, plugin: Path, folder: Path) -> None:
+    """The driver, and the kernels' callees both plain and with their summaries."""
+    command: list[str | Path] = [llvm / "bin/clang", "-O2", "-march=native", "-ffp-contract=off", "-fcommon", "-c"]
+    trusted([*command, HERE / "driver.c", "-o", folder / "driver.o"])
+    trusted([*command, HERE / "far.c", "-o", folder / "plain.o"])
+    trusted([*command, f"-fpass-plugin={plugin}", HERE / "far.c", "-o", folder / "summarised.o"])
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Campaign:
     skewer: Path
     plugin: Path
     llvm: Path
-    driver: Path
+    objects: Path
     failures_folder: Path
 
     def run(self, seeds: range, turn: int) -> Tally:
@@ -77,11 +79,12 @@ class Campaign:
             source, program = Path(folder, f"kernels.{self.language.suffix}"), f"{folder}/program"
             source.write_text(self.language.source(kernels))
             build: list[str | Path] = [self.llvm / "bin" / self.language.compiler, "-ffp-contract=off", f"-I{HERE}"]
-            build += [source, self.driver, "-lm", "-pthread", "-o", program]
+            build += [source, self.objects / "driver.o", "-lm", "-pthread", "-o", program]
             here = ["env", f"--chdir={folder}", WAITING, *self.language.variables]
-            trusted([*here, *build, "-w"])
+            trusted([*here, *build, self.objects / "plain.o", "-w"])
             expected = re.split(r"(?m)^(?=kernel )", trusted([*here, program]))[1:]
             build += [*flags.split(), "-march=native", f"-fpass-plugin={self.plugin.resolve()}", "-Rpass=skewer"]
+            build.append(self.objects / "summarised.o")
             built = run([*here, f"SKEWER_OPTIONS=compiler={self.skewer.resolve()},{options}", *build])
             if built.problem or re.search("warning: .*skewer", built.messages):
                 return replace(built, problem=built.problem or "a warning", output="")

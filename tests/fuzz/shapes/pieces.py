@@ -124,7 +124,14 @@ class Loop:
         helper = self.chance.choice(["counted", "overrun"] if self.slips() else ["blend", "through_work", "twice"])
         start = self.chance.choice(["i * (m - 1)", "table[i]", "i"]) if self.slips() else "i * m"
         source = (self.sources[0], self.chance.choice(["i * m", "table[i]", "0"]))
-        return (Call(helper, "m", (("d", start), source)),)
+        if self.chance.random() < 0.4:
+            return (Call(helper, "m", (("d", start), source)),)
+        self.traits.add("call into another file")
+        if self.chance.random() < 0.6:
+            return (Call(f"far_{helper}", "m", (("d", start), source)),)
+        work, length = (self.chance.choice(["work", "shared"]), "0"), self.chance.choice(["m - 1", "mod(i, 5)"])
+        fill = Call("far_blend" if self.slips() else "far_copy", length if self.slips() else "m", (work, source))
+        return (fill, Call("far_blend", "m", (("d", start), work)))
 
     def search(self) -> Block:
         if self.chance.random() < 0.5:
@@ -178,7 +185,23 @@ class Loop:
         self.traits.add(maker.__name__.replace("_", " "))
         return maker()
 
+    def sweep(self) -> Block:
+        """Each element uses those above it and before it, as in Gauss-Seidel."""
+
+        def element(rows: int, columns: int) -> str:
+            return f"{self.target}[(i + {1 + rows}) * (m + 2) + j + {1 + columns}]"
+
+        self.traits.add("sweep")
+        other = element(self.chance.choice([-1, 1]), self.chance.choice([-1, 0, 1]) if self.slips() else 0)
+        value = f"{element(0, -1)} * 0.25 + {other} * 0.25 + {self.value(in_row=True)}"
+        before: Block = (Assign("work[1]", f"work[{0 if self.slips() else 1}] * 0.5" if self.slips() else value),)
+        through_work = (*before, Assign(element(0, 0), f"work[1] + {element(-1, 0)} * 0.125"))
+        return (self.along_row(self.chance.choice([(Assign(element(0, 0), value),), through_work])),)
+
     def whole(self) -> For:
+        if self.chance.random() < 0.08:
+            body = self.sweep() + (self.piece() if self.slips() else ())
+            return For("i", "0", "n", body, self.chance.choice([1, 1, 1, -1]))
         body = tuple(each for _ in range(self.chance.choice([1, 1, 2, 2, 3])) for each in self.piece())
         return For("i", self.chance.choice(["0", "0", "1"]), "n", body, self.chance.choice([1, 1, 1, 1, -1, 2]))
 

@@ -1,3 +1,4 @@
+#include "far.h"
 #include "memory.h"
 
 double sqrt(double), log(double), exp(double), sin(double);

@@ -1,6 +1,9 @@
 // Forwards between LLVM's pass manager and diagnostics, which have no C API, and src/.
 
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
@@ -78,6 +81,35 @@ void skewerRemark(LLVMValueRef functionRef, LLVMMetadataRef location, bool misse
     function->getContext().diagnose(OptimizationRemarkMissed(passName, "Left", place, entry) << message);
   else
     function->getContext().diagnose(OptimizationRemark(passName, "Optimised", place, entry) << message);
+}
+
+// Leaves the lines of `module` to the functions that have them, so that linking it adds no unit to the host's.
+void skewerDropUnits(LLVMModuleRef module) {
+  for (const char *name : {"llvm.dbg.cu", "llvm.module.flags"})
+    if (NamedMDNode *node = unwrap(module)->getNamedMetadata(name))
+      node->eraseFromParent();
+}
+
+// Moves the lines of a function into the file of `call`, or drops them if that is null or has none.
+void skewerMoveLines(LLVMValueRef functionRef, LLVMValueRef call) {
+  Function *function = unwrap<Function>(functionRef);
+  DILocation *place = call ? unwrap<Instruction>(call)->getDebugLoc().get() : nullptr;
+  if (!place || !function->getSubprogram()) {
+    stripDebugInfo(*function);
+    return;
+  }
+  DIBuilder builder(*function->getParent(), false, place->getScope()->getSubprogram()->getUnit());
+  auto flags = DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized | DISubprogram::SPFlagLocalToUnit;
+  DISubroutineType *type = builder.createSubroutineType(builder.getOrCreateTypeArray({}));
+  DISubprogram *scope = builder.createFunction(place->getFile(), function->getName(), {}, place->getFile(),
+                                               place->getLine(), type, place->getLine(), DINode::FlagZero, flags);
+  builder.finalizeSubprogram(scope);
+  function->setSubprogram(scope);
+  for (Instruction &instruction : instructions(function)) {
+    DebugLoc old = instruction.getDebugLoc();
+    instruction.setDebugLoc(DILocation::get(scope->getContext(), old ? old.getLine() : 0, old ? old.getCol() : 0, scope));
+    updateLoopMetadataDebugLocations(instruction, [](Metadata *part) { return isa<DILocation>(part) ? nullptr : part; });
+  }
 }
 
 const char *skewerCommandLineOption(size_t index) { return index < options.size() ? options[index].c_str() : nullptr; }

@@ -36,10 +36,26 @@ fn remark(line: &str) -> Option<Remark> {
         [nest, line, column] => (nest, line.parse().ok()?, column.parse().ok()?),
         _ => return None,
     };
-    Some(Remark { nest: nest.into(), line, column, text: text.replace(" at 0:0", "") })
+    Some(Remark { nest: nest.into(), line, column, text: in_source_terms(text) })
 }
 
-pub fn compile(mlir: &str, target: Target, options: &Options) -> Result<Compiled, String> {
+/// The optimiser names the ops of the MLIR that it was given, which the user has never seen.
+fn in_source_terms(text: &str) -> String {
+    let text = text.replace(" at 0:0", "");
+    let Some((op, rest)) = text.strip_prefix("left as it is: the '").and_then(|rest| rest.split_once('\'')) else {
+        return text;
+    };
+    let noun = match op {
+        "scf.if" => "condition",
+        "scf.for" | "scf.while" => "loop",
+        "memref.load" => "read",
+        "memref.store" => "write",
+        _ => "operation",
+    };
+    format!("left as it is: the {noun}{rest}")
+}
+
+pub fn compile(mlir: &str, target: Target, has_lines: bool, options: &Options) -> Result<Compiled, String> {
     let path =
         options.compiler.clone().or_else(installed).ok_or("the skewer command is not installed with the plugin")?;
     let mut command = Command::new(&path);
@@ -54,6 +70,7 @@ pub fn compile(mlir: &str, target: Target, options: &Options) -> Result<Compiled
         target.cpu,
     ]);
     command.args(options.ignore_cost.then_some("--ignore-cost")).args((!options.threads).then_some("--serial"));
+    command.args(has_lines.then_some("-g"));
     let output = run(command, mlir, options).map_err(|error| format!("cannot run {}: {error}", path.display()))?;
     let messages = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() || output.stdout.is_empty() {

@@ -5,6 +5,7 @@
 //! nest does not pay for it, and no fault of the optimiser can take the host down.
 
 mod compiler;
+mod lines;
 mod link;
 mod options;
 mod raise;

@@ -10,7 +10,7 @@ use inkwell::values::{BasicValueEnum, FunctionValue, GlobalValue};
 use skewer_raise::RAISED;
 
 use crate::target::Inheritance;
-use crate::{report, runtimes};
+use crate::{lines, report, runtimes};
 
 const PENDING: &str = "skewer.pending";
 
@@ -70,7 +70,7 @@ fn add<'ctx>(module: &Module<'ctx>, code: Module<'ctx>) -> Result<(), String> {
     }
     code.set_triple(&module.get_triple());
     code.set_data_layout(&module.get_data_layout());
-    module.link_in_module(code).map_err(|error| error.to_string())?;
+    lines::keeping(module, code, |code| module.link_in_module(code).map_err(|error| error.to_string()))?;
     let linked = nests.iter().filter_map(|nest| module.get_function(nest));
     linked.for_each(|nest| nest.set_linkage(Linkage::Internal));
     Ok(())

@@ -80,7 +80,8 @@ fn find<'ctx>(module: &Module<'ctx>, options: &Options, tracks_data_flow: bool) 
 fn optimise(module: &Module<'_>, candidates: Vec<Candidate<'_>>, options: &Options) {
     let mlir: String = candidates.iter().flat_map(|each| each.raised.nests()).map(|nest| nest.function()).collect();
     let compile = || {
-        let compiled = compiler::compile(&mlir, candidates[0].target, options)?;
+        let has_lines = candidates.iter().any(|each| each.function.get_subprogram().is_some());
+        let compiled = compiler::compile(&mlir, candidates[0].target, has_lines, options)?;
         // The optimiser leaves out the nests in which it gains nothing.
         let code = link::parse(module, &compiled.code)?;
         let gained: Vec<String> = code.get_functions().filter(|it| it.count_basic_blocks() > 0).map(name).collect();

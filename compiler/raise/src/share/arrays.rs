@@ -8,8 +8,10 @@ use skewer_share::plan::{self, MOST_ARRAYS, Role};
 
 use super::body::Body;
 use super::nodes::{Knowledge, NodeId};
+use super::pipeline::{self, COLUMNS};
 use super::survey::{Access, SHARED, Survey};
 use super::values::{bits, truncates_a_float};
+use crate::flow::LoopId;
 use crate::ir::{Opcode, Scalar, Value};
 use crate::names;
 use crate::polynomial::{Atom, Polynomial};
@@ -48,6 +50,8 @@ pub struct Arrays {
     pub safety: Vec<Safety>,
     /// Whether the runtime must test the iterations one by one.
     pub is_by_rows: bool,
+    /// Whether the iterations wait for each other; see `pipeline`.
+    pub is_pipeline: bool,
 }
 
 struct Judge<'a, 'b> {
@@ -87,7 +91,7 @@ impl Arrays {
             roots.extend((touch.is_write && !roots.contains(&root)).then_some(root));
         }
         let mut judge = Judge { survey, body };
-        let mut arrays = Self { written: Vec::new(), safety: Vec::new(), is_by_rows: false };
+        let mut arrays = Self { written: Vec::new(), safety: Vec::new(), is_by_rows: false, is_pipeline: false };
         if roots.len() > MOST_ARRAYS {
             judge.survey.obstacles.push(Refusal::of_loop(judge.survey.flow[SHARED].place, "writes too many arrays"));
             return arrays;
@@ -103,6 +107,14 @@ impl Arrays {
         arrays.written.extend(passed.take(MOST_ARRAYS - arrays.written.len()));
         arrays.safety =
             (0..judge.survey.accesses.len()).map(|index| judge.safety(index, &arrays, is_promised)).collect();
+        let obstacles = &judge.survey.obstacles;
+        if !obstacles.is_empty() && obstacles.iter().all(|each| each.kind == Kind::Neighbours) {
+            // If the inner loop's iterations were independent, it would do better by itself.
+            let mut shared = arrays.written.iter().filter(|array| array.kind.role == Role::Shared);
+            arrays.is_pipeline = pipeline::has_the_form(judge.survey, &arrays)
+                && shared.any(|array| judge.neighbours(&array.accesses, COLUMNS).is_some());
+            judge.survey.obstacles.retain(|_| !arrays.is_pipeline);
+        }
         arrays
     }
 
@@ -217,27 +229,28 @@ impl Judge<'_, '_> {
             self.object(write, "has a subscript from data, so two iterations may write one element");
         } else {
             *is_by_rows |= !is_linear || writes.iter().any(|write| self.knowledge(write) == Knowledge::Tabled);
-            let mut seen = FxHashSet::default();
-            let distinct: Vec<&Access> =
-                all.iter().filter(|each| seen.insert((each.address, each.touch.is_write))).take(200).collect();
-            let mut pairs = distinct
-                .iter()
-                .filter(|each| each.touch.is_write)
-                .take(16)
-                .flat_map(|write| distinct.iter().map(move |other| (write, other)));
-            if let Some((write, other)) = pairs.find(|(write, other)| self.seem_to_meet(write, other)) {
+            if let Some([write, other]) = self.neighbours(&array.accesses, SHARED) {
                 let verb = if other.touch.is_write { "written" } else { "read" };
-                self.object(
-                    write,
-                    &format!("is {verb}{} in another iteration", names::at(other.touch.instruction.place())),
-                );
+                let reason = format!("is {verb}{} in another iteration", names::at(other.touch.instruction.place()));
+                self.survey.obstacles.push(self.refusal(&write, &reason).of_kind(Kind::Neighbours));
             }
         }
         array
     }
 
-    fn seem_to_meet(&mut self, write: &Access, other: &Access) -> bool {
-        let (stride, others) = (self.stride(write), self.stride(other));
+    /// A write among `accesses`, and one that seems to touch its element in another iteration of `the_loop`.
+    fn neighbours(&mut self, accesses: &[usize], the_loop: LoopId) -> Option<[Access; 2]> {
+        let mut seen = FxHashSet::default();
+        let all = accesses.iter().map(|&index| self.survey.accesses[index]).filter(|each| !each.is_argument());
+        let distinct: Vec<Access> =
+            all.filter(|each| seen.insert((each.address, each.touch.is_write))).take(200).collect();
+        let writes = distinct.iter().filter(|each| each.touch.is_write).take(16);
+        let mut pairs = writes.flat_map(|&write| distinct.iter().map(move |&other| [write, other]));
+        pairs.find(|[write, other]| self.seem_to_meet(write, other, the_loop))
+    }
+
+    fn seem_to_meet(&mut self, write: &Access, other: &Access, the_loop: LoopId) -> bool {
+        let [stride, others] = [write, other].map(|each| self.survey.nodes.stride(each.address, the_loop));
         let Some((atoms, step)) = stride.terms().max_by_key(|(atoms, _)| atoms.len()) else { return false };
         if self.knowledge(other) > Knowledge::Bounded {
             return false;
@@ -254,7 +267,7 @@ impl Judge<'_, '_> {
         let apart = distance.coefficient(atoms).abs();
         let overlaps_itself =
             self.survey.flow.loops_around(write.touch.instruction.block().expect("it is placed")).any(|inner| {
-                inner != SHARED
+                inner > the_loop
                     && self.survey.loops.contains_key(&inner)
                     && self.survey.nodes.stride(write.address, inner) == stride
             });

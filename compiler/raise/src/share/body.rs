@@ -172,7 +172,7 @@ impl Body {
 }
 
 /// Whether `value` is a variable that holds nothing when an iteration starts: it is never read, or lives within one.
-fn is_local(value: Value, cycle: &Cycle<'_>) -> bool {
+pub fn is_local(value: Value, cycle: &Cycle<'_>) -> bool {
     if value.stack_bytes() == 0 {
         return false;
     }

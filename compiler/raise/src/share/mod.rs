@@ -15,6 +15,7 @@ mod fences;
 mod launch;
 mod nodes;
 mod paths;
+mod pipeline;
 mod program;
 mod rewrite;
 mod summary;
@@ -58,8 +59,9 @@ pub struct Shared {
     pub description: String,
     pub estimate: Estimate,
     pub has_work_arrays: bool,
-    /// Whether it calls functions of other files, so that much is left for the runtime to find out.
+    /// Whether it calls functions of other files.
     pub follows_calls: bool,
+    pub is_pipeline: bool,
     /// Whether it writes, or passes to a callee, a different part of some array in each iteration.
     pub sweeps_an_array: bool,
     header: Block,
@@ -125,7 +127,9 @@ impl Shared {
         let is_reduction = |each: &Tracked| matches!(each.variable, Variable::Reduced(..));
         let sweeps_an_array = arrays.has(Role::Shared);
         let has_results = sweeps_an_array || arrays.has(Role::Bins) || tracked.iter().any(is_reduction);
-        if !has_results && !survey.passes_the_counter() {
+        if arrays.is_pipeline && tracked.iter().any(is_reduction) {
+            return Err(refuse("has a reduction, and each iteration uses the elements of the one before"));
+        } else if !has_results && !survey.passes_the_counter() {
             return Err(refuse("writes the same elements in each iteration"));
         } else if estimate.work_for_a_term < WORK_FOR_A_TERM as i64 {
             let is_plain =
@@ -165,6 +169,7 @@ impl Shared {
             estimate,
             has_work_arrays,
             follows_calls,
+            is_pipeline: arrays.is_pipeline,
             sweeps_an_array,
             header,
             preheader,
@@ -292,8 +297,12 @@ fn describe(survey: &Survey<'_>, arrays: &Arrays, body: &Body, carried: &[Carrie
     let has = |is_wanted: fn(Fold) -> bool| carried.iter().any(|each| is_wanted(each.fold));
     let callees: BTreeSet<String> = survey.calls.iter().map(|call| format!("'{}'", names::plain(&call.name))).collect();
     let callees = Vec::from_iter(callees).join(", ");
+    let way = match arrays.is_pipeline {
+        true => "shared among threads as a pipeline, if a test at run time finds that order safe",
+        false => "shared among threads, if a test at run time finds its iterations independent",
+    };
     let parts = [
-        Some("shared among threads, if a test at run time finds its iterations independent".into()),
+        Some(way.into()),
         (!callees.is_empty()).then(|| format!("that needs {callees} to be compiled with the plugin too")),
         with(Role::Private).map(|names| format!("each has its own copy of {names}")),
         with(Role::Bins).map(|names| format!("each has its own bins for {names}")),

@@ -65,6 +65,7 @@ pub fn write(survey: &Survey<'_>, arrays: &Arrays, carried: &[Carried], ignore_c
         carried_count: carried.len() as u8,
         may_stop: arrays.may_stop(),
         ignores_cost: ignore_cost,
+        is_pipeline: arrays.is_pipeline,
         // A callee may have such a loop of its own, which is shared only if this one is not.
         is_relaxed: !survey.calls.is_empty() || survey.function.instructions().any(|each| !each.fast_math().is_empty()),
         undecided: arrays.written.iter().rev().fold(0, |mask, array| mask << 1 | u32::from(array.is_undecided)),

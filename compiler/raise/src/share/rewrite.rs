@@ -10,6 +10,7 @@ use super::body::Body;
 use super::carried::{Update, Variable, counts_updates};
 use super::counting::{Cycle, Growth};
 use super::fences::Fences;
+use super::pipeline;
 use super::survey::{SHARED, Survey};
 use crate::ir::cursor::Cursor;
 use crate::ir::{Block, IntPredicate, Opcode, Scalar, Value};
@@ -66,6 +67,19 @@ pub fn load_word(cursor: &Cursor, like: Value, base: Value, offset: usize) -> Va
     }
 }
 
+/// What a steady variable that starts as `initial` is after so many `iterations`.
+pub fn advanced(cursor: &Cursor, initial: Value, growth: Growth, iterations: Value) -> Value {
+    let growth = match growth {
+        Growth::Fixed(number) => cursor.word(number),
+        Growth::Scaled(by, factor) => cursor.binary(Opcode::LLVMMul, cursor.to_word(by), cursor.word(factor)),
+    };
+    let gained = cursor.binary(Opcode::LLVMMul, iterations, growth);
+    match initial.scalar() {
+        Some(Scalar::Pointer) => cursor.displace(initial, gained),
+        _ => cursor.binary(Opcode::LLVMAdd, initial, cursor.convert(gained, initial.ty())),
+    }
+}
+
 pub struct Rewriter<'a> {
     body: &'a Body,
     /// These write before the loop, and after its last iteration.
@@ -108,6 +122,9 @@ pub fn rewrite(
     counter.add_incoming(at_latch.binary(Opcode::LLVMAdd, counter, at_latch.word(1)), cycle.latch);
     for (index, each) in tracked.iter().enumerate() {
         rewriter.variable(index, each, first, cycle);
+    }
+    if arrays.is_pipeline {
+        pipeline::divide_columns(&rewriter, survey, body.piece());
     }
     rewriter.terms(&Addition::all(tracked));
     let done = rewriter.end.store(rewriter.end.word(1), body.piece(), offset_of!(Piece, is_done));
@@ -154,17 +171,7 @@ impl Rewriter<'_> {
         let (start, piece) = (&self.start, self.body.piece());
         let initial = match variable {
             Variable::Overwritten => None,
-            Variable::Steady(growth) => {
-                let growth = match *growth {
-                    Growth::Fixed(number) => start.word(number),
-                    Growth::Scaled(by, factor) => start.binary(Opcode::LLVMMul, start.to_word(by), start.word(factor)),
-                };
-                let (initial, gained) = (value.incoming(cycle.preheader), start.binary(Opcode::LLVMMul, first, growth));
-                Some(match value.scalar() {
-                    Some(Scalar::Pointer) => start.displace(initial, gained),
-                    _ => start.binary(Opcode::LLVMAdd, initial, start.convert(gained, value.ty())),
-                })
-            }
+            Variable::Steady(growth) => Some(advanced(start, value.incoming(cycle.preheader), *growth, first)),
             Variable::Reduced(carried, _) if carried.fold == Fold::Ordered => return,
             Variable::Reduced(carried, updates) if counts_updates(*carried) => {
                 self.note_choices(index, updates);

@@ -58,6 +58,8 @@ pub struct Counted {
     pub counter: NodeId,
     pub entry: NodeId,
     pub ending: Option<Ending>,
+    /// Whether it runs each of `count` iterations to its end.
+    pub is_whole: bool,
 }
 
 pub struct Survey<'a> {
@@ -202,12 +204,13 @@ impl<'a> Survey<'a> {
             self.nodes.operate(Operation::new(Code::Add, 64, &[passes, one]))
         };
         let counter = self.nodes.counter(id, depth, count);
-        self.loops.insert(id, Counted { count, counter, entry, ending });
 
         let is_break = |[from, to]: &[Block; 2]| {
             !self.barred.contains_key(to) && ending.is_none_or(|ending| [ending.exiting, ending.exit] != [*from, *to])
         };
         let breaks = self.exits(id).iter().any(is_break);
+        let is_whole = !breaks && ending.is_some_and(|ending| only_tests || ending.exiting == cycle.latch);
+        self.loops.insert(id, Counted { count, counter, entry, ending, is_whole });
         for phi in whole.header.phis() {
             let Some((growth, width)) = cycle.growth(phi).zip(bits(phi)) else { continue };
             let (start, growth) = (self.seen_in(phi.incoming(cycle.preheader), outer), self.growth_in(growth, outer));

@@ -63,10 +63,13 @@ pub fn write(nest: &Nest, name: &str, options: Options) -> (String, Signature) {
         }
         writer.line(&format!("memref.store {name}, %output{index}[] : memref<{slot}>"));
     }
+    writer.place = place;
+    writer.line("return");
+    writer.line("}");
     let signature =
         Signature { parameters: writer.parameters.into_iter().collect(), can_hand_back: options.is_in_host };
     let (arguments, attributes) = (signature.declare(nest), signature.attributes(nest));
-    (format!("func.func @{name}({arguments}) {attributes} {{\n{}return\n}}\n", writer.text), signature)
+    (format!("func.func @{name}({arguments}) {attributes} {{\n{}", writer.text), signature)
 }
 
 impl Writer<'_> {
