@@ -42,6 +42,9 @@ func.func @main() {
   vector.print %all7 : i32
   vector.print %all8 : i32
   vector.print %all1001 : i32
+  %square = arith.constant dense<[[6, 7, 8], [9, 10, 11]]> : vector<2x3xi32>
+  %blended = arrays.blend %square {by = 1} : vector<2x3xi32>
+  vector.print %blended : vector<2x3xi32>
   memref.dealloc %all : memref<2003xi32>
   return
 }

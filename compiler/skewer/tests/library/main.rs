@@ -3,6 +3,7 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each calls a small function that stands beside it")]
 
 mod calls;
+mod isolated;
 mod lifetime;
 mod stored;
 mod symbols;

@@ -1,11 +1,12 @@
 //! The interface of an op that does the same to each element, and so is vectorised and fused as `arith` is.
 
+use crate::ffi::mlir;
 use crate::{Builder, NewOp, Op, Type, TypeKind, Value, Values};
 
 /// A `pure` op on numbers, with one result, that also takes vectors and tensors and does the same to each element.
 ///
 /// Declare it for numbers: its constraints are then applied to the elements. It stays whole while Skewer fuses, tiles
-/// and vectorises, and its lowering runs last, on numbers and on vectors of one dimension. If the lowering does not
+/// and vectorises, and its lowering runs last, on numbers and on vectors. If the lowering does not
 /// match a vector, each lane is lowered by itself.
 #[crate::interface(name = "skewer.elementwise")]
 pub trait Elementwise {
@@ -44,14 +45,27 @@ impl Op<'_> {
     }
 }
 
-/// Replaces an elementwise op on vectors of `lanes` with one op for each lane.
-pub(crate) fn unroll<'ir>(op: Op<'ir>, lanes: u32, builder: &mut Builder<'ir>) {
+/// The shape of a vector that may be unrolled: one of a fixed size, and of at most 4,096 lanes.
+pub(crate) fn unrollable_shape(ty: Type<'_>) -> Option<Vec<i64>> {
+    if ty.kind() != TypeKind::Vector || mlir!(mlirVectorTypeIsScalable(ty.raw)) {
+        return None;
+    }
+    let shape: Vec<i64> = ty.shape()?.into_iter().flatten().collect();
+    (shape.iter().try_fold(1i64, |lanes, &size| lanes.checked_mul(size))? <= 4096).then_some(shape)
+}
+
+/// Replaces an elementwise op on vectors of this `shape` with one op for each lane.
+pub(crate) fn unroll<'ir>(op: Op<'ir>, shape: &[i64], builder: &mut Builder<'ir>) {
     let (ty, mut elements) = (op.result(0).ty(), Values::new());
     builder.before(op);
-    for lane in 0..i64::from(lanes) {
-        let attributes = &[("static_position", op.context().i64_array_attr(&[lane]))];
+    for mut lane in 0..shape.iter().product() {
+        let mut position = shape.to_vec();
+        for place in position.iter_mut().rev() {
+            (*place, lane) = (lane % *place, lane / *place);
+        }
+        let attributes = &[("static_position", op.context().i64_array_attr(&position))];
         let pick = |operand: Value<'ir>| {
-            if operand.ty().lanes().is_none() {
+            if operand.ty().kind() != TypeKind::Vector {
                 return operand;
             }
             let (operands, results) = (&[operand], &[operand.ty().element()]);

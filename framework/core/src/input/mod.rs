@@ -1,6 +1,7 @@
 //! Reads source files, and refuses those that MLIR's parser would choke on or misread.
 
 mod affine;
+mod bytecode;
 mod nesting;
 
 use std::borrow::Cow;
@@ -52,6 +53,9 @@ pub(crate) fn check<'ir>(source: &[u8], context: impl FnOnce() -> Context<'ir>) 
     let source = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
     let checked = match source {
         _ if source.len() > MAX_BYTES => Err((0, size_message())),
+        _ if source.strip_prefix(BYTECODE_MAGIC).is_some_and(bytecode::nests_too_deeply) => {
+            Err((0, format!("the nesting is deeper than the limit of {MAX_NESTING}")))
+        }
         _ if source.starts_with(BYTECODE_MAGIC) => Ok(()),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err((0, "the input is UTF-16: convert it to UTF-8".into())),
         _ if source.contains(&0) => Err((0, "the input is binary, and neither MLIR text nor bytecode".into())),

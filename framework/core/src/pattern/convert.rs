@@ -99,10 +99,10 @@ impl Ir<'_> {
             let mut left = Vec::new();
             root.walk(&mut |op| {
                 if !is_legal(op) && op.elementwise_cost().is_some() {
-                    left.extend(op.result(0).ty().lanes().map(|lanes| (op, lanes)));
+                    left.extend(elementwise::unrollable_shape(op.result(0).ty()).map(|shape| (op, shape)));
                 }
             });
-            left.iter().for_each(|&(op, lanes)| elementwise::unroll(op, lanes, builder));
+            left.iter().for_each(|(op, shape)| elementwise::unroll(*op, shape, builder));
             Ok(!left.is_empty())
         })
     }
