@@ -199,6 +199,44 @@ mod ops {
         #[like(if_true)]
         pub out: Output<'ir>,
     }
+
+    /// Widening multiplies by the scale, and narrowing divides by it.
+    #[keywords]
+    pub enum ScalingOp {
+        ScalingExtf,
+        ScalingTruncf,
+    }
+
+    /// Converts a float with the scale of its block.
+    #[op]
+    pub struct Scaling<'ir> {
+        #[mnemonic]
+        pub kind: ScalingOp,
+        pub input: Operand<'ir>,
+        pub scale: Operand<'ir>,
+        pub out: Output<'ir>,
+    }
+
+    /// What an atomic update of `memref` or a reduction of `affine` does.
+    #[keywords(numbered, joined)]
+    pub enum AtomicKind {
+        AddF,
+        AddI,
+        AndI,
+        Assign,
+        MaximumF,
+        MaxNumF,
+        MaxS,
+        MaxU,
+        MinimumF,
+        MinNumF,
+        MinS,
+        MinU,
+        MulF,
+        MulI,
+        OrI,
+        XOrI,
+    }
 }
 
 /// Builds the integer constant `value` of type `ty`.

@@ -10,4 +10,17 @@ mod ops {
         pub input: Operand<'ir>,
         pub out: Output<'ir>,
     }
+
+    /// An [`UnrealizedConversionCast`] between any numbers of values.
+    #[op(name = "unrealized_conversion_cast")]
+    pub struct ConversionOfMany<'ir> {
+        pub inputs: Operands<'ir>,
+        pub results: Outputs<'ir>,
+    }
+
+    /// A list of functions and globals.
+    #[op]
+    pub struct Module<'ir> {
+        pub body: Region<'ir>,
+    }
 }

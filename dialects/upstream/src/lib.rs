@@ -7,10 +7,14 @@
 
 pub mod affine;
 pub mod arith;
+pub mod asynchronous;
+mod attributes;
 pub mod bufferization;
 pub mod builtin;
 pub mod cf;
+pub mod complex;
 pub mod func;
+pub mod index;
 pub mod linalg;
 pub mod llvm;
 pub mod math;
@@ -20,4 +24,7 @@ pub mod quant;
 pub mod scf;
 pub mod tensor;
 pub mod tosa;
+pub mod ub;
 pub mod vector;
+
+pub use attributes::{I32Tensor, I32Vec, I64Vec};

@@ -100,4 +100,54 @@ mod ops {
         #[like(lhs)]
         pub out: Output<'ir>,
     }
+
+    /// Confines a float to a range.
+    #[op]
+    pub struct Clampf<'ir> {
+        pub input: Operand<'ir>,
+        pub min: Operand<'ir>,
+        pub max: Operand<'ir>,
+        pub fastmath: FastMath,
+        #[like(input)]
+        pub out: Output<'ir>,
+    }
+
+    /// The classes of floats.
+    #[keywords(joined)]
+    pub enum ClassOp {
+        IsFinite,
+        IsInf,
+        IsNan,
+        IsNormal,
+    }
+
+    /// Whether a float is of a class.
+    #[op]
+    pub struct Classify<'ir> {
+        #[mnemonic]
+        pub kind: ClassOp,
+        pub input: Operand<'ir>,
+        #[like(input, Type::mask)]
+        pub out: Output<'ir>,
+    }
+
+    /// The sine and the cosine of a float.
+    #[op]
+    pub struct Sincos<'ir> {
+        pub input: Operand<'ir>,
+        pub fastmath: FastMath,
+        #[like(input)]
+        pub sin: Output<'ir>,
+        #[like(input)]
+        pub cos: Output<'ir>,
+    }
+
+    /// An integer to an integer power.
+    #[op]
+    pub struct Ipowi<'ir> {
+        pub base: Operand<'ir>,
+        pub exponent: Operand<'ir>,
+        #[like(base)]
+        pub out: Output<'ir>,
+    }
 }

@@ -8,6 +8,8 @@ pub use ops::*;
 
 #[skewer_framework::views(name = "memref")]
 mod ops {
+    use crate::arith::AtomicKind;
+
     /// Where a buffer lives.
     #[keywords]
     pub enum AllocOp {
@@ -189,6 +191,78 @@ mod ops {
         pub source: Operand<'ir>,
         #[implied]
         pub address: Output<'ir, Index>,
+    }
+
+    /// Updates an element in one piece, and gives its old value.
+    #[op]
+    pub struct AtomicRmw<'ir> {
+        pub kind: AtomicKind,
+        pub value: Operand<'ir>,
+        pub memref: Operand<'ir>,
+        pub indices: Operands<'ir>,
+        #[like(value)]
+        pub old: Output<'ir>,
+    }
+
+    /// Replaces an element in one piece by what the body makes of it, and gives its old value.
+    #[op]
+    pub struct GenericAtomicRmw<'ir> {
+        pub memref: Operand<'ir>,
+        pub indices: Operands<'ir>,
+        #[like(memref, Type::element)]
+        pub old: Output<'ir>,
+        pub body: Region<'ir>,
+    }
+
+    /// The same buffer, with a promise of its alignment.
+    #[op]
+    pub struct AssumeAlignment<'ir> {
+        pub source: Operand<'ir>,
+        pub alignment: I32,
+        #[like(source)]
+        pub out: Output<'ir>,
+    }
+
+    /// The same buffers, with a promise that they do not overlap.
+    #[op]
+    pub struct DistinctObjects<'ir> {
+        pub sources: Operands<'ir>,
+        pub results: Outputs<'ir>,
+    }
+
+    /// Joins each group of dimensions into one.
+    #[op]
+    pub struct CollapseShape<'ir> {
+        pub source: Operand<'ir>,
+        pub reassociation: Vec<Vec<usize>>,
+        pub out: Output<'ir>,
+    }
+
+    /// Splits each dimension into a group. In `static_output_shape`, `i64::MIN` stands for the next operand.
+    #[op]
+    pub struct ExpandShape<'ir> {
+        pub source: Operand<'ir>,
+        pub output_shape: Operands<'ir>,
+        pub reassociation: Vec<Vec<usize>>,
+        pub static_output_shape: Vec<i64>,
+        pub out: Output<'ir>,
+    }
+
+    /// The same buffer, with its dimensions in another order.
+    #[op]
+    pub struct Transpose<'ir> {
+        pub source: Operand<'ir>,
+        pub permutation: AffineMap<'ir>,
+        pub out: Output<'ir>,
+    }
+
+    /// A row-major buffer inside a buffer of bytes.
+    #[op]
+    pub struct View<'ir> {
+        pub source: Operand<'ir>,
+        pub byte_shift: Operand<'ir>,
+        pub sizes: Operands<'ir>,
+        pub out: Output<'ir>,
     }
 }
 

@@ -1,7 +1,10 @@
 //! The declarations of the C++ bridge, and the one place that says why calling it, or MLIR's C API, is sound.
 
+mod attributes;
+
 use std::ffi::c_void;
 
+pub(crate) use attributes::*;
 pub(crate) use mlir_sys::*;
 
 use crate::shared::Offer;

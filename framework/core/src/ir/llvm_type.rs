@@ -1,7 +1,7 @@
-//! The types of the `llvm` dialect.
+//! The types and attributes of the `llvm` dialect.
 
-use super::Type;
-use crate::ffi::{self, mlir};
+use super::{Attr, Context, FastMath, Type};
+use crate::ffi::{self, Slice, mlir};
 
 /// The parts of a type of the `llvm` dialect.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,25 +52,73 @@ impl<'ir> Type<'ir> {
             let fields = (0..count).map(|index| Type::wrap(mlir!(mlirLLVMStructTypeGetElementType(raw, index))));
             return Some(LlvmType::Struct { fields: fields.collect(), packed: mlir!(mlirLLVMStructTypeIsPacked(raw)) });
         }
-        // The C API tells the rest only by printing them.
-        let text = self.to_string();
-        if let Some(rest) = text.strip_prefix("!llvm.array<") {
-            let count = rest.split(' ').next()?.parse().ok()?;
-            return Some(LlvmType::Array { count, element: Type::wrap(mlir!(mlirLLVMArrayTypeGetElementType(raw))) });
+        match self.name() {
+            "llvm.array" => Some(LlvmType::Array {
+                count: mlir!(skewerLlvmArrayCount(raw)),
+                element: Type::wrap(mlir!(mlirLLVMArrayTypeGetElementType(raw))),
+            }),
+            "llvm.func" => {
+                let inputs = 0..mlir!(mlirLLVMFunctionTypeGetNumInputs(raw));
+                Some(LlvmType::Function {
+                    inputs: inputs.map(|index| Type::wrap(mlir!(mlirLLVMFunctionTypeGetInput(raw, index)))).collect(),
+                    result: Type::wrap(mlir!(mlirLLVMFunctionTypeGetReturnType(raw))),
+                    variadic: mlir!(skewerLlvmIsVariadic(raw)),
+                })
+            }
+            "llvm.void" => Some(LlvmType::Void),
+            _ => None,
         }
-        if text.starts_with("!llvm.func<") {
-            let inputs = 0..mlir!(mlirLLVMFunctionTypeGetNumInputs(raw));
-            return Some(LlvmType::Function {
-                inputs: inputs.map(|index| Type::wrap(mlir!(mlirLLVMFunctionTypeGetInput(raw, index)))).collect(),
-                result: Type::wrap(mlir!(mlirLLVMFunctionTypeGetReturnType(raw))),
-                variadic: text.ends_with("...)>"),
-            });
-        }
-        (text == "!llvm.void").then_some(LlvmType::Void)
+    }
+
+    /// The address space of an `!llvm.ptr`.
+    pub fn llvm_address_space(self) -> Option<u32> {
+        mlir!(skewerLlvmAddressSpace(self.raw)).try_into().ok()
     }
 
     /// Whether this is a vector whose length is known only at run time.
     pub fn is_scalable(self) -> bool {
         mlir!(mlirTypeIsAVector(self.raw)) && mlir!(mlirVectorTypeIsScalable(self.raw))
+    }
+}
+
+impl<'ir> Context<'ir> {
+    fn has_llvm(self) -> bool {
+        self.load_dialect_of("llvm");
+        mlir!(skewerHasLlvmDialect(self.raw))
+    }
+
+    /// The type with these parts; `None` if there is no such type, or if the dialect cannot be loaded now.
+    pub fn llvm_type(self, parts: &LlvmType<'ir>) -> Option<Type<'ir>> {
+        if !self.has_llvm() {
+            return None;
+        }
+        Type::maybe(match parts {
+            LlvmType::Pointer => mlir!(mlirLLVMPointerTypeGet(self.raw, 0)),
+            LlvmType::Void => mlir!(mlirLLVMVoidTypeGet(self.raw)),
+            LlvmType::Array { count, element } => mlir!(skewerLlvmArrayType(element.raw, *count)),
+            LlvmType::Struct { fields, packed } => mlir!(skewerLlvmStructType(self.raw, Slice::of(fields), *packed)),
+            LlvmType::Function { inputs, result, variadic } => {
+                mlir!(skewerLlvmFunctionType(result.raw, Slice::of(inputs), *variadic))
+            }
+        })
+    }
+
+    /// `#llvm.zero`; `None` if the dialect cannot be loaded now.
+    pub fn llvm_zero_attr(self) -> Option<Attr<'ir>> {
+        self.has_llvm().then(|| Attr::wrap(mlir!(skewerLlvmZeroAttr(self.raw))))
+    }
+}
+
+impl Attr<'_> {
+    /// The flags of an `#llvm.fastmath`.
+    pub fn as_llvm_fast_math(self) -> Option<FastMath> {
+        // LLVM has `reassoc` as its highest bit, and `arith` as its lowest.
+        let bits = u32::try_from(mlir!(skewerLlvmFastMathBits(self.raw))).ok()?;
+        Some(FastMath::from_bits_truncate(bits << 1 | bits >> 6))
+    }
+
+    /// The number of the block that an `#llvm.blocktag` or an `#llvm.blockaddress` names.
+    pub fn as_llvm_block_tag(self) -> Option<u32> {
+        mlir!(skewerLlvmBlockTag(self.raw)).try_into().ok()
     }
 }

@@ -63,6 +63,7 @@ mod effects;
 mod fast_math;
 mod llvm_type;
 mod op;
+mod parts;
 mod quantized;
 mod shaped;
 mod speculation;

@@ -6,6 +6,7 @@ mod budget;
 mod convert;
 mod flatten;
 mod greedy;
+mod once;
 mod retype;
 mod rewrite;
 mod rules;

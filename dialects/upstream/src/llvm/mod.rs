@@ -1,6 +1,24 @@
-//! The memory, calls and atomics of the `llvm` dialect.
+//! The `llvm` dialect.
 
+mod control;
+mod symbols;
+mod values;
+
+pub use control::*;
 pub use ops::*;
+pub use symbols::*;
+pub use values::*;
+
+crate::enum_attributes! {
+    /// Who can see a symbol, and what a linker does with several definitions of it.
+    Linkage = "llvm.linkage" {
+        External = "external", AvailableExternally = "available_externally", Linkonce = "linkonce",
+        LinkonceOdr = "linkonce_odr", Weak = "weak", WeakOdr = "weak_odr", Appending = "appending",
+        Internal = "internal", Private = "private", ExternWeak = "extern_weak", Common = "common",
+    }
+    /// Whether a call may, must or must not reuse its caller's frame.
+    TailCall = "llvm.tailcallkind" { Unmarked = "none", Never = "notail", Must = "musttail", May = "tail" }
+}
 
 /// The memory orders, with LLVM's numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
