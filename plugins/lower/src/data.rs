@@ -43,7 +43,7 @@ pub fn encode<'ir>(attr: Attr<'ir>, layout: &Layout<'ir>) -> Option<Vec<u8>> {
         }
         return encode_elements(attr, innermost);
     }
-    matches!(&*attr.to_string(), "#llvm.zero" | "#llvm.undef" | "#llvm.poison").then(Vec::new)
+    matches!(attr.name(), "llvm.zero" | "llvm.undef" | "llvm.poison").then(Vec::new)
 }
 
 /// The first bytes of an array of `item`s that holds the elements of `attr`. An item may be a row of them.

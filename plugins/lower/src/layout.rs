@@ -117,8 +117,7 @@ impl<'ir> Layout<'ir> {
 
 /// Whether the LLVM pointer `ty` is a plain address. These spaces of x86 are segments, and pointers of 32 bits.
 fn is_flat(ty: Type<'_>) -> bool {
-    let special = ["!llvm.ptr<256>", "!llvm.ptr<257>", "!llvm.ptr<258>", "!llvm.ptr<270>", "!llvm.ptr<271>"];
-    special.into_iter().all(|text| ty.context().parse_type(text) != Some(ty))
+    !matches!(ty.llvm_address_space(), Some(256..=258 | 270 | 271))
 }
 
 /// The machine types that all code needs, and the layouts found so far.
@@ -194,9 +193,10 @@ impl<'ir> Types<'ir> {
 
     /// Asynchronous work runs at once, so a token is nothing and a future is its value.
     fn asynchronous(&self, ty: Type<'ir>) -> Option<Layout<'ir>> {
-        match ty.to_string().strip_prefix("!async.")? {
-            "token" | "group" => self.record(&[], false),
-            other => self.record(&[ty.context().parse_type(other.strip_prefix("value<")?.strip_suffix('>')?)?], false),
+        match ty.name() {
+            "async.token" | "async.group" => self.record(&[], false),
+            "async.value" => self.record(&ty.inner_types(), false),
+            _ => None,
         }
     }
 }

@@ -20,6 +20,7 @@ mod translate;
 mod traps;
 mod unit;
 
+pub use emit::SCRATCH_TABLE;
 pub use fate::Fate;
 use skewer_framework::{Failed, Pass, Registry};
 pub use target::{RUNTIME_MARKS, check_target};

@@ -1,6 +1,7 @@
 //! Checks what a module says of its target, and of itself as a whole.
 
 use skewer_framework::{Attr, Builder, Op};
+use skewer_upstream::llvm;
 
 use crate::unit::{Architecture, Unit};
 use crate::{Fate, Result};
@@ -55,7 +56,8 @@ pub(crate) fn check_module<'ir>(unit: &Unit<'ir>, module: Op<'ir>) -> Result {
     let text = |name| module.attr(name).and_then(Attr::as_str).unwrap_or_default();
     let refuse = |problem: String| module.location().error(problem);
     check(text("llvm.target_triple"), text("llvm.data_layout"), unit.settings.architecture).map_err(refuse)?;
-    if module.attr("dlti.dl_spec").is_some_and(|spec| unit.strings(spec).iter().any(|word| word == "big")) {
+    let byte_order = module.attr("dlti.dl_spec").and_then(|spec| spec.data_layout_entry("dlti.endianness"));
+    if byte_order.and_then(Attr::as_str) == Some("big") {
         return Err(refuse("the data layout is big-endian, and the target is not".into()));
     }
     // libstdc++'s headers name a symbol in this way, only so that the program needs their library.
@@ -89,12 +91,23 @@ fn without_runtime<'text>(lines: impl Iterator<Item = &'text str>) -> Vec<&'text
     kept
 }
 
-/// Refuses what cannot be kept of the `llvm.module_flags` `op`, and hands the rest to the back end.
-pub(crate) fn carry_flags_over<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'ir>) -> Result {
+/// The name of an `#llvm.mlir.module_flag`, and its value if that is a number.
+fn module_flag(flag: Attr<'_>) -> Option<(&str, Option<i64>)> {
+    let [name, value] = flag.inner_attrs()[..] else { return None };
+    Some((name.as_str()?, value.as_int()))
+}
+
+/// Refuses what cannot be kept of a module's flags, and hands the rest to the back end.
+pub(crate) fn carry_flags_over<'ir>(
+    unit: &Unit<'ir>,
+    builder: &mut Builder<'ir>,
+    source: llvm::ModuleFlags<'ir>,
+) -> Result {
+    let llvm::ModuleFlags { op, flags } = source;
     let module = op.parent().expect("the op stands in a module");
     let mut forwarded = skewer_ssa::llvm_attributes(module);
-    for flag in op.attr("flags").and_then(Attr::as_array).unwrap_or_default() {
-        let (name, value) = unit.module_flag(flag).ok_or_else(|| op.error("has a flag with no name"))?;
+    for flag in flags {
+        let (name, value) = module_flag(flag).ok_or_else(|| op.error("has a flag with no name"))?;
         match (Fate::of_module_flag(name), value) {
             (Fate::Harmless, _) | (_, Some(0)) => {}
             (Fate::Forwarded, Some(value)) => {

@@ -6,7 +6,8 @@
 //! temporary if its class does not escape, or if its own block goes on to free it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_framework::{Attr, Ir, Op, Options, TypeKind, Value};
+use skewer_framework::{Ir, Op, Options, TypeKind, Value, match_op};
+use skewer_upstream::{affine, arith, func, memref};
 
 use crate::Result;
 
@@ -19,20 +20,19 @@ const TRANSPARENT_DIALECTS: [&str; 8] = ["affine", "arith", "cf", "func", "memre
 
 pub fn run(ir: &mut Ir<'_>, _: &Options<'_>) -> Result {
     ir.edit(|module, builder| {
-        let named = |op: Op<'_>| Some(op.attr("sym_name")?.as_str()?.to_owned());
-        let functions = module.region(0).block().ops().filter(|op| op.name() == "func.func");
-        let defined = functions.filter(|op| op.region(0).entry().is_some()).filter_map(|op| Some((named(op)?, op)));
+        let functions = module.region(0).block().ops().filter_map(Op::cast::<func::Func>);
+        let defined = functions.filter(|it| it.body.entry().is_some()).map(|it| (it.sym_name, it.op));
         let mut classes = Classes { functions: defined.collect(), ..Classes::default() };
         let mut sources = Vec::new();
         module.walk(&mut |op| {
-            if matches!(op.name(), "memref.alloc" | "memref.realloc" | "func.call") {
+            if op.cast().is_some_and(is_on_heap) || op.is::<memref::Realloc>() || op.is::<func::Call>() {
                 sources.extend(op.results().find(is_memref).map(|buffer| (op, buffer)));
             }
             classes.visit(op);
         });
         let escaped: FxHashSet<_> = classes.escaped.clone().into_iter().map(|node| classes.find(node)).collect();
         for (source, buffer) in sources {
-            let is_allocation = source.name() != "func.call";
+            let is_allocation = !source.is::<func::Call>();
             if !escaped.contains(&classes.find(Node::Value(buffer))) || is_allocation && is_freed_in_its_block(source) {
                 builder.set_attr(source, TEMPORARY, Some(module.context().unit_attr()));
             }
@@ -50,9 +50,13 @@ enum Node<'ir> {
 
 #[derive(Default)]
 struct Classes<'ir> {
-    functions: FxHashMap<String, Op<'ir>>,
+    functions: FxHashMap<&'ir str, Op<'ir>>,
     parents: FxHashMap<Node<'ir>, Node<'ir>>,
     escaped: Vec<Node<'ir>>,
+}
+
+fn is_on_heap(allocate: memref::Allocate<'_>) -> bool {
+    allocate.kind == memref::AllocOp::Alloc
 }
 
 fn is_memref(value: &Value<'_>) -> bool {
@@ -63,16 +67,16 @@ fn memrefs<'ir>(values: impl Iterator<Item = Value<'ir>>) -> impl Iterator<Item 
     values.filter(is_memref).map(Node::Value)
 }
 
-fn is_freed_in_its_block(allocation: Op<'_>) -> bool {
+pub fn is_freed_in_its_block(allocation: Op<'_>) -> bool {
     let mut users = allocation.result(0).uses().into_iter().map(|used| used.op);
-    users.any(|user| user.name() == "memref.dealloc" && user.block() == allocation.block())
+    users.any(|user| user.is::<memref::Dealloc>() && user.block() == allocation.block())
 }
 
 /// Whether `address` only feeds arithmetic that ends in comparisons, as in a test for overlap.
 fn is_only_compared(address: Value<'_>) -> bool {
     let (mut pending, mut seen) = (vec![address], FxHashSet::default());
     while let Some(value) = pending.pop() {
-        for user in value.uses().into_iter().map(|it| it.op).filter(|user| user.name() != "arith.cmpi") {
+        for user in value.uses().into_iter().map(|it| it.op).filter(|user| !user.is::<arith::Cmpi>()) {
             if user.dialect() != "arith" {
                 return false;
             }
@@ -104,24 +108,24 @@ impl<'ir> Classes<'ir> {
     }
 
     fn visit(&mut self, op: Op<'ir>) {
-        let escapes = match op.name() {
-            "func.func" => false,
-            "func.call" => return self.visit_call(op),
-            "func.call_indirect" => true,
-            "func.return" => op.operands().any(|value| value.ty().kind() == TypeKind::UnrankedMemRef),
-            "memref.extract_aligned_pointer_as_index" => !is_only_compared(op.result(0)),
-            "memref.store" | "affine.store" => is_memref(&op.operand(0)),
-            // The yield of a recipe, whose results come out elsewhere.
-            "omp.yield" => true,
-            _ => !TRANSPARENT_DIALECTS.contains(&op.dialect()),
-        };
+        let escapes = match_op!(op {
+            func::Func as _ => return,
+            func::Call as call => return self.visit_call(call.op, call.callee.0),
+            func::CallIndirect as _ => true,
+            func::Return as it => it.values.iter().any(|value| value.ty().kind() == TypeKind::UnrankedMemRef),
+            memref::ExtractAlignedPointerAsIndex as it => !is_only_compared(it.address),
+            memref::Store as store => is_memref(&store.value),
+            affine::Store as store => is_memref(&store.value),
+            // The results of a recipe's yield come out elsewhere.
+            else => op.name() == "omp.yield" || !TRANSPARENT_DIALECTS.contains(&op.dialect()),
+        });
         if escapes {
             self.escaped.extend(memrefs(op.operands()));
         } else if op.is_terminator() {
             let onward = op.successors().flat_map(|block| memrefs(block.arguments()));
             let parent = op.parent().filter(|_| op.successors().len() == 0).map(Node::Yielded);
             self.join(memrefs(op.operands()).chain(onward).chain(parent));
-        } else if op.name() != "func.func" {
+        } else {
             let entries = op.regions().filter_map(|region| region.entry());
             let made: Vec<_> = memrefs(op.results().chain(entries.flat_map(|entry| entry.arguments()))).collect();
             if !made.is_empty() {
@@ -130,8 +134,8 @@ impl<'ir> Classes<'ir> {
         }
     }
 
-    fn visit_call(&mut self, call: Op<'ir>) {
-        let callee = call.attr("callee").and_then(Attr::as_symbol).and_then(|name| self.functions.get(name)).copied();
+    fn visit_call(&mut self, call: Op<'ir>, callee: &str) {
+        let callee = self.functions.get(callee).copied();
         let Some((callee, entry)) = callee.and_then(|callee| Some((callee, callee.region(0).entry()?))) else {
             return self.escaped.extend(memrefs(call.operands()));
         };

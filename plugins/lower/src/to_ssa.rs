@@ -1,6 +1,8 @@
 //! The pass `skewer-to-ssa`.
 
-use skewer_framework::{Builder, Ir, Op, Options, Position};
+use skewer_framework::{Builder, Ir, Op, Options, Position, match_op};
+use skewer_ssa as ssa;
+use skewer_upstream::{self as upstream, asynchronous, builtin};
 
 use crate::Result;
 use crate::translate::{func, llvm, memref, passthrough};
@@ -25,7 +27,7 @@ fn architecture(target: &str, ir: &Ir<'_>) -> Result<Architecture> {
 }
 
 fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: Settings) -> Result {
-    if module.name() != "builtin.module" {
+    if !module.is::<builtin::Module>() {
         return Err(module.error("is not a module, which skewer-to-ssa must run on"));
     }
     let unit = Unit::new(module.context(), settings);
@@ -37,22 +39,27 @@ fn translate_module<'ir>(module: Op<'ir>, builder: &mut Builder<'ir>, settings: 
     crate::target::check_module(&unit, module)?;
     for item in items {
         builder.before(item);
-        match item.name() {
-            "func.func" | "async.func" => func::define(&unit, builder, item)?,
-            "memref.global" => memref::define_global(&unit, builder, item)?,
-            "ssa.func" if passthrough::has_foreign_ops(item) => passthrough::define(&unit, builder, item)?,
-            _ if item.dialect() == "ssa" => {
-                passthrough::check_symbols(&unit, item)?;
-                continue;
-            }
-            _ if item.dialect() == "llvm" => llvm::define(&unit, builder, item)?,
-            _ if is_transform_script(item) => {}
-            _ => return Err(item.error("has no lowering to ssa outside a function")),
+        if has_mlir_convention(item) {
+            func::define(&unit, builder, item)?;
+        } else if let Some(global) = item.cast() {
+            memref::define_global(&unit, builder, global)?;
+        } else if item.is::<ssa::Func>() && passthrough::has_foreign_ops(item) {
+            passthrough::define(&unit, builder, item)?;
+        } else if item.dialect() == "ssa" {
+            passthrough::check_symbols(&unit, item)?;
+            continue;
+        } else if item.dialect() == "llvm" {
+            llvm::define(&unit, builder, item)?;
+        } else if !is_transform_script(item) {
+            return Err(item.error("has no lowering to ssa outside a function"));
         }
         builder.erase(item);
     }
     builder.set_position(Position::End(body));
     builder.set_location(module.location());
+    if let Some(scratch) = unit.scratch.get() {
+        scratch.define(&unit, builder)?;
+    }
     unit.build_needed(builder);
     unit.library_calls.get()?;
     crate::globals::check(body)
@@ -62,25 +69,31 @@ fn is_transform_script(item: Op<'_>) -> bool {
     item.dialect() == "transform" || item.attr("transform.with_named_sequence").is_some()
 }
 
+fn has_mlir_convention(item: Op<'_>) -> bool {
+    item.is::<upstream::func::Func>() || item.is::<asynchronous::Func>()
+}
+
 pub fn declare<'ir>(unit: &Unit<'ir>, item: Op<'ir>) -> Result {
     let Some(name) = item.attr("sym_name").and_then(|name| name.as_str()) else { return Ok(()) };
-    let function_type = match item.name() {
-        "func.func" | "async.func" => Some(func::machine_type(unit, item)?),
-        "llvm.func" => Some(llvm::machine_type(unit, item)?),
-        "ssa.func" => item.attr("function_type").and_then(|ty| ty.as_type()),
-        _ => None,
+    let data = Symbol { defined: !llvm::is_copy(item), source: Some(item), ..Symbol::default() };
+    let function = |ty, variadic| {
+        let defined = data.defined && item.region(0).entry().is_some();
+        Symbol { function_type: Some(ty), defined, variadic, ..data }
     };
-    match item.name() {
-        "llvm.comdat" => return llvm::declare_comdats(unit, item),
-        "llvm.mlir.global" => llvm::declare_kept(unit, item),
-        _ => {}
-    }
-    let defined = match item.name() {
-        "llvm.mlir.global" => llvm::is_defined(unit, item)?,
-        _ => (function_type.is_none() || item.region(0).entry().is_some()) && !llvm::is_copy(unit, item),
-    };
-    let variadic = item.attr("variadic").is_some() || (item.name() == "llvm.func" && llvm::is_variadic(item)?);
-    let alias_of = (item.name() == "llvm.mlir.alias").then(|| llvm::declare_alias(unit, item)).transpose()?;
-    unit.add_symbol(name, Symbol { function_type, defined, variadic, alias_of, source: Some(item) });
+    let symbol = match_op!(item {
+        ssa::Func as it => function(it.function_type, it.variadic),
+        upstream::llvm::Func as it => function(llvm::machine_type(unit, it)?, llvm::is_variadic(it)?),
+        upstream::llvm::Comdat as table => return llvm::declare_comdats(unit, table),
+        upstream::llvm::Alias as alias => Symbol { alias_of: Some(llvm::declare_alias(unit, alias)?), ..data },
+        upstream::llvm::Global as global => {
+            llvm::declare_kept(unit, global);
+            Symbol { defined: llvm::is_defined(global), ..data }
+        },
+        else => match has_mlir_convention(item) {
+            true => function(func::machine_type(unit, item)?, item.attr("variadic").is_some()),
+            false => data,
+        },
+    });
+    unit.add_symbol(name, symbol);
     Ok(())
 }

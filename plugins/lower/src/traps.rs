@@ -7,7 +7,7 @@
 //! ```
 
 use skewer_framework::dialect::Successor;
-use skewer_framework::{Attr, Builder, Ir, Op, Options, Position, Value};
+use skewer_framework::{Attr, Builder, Ir, Op, Options, Position, Value, match_op};
 use skewer_ssa::{self as ssa, Abi, CastOp, IntOp, IntPredicate, Linkage, TRAP_HANDLER, TrapCode};
 
 use crate::Result;
@@ -21,13 +21,17 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
     let is_caught = options.flag("catch-traps", ir)?;
     ir.edit(|module, builder| {
         let (mut divisions, mut may_trap) = (Vec::new(), false);
-        module.walk(&mut |op| match op.name() {
-            "ssa.sdiv" | "ssa.udiv" | "ssa.srem" | "ssa.urem" => divisions.extend(op.cast::<ssa::IntBinary<'_>>()),
-            "ssa.trap" => may_trap = true,
-            "ssa.alloca" => {
-                may_trap |= op.operand(0).constant().and_then(Attr::as_unsigned).is_none_or(|size| size > SMALL_ALLOCA);
-            }
-            _ => {}
+        let is_division =
+            |it: &ssa::IntBinary<'_>| matches!(it.kind, IntOp::SDiv | IntOp::UDiv | IntOp::SRem | IntOp::URem);
+        module.walk(&mut |op| {
+            match_op!(op {
+                ssa::IntBinary as binary => divisions.extend(Some(binary).filter(is_division)),
+                ssa::Trap as _ => may_trap = true,
+                ssa::Alloca as it => {
+                    may_trap |= it.size.constant().and_then(Attr::as_unsigned).is_none_or(|size| size > SMALL_ALLOCA);
+                },
+                else => {},
+            });
         });
         // From the last, so that splitting a block moves each op once.
         for division in divisions.iter().rev() {

@@ -1,13 +1,14 @@
 //! What all the functions of a module share while they are translated.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use skewer_framework::{Attr, Builder, Context, Location, Op, Type};
+use skewer_framework::{Builder, Context, Location, Op, Type};
 use skewer_ssa::{self as ssa, Abi, Keep, Linkage};
 
 use crate::Result;
+use crate::emit::ScratchSymbols;
 use crate::layout::{Layout, Part, Types};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -71,28 +72,29 @@ pub struct Unit<'ir> {
     pub types: Types<'ir>,
     symbols: RefCell<FxHashMap<String, Symbol<'ir>>>,
     needed: RefCell<Vec<(String, Needed<'ir>)>>,
-    keywords: RefCell<FxHashMap<Attr<'ir>, Rc<str>>>,
     /// The groups of which a linker keeps one.
     pub comdats: RefCell<FxHashSet<&'ir str>>,
     /// The symbols that stay though nothing names them.
     pub kept: RefCell<FxHashMap<&'ir str, Keep>>,
     /// An error once translated code has called a name that the module uses for something else.
     pub library_calls: Cell<Result>,
+    /// Set once some nest has a buffer of its own.
+    pub scratch: OnceCell<ScratchSymbols>,
 }
 
 impl<'ir> Unit<'ir> {
     pub fn new(context: Context<'ir>, settings: Settings) -> Self {
-        let (symbols, needed, keywords) = Default::default();
+        let (symbols, needed) = Default::default();
         Self {
             context,
             settings,
             types: Types::new(context),
             symbols,
             needed,
-            keywords,
             comdats: RefCell::default(),
             kept: RefCell::default(),
             library_calls: Cell::new(Ok(())),
+            scratch: OnceCell::new(),
         }
     }
 
@@ -175,33 +177,6 @@ impl<'ir> Unit<'ir> {
                 }
             }
         }
-    }
-
-    /// What an enum attribute such as `#vector.kind<add>` or `#index<cmp_predicate eq>` says.
-    pub fn keyword(&self, attr: Attr<'ir>) -> Rc<str> {
-        let read = || {
-            let text = attr.to_string().replace(", ", ",");
-            text.trim_end_matches('>').rsplit(['<', ' ']).next().unwrap_or_default().trim_matches('"').into()
-        };
-        self.keywords.borrow_mut().entry(attr).or_insert_with(read).clone()
-    }
-
-    /// The strings in an attribute such as `#llvm.target_features<["+avx"]>`.
-    pub fn strings(&self, attr: Attr<'ir>) -> Vec<String> {
-        attr.to_string().split('"').skip(1).step_by(2).map(String::from).collect()
-    }
-
-    /// The `b` of a reference `@a::@b`.
-    pub fn leaf_name(&self, reference: Attr<'ir>) -> Option<&'ir str> {
-        self.context.parse_attr(reference.to_string().split_once("::")?.1)?.as_symbol()
-    }
-
-    /// The name of an `#llvm.mlir.module_flag`, and its value if that is a number.
-    pub fn module_flag(&self, flag: Attr<'ir>) -> Option<(&'ir str, Option<i64>)> {
-        let text = flag.to_string();
-        let (name, rest) = text.split_once('"')?.1.split_once('"')?;
-        let number = rest.split([',', ' ', '>']).find(|word| !word.is_empty()).and_then(|word| word.parse().ok());
-        Some((self.context.string_attr(name).as_str()?, number))
     }
 }
 

@@ -87,17 +87,25 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// As [`allocate`](Self::allocate), but with no memory both pointers are null.
     pub fn try_allocate(&self, size: Value<'ir>, alignment: u64) -> (Value<'ir>, Value<'ir>) {
+        let allocated = self.call_library("malloc", &[self.padded(size, alignment)], &[self.types.ptr])[0];
+        (allocated, self.aligned(allocated, alignment))
+    }
+
+    /// How much to ask for, so that `size` bytes fit after aligning.
+    pub fn padded(&self, size: Value<'ir>, alignment: u64) -> Value<'ir> {
         // A negative size stays huge with the padding added, so that malloc refuses it.
         let size = if self.known(size).is_some_and(|size| size >= 0) {
             size
         } else {
             self.int_op_by(IntOp::UMin, size, i64::MAX)
         };
-        let padded = self.add(size, self.index(alignment as i64));
-        let allocated = self.call_library("malloc", &[padded], &[self.types.ptr])[0];
+        self.add(size, self.index(alignment as i64))
+    }
+
+    pub fn aligned(&self, allocated: Value<'ir>, alignment: u64) -> Value<'ir> {
         let address = self.as_integer(allocated);
         let padding = self.int_op_by(IntOp::And, self.sub(self.index(0), address), alignment as i64 - 1);
-        (allocated, self.ptr_add(allocated, padding))
+        self.ptr_add(allocated, padding)
     }
 
     pub fn free(&self, allocated: Value<'ir>) {

@@ -9,6 +9,7 @@ mod lanes;
 mod library;
 mod memory;
 mod scalar;
+mod scratch;
 mod small_float;
 mod temporaries;
 
@@ -23,6 +24,7 @@ pub use control::Range;
 pub use lanes::{Combiner, Lane};
 pub use memory::Place;
 pub use scalar::smallest;
+pub use scratch::{SCRATCH_TABLE, Scratch, ScratchSymbols};
 pub use small_float::SmallFloat;
 
 use crate::Result;

@@ -1,49 +1,50 @@
 //! The `affine` dialect.
 
-use skewer_framework::{AffineExpr, AffineMap, AffineTerm, Attr, Op, Value, Values};
-use skewer_ssa::{self as ssa, FloatOp, IntOp, IntPredicate};
+use skewer_framework::{AffineExpr, AffineMap, AffineTerm, Op, Value, Values};
+use skewer_ssa::{FloatOp, IntOp, IntPredicate};
 use skewer_upstream::affine::{self, EvaluateOp};
 
-use super::memref::Subscripts;
-use super::{Translator, attribute, operand_groups, unsupported, view};
+use super::Translator;
+use super::memref::{Subscripts, atomic_kind};
+use super::rules::rules;
 use crate::Result;
 use crate::emit::{Combiner, Range};
 use crate::polynomial::Polynomial;
 
+rules!(|t, op| {
+    affine::Load as it => t.load_element(op, it.memref, &t.mapped(it.map, it.operands)),
+    affine::Store as it => t.store_element(op, it.value, it.memref, &t.mapped(it.map, it.operands)),
+    affine::VectorLoad as it => t.load_vector(op, it.memref, &t.mapped(it.map, it.operands)),
+    affine::VectorStore as it => t.store_vector(op, it.value, it.memref, &t.mapped(it.map, it.operands)),
+    affine::Prefetch as it => t.prefetch(it.memref, &t.mapped(it.map, it.operands)),
+    affine::Evaluate as it => t.affine_value(it),
+    affine::For as it => t.affine_for(it),
+    affine::If as it => t.affine_if(it),
+    affine::Parallel as it => t.affine_parallel(it),
+    affine::DelinearizeIndex as it => t.delinearize(it),
+    affine::LinearizeIndex as it => t.linearize(it),
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn affine(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let subscripts = |first: usize| Ok(self.apply(attribute(op, "map")?, &self.all(op.operands().skip(first))));
-        match mnemonic {
-            "load" => self.load_element(op, &subscripts(1)?),
-            "store" => self.store_element(op, &subscripts(2)?),
-            "vector_load" => self.load_vector(op, &subscripts(1)?),
-            "vector_store" => self.store_vector(op, &subscripts(2)?),
-            "prefetch" => {
-                let address = self.unchecked_element(op.operand(0), &subscripts(1)?)?;
-                self.build(|builder| ssa::prefetch(builder, address));
-                Ok(())
-            }
-            "apply" | "min" | "max" => {
-                let affine::Evaluate { kind, operands, map, .. } = view(op)?;
-                let pick = if kind == EvaluateOp::Max { IntOp::SMax } else { IntOp::SMin };
-                self.define(op, self.extreme(op, pick, &self.apply(map, &self.all(operands)))?)
-            }
-            "for" => {
-                let affine::For { lower_operands, upper_operands, initial, lower, upper, body, .. } = view(op)?;
-                let range = Range {
-                    lower: self.extreme(op, IntOp::SMax, &self.apply(lower, &self.all(lower_operands)))?,
-                    upper: self.extreme(op, IntOp::SMin, &self.apply(upper, &self.all(upper_operands)))?,
-                    step: self.index(attribute(op, "step")?),
-                    unsigned: false,
-                };
-                self.define_all(op, &self.counted_loop(range, initial, body)?)
-            }
-            "if" => self.affine_if(view(op)?),
-            "parallel" => self.affine_parallel(op),
-            "delinearize_index" => self.delinearize(op),
-            "linearize_index" => self.linearize(op),
-            _ => Err(unsupported(op)),
-        }
+    /// What `map` gives for these source values.
+    fn mapped(&self, map: AffineMap<'ir>, operands: Values<'ir>) -> Subscripts {
+        self.apply(map, &self.all(operands))
+    }
+
+    fn affine_value(&self, affine::Evaluate { op, kind, operands, map, .. }: affine::Evaluate<'ir>) -> Result {
+        let pick = if kind == EvaluateOp::Max { IntOp::SMax } else { IntOp::SMin };
+        self.define(op, self.extreme(op, pick, &self.mapped(map, operands))?)
+    }
+
+    fn affine_for(&self, the_loop: affine::For<'ir>) -> Result {
+        let affine::For { op, lower_operands, upper_operands, initial, lower, upper, step, body, .. } = the_loop;
+        let range = Range {
+            lower: self.extreme(op, IntOp::SMax, &self.mapped(lower, lower_operands))?,
+            upper: self.extreme(op, IntOp::SMin, &self.mapped(upper, upper_operands))?,
+            step: self.index(step.as_int().ok_or_else(|| op.error("needs 'step' to be an integer"))?),
+            unsigned: false,
+        };
+        self.define_all(op, &self.counted_loop(range, initial, body)?)
     }
 
     fn expression(&self, expression: AffineExpr<'ir>, dimensions: &[Value<'ir>], symbols: &[Value<'ir>]) -> Polynomial {
@@ -87,20 +88,19 @@ impl<'ir> Translator<'_, 'ir> {
         self.define_all(branch.op, &self.conditional(branch.op, holds)?)
     }
 
-    fn affine_parallel(&self, op: Op<'ir>) -> Result {
-        let (lower, upper): (AffineMap<'ir>, AffineMap<'ir>) =
-            (attribute(op, "lowerBoundsMap")?, attribute(op, "upperBoundsMap")?);
-        let inputs = self.all(op.operands());
+    fn affine_parallel(&self, parallel: affine::Parallel<'ir>) -> Result {
+        let affine::Parallel { op, lower, upper, body, .. } = parallel;
+        let inputs = self.all(parallel.operands);
         let (lower_inputs, upper_inputs) = inputs.split_at(lower.input_count());
-        let bounds = |map, inputs, groups, pick| {
+        let bounds = |map, inputs, groups: Vec<i64>, pick| {
             let mut candidates = self.apply(map, inputs).into_iter();
             let group =
                 |size: i64| self.extreme(op, pick, &candidates.by_ref().take(size as usize).collect::<Subscripts>());
-            attribute::<Vec<i64>>(op, groups)?.into_iter().map(group).collect::<Result<Values<'ir>>>()
+            groups.into_iter().map(group).collect::<Result<Values<'ir>>>()
         };
-        let lowers = bounds(lower, lower_inputs, "lowerBoundsGroups", IntOp::SMax)?;
-        let uppers = bounds(upper, upper_inputs, "upperBoundsGroups", IntOp::SMin)?;
-        let steps = attribute::<Vec<i64>>(op, "steps")?.into_iter().map(|step| self.index(step));
+        let lowers = bounds(lower, lower_inputs, parallel.lower_groups.0, IntOp::SMax)?;
+        let uppers = bounds(upper, upper_inputs, parallel.upper_groups.0, IntOp::SMin)?;
+        let steps = parallel.steps.0.into_iter().map(|step| self.index(step));
         let ranges: Vec<Range<'ir>> = lowers
             .into_iter()
             .zip(uppers)
@@ -109,8 +109,8 @@ impl<'ir> Translator<'_, 'ir> {
             .collect();
 
         let (mut combiners, mut initial) = (Vec::new(), Values::new());
-        for (kind, result) in attribute::<Vec<Attr<'ir>>>(op, "reductions")?.into_iter().zip(op.results()) {
-            let combiner = super::memref::atomic_kind(kind).ok_or_else(|| op.error("cannot reduce by assignment"))?;
+        for (kind, result) in parallel.reductions.0.into_iter().zip(op.results()) {
+            let combiner = atomic_kind(kind).ok_or_else(|| op.error("cannot reduce by assignment"))?;
             for ty in self.types_of([result])? {
                 combiners.push(combiner);
                 // Upstream starts a sum from +0, so a loop that runs on a team does too.
@@ -119,34 +119,32 @@ impl<'ir> Translator<'_, 'ir> {
             }
         }
         let results = self.nest(&ranges, &initial, &|counters, carried| {
-            let yielded = self.inline(op.region(0).block(), counters)?;
+            let yielded = self.inline(body.block(), counters)?;
             Ok((0..carried.len()).map(|index| self.combine(combiners[index], carried[index], yielded[index])).collect())
         });
         self.define_all(op, &results?)
     }
 
     /// The extents of the `count - 1` inner dimensions; the outermost may be given too, and does not matter.
-    fn inner_basis(&self, op: Op<'ir>, dynamic: &[Value<'ir>], count: usize) -> Result<Values<'ir>> {
-        let basis = self.mixed(&attribute::<Vec<i64>>(op, "static_basis")?, dynamic);
-        Ok(Values::from_slice(&basis[basis.len() + 1 - count.max(1)..]))
+    fn inner_basis(&self, fixed: &[i64], dynamic: &[Value<'ir>], count: usize) -> Values<'ir> {
+        let basis = self.mixed(fixed, dynamic);
+        Values::from_slice(&basis[basis.len() + 1 - count.max(1)..])
     }
 
-    fn delinearize(&self, op: Op<'ir>) -> Result {
-        let dynamic: Values<'ir> = op.operands().skip(1).collect();
-        let (mut rest, mut digits) = (self.operand(op, 0), Values::new());
-        for extent in self.inner_basis(op, &dynamic, op.result_count())?.into_iter().rev() {
+    fn delinearize(&self, split: affine::DelinearizeIndex<'ir>) -> Result {
+        let (mut rest, mut digits) = (self.one(split.index), Values::new());
+        for extent in self.inner_basis(&split.static_basis, &split.basis, split.digits.len()).into_iter().rev() {
             digits.insert(0, self.modulo(rest, extent));
             rest = self.floor_div(rest, extent);
         }
         digits.insert(0, rest);
-        self.define_all(op, &digits)
+        self.define_all(split.op, &digits)
     }
 
-    fn linearize(&self, op: Op<'ir>) -> Result {
-        let groups = operand_groups(op)?;
-        let digits = self.all(groups[0].clone());
+    fn linearize(&self, join: affine::LinearizeIndex<'ir>) -> Result {
+        let (op, digits) = (join.op, self.all(join.digits));
         let Some((&first, inner)) = digits.split_first() else { return self.define(op, self.index(0)) };
-        let places = inner.iter().zip(self.inner_basis(op, &groups[1], digits.len())?);
+        let places = inner.iter().zip(self.inner_basis(&join.static_basis, &join.basis, digits.len()));
         self.define(op, places.fold(first, |sum, (&digit, extent)| self.add(self.mul(sum, extent), digit)))
     }
 }

@@ -1,10 +1,12 @@
 //! The `arith` and `index` dialects.
 
-use skewer_framework::{Attr, AttrValue, FastMath, Op, Type, TypeKind, Value, Values};
+use skewer_framework::{Attr, AttrValue, FastMath, Op, Type, TypeKind, Value, Values, match_op};
 use skewer_ssa::{CastOp, FloatOp, FloatPredicate, FloatUnaryOp, IntOp, IntPredicate};
-use skewer_upstream::arith::{self, ExtendedOp};
+use skewer_upstream::arith::{self, ExtendedOp, ScalingOp};
+use skewer_upstream::{index, llvm};
 
-use super::{Translator, attribute, unsupported, view};
+use super::rules::rules;
+use super::{Translator, attribute, unsupported};
 use crate::{Result, data};
 
 fn check_rounding(op: Op<'_>) -> Result {
@@ -14,48 +16,80 @@ fn check_rounding(op: Op<'_>) -> Result {
     }
 }
 
+/// The `arith` operation that does to two indices what `kind` does.
+fn in_arith(kind: index::BinaryOp) -> arith::IntOp {
+    use arith::IntOp as Arith;
+    use index::BinaryOp as Index;
+    match kind {
+        Index::Add => Arith::AddI,
+        Index::Sub => Arith::SubI,
+        Index::Mul => Arith::MulI,
+        Index::DivS => Arith::DivSI,
+        Index::DivU => Arith::DivUI,
+        Index::CeilDivS => Arith::CeilDivSI,
+        Index::CeilDivU => Arith::CeilDivUI,
+        Index::FloorDivS => Arith::FloorDivSI,
+        Index::RemS => Arith::RemSI,
+        Index::RemU => Arith::RemUI,
+        Index::And => Arith::AndI,
+        Index::Or => Arith::OrI,
+        Index::XOr => Arith::XOrI,
+        Index::MinS => Arith::MinSI,
+        Index::MaxS => Arith::MaxSI,
+        Index::MinU => Arith::MinUI,
+        Index::MaxU => Arith::MaxUI,
+        Index::Shl => Arith::ShLI,
+        Index::ShrS => Arith::ShRSI,
+        Index::ShrU => Arith::ShRUI,
+    }
+}
+
+/// Which basic float operation `op` is, in either dialect.
+fn float_operation(op: Op<'_>) -> Option<FloatOp> {
+    match_op!(op {
+        arith::FloatBinary as it => machine_float_op(it.kind),
+        llvm::FloatBinary as it => super::llvm::machine_float_op(it.kind),
+        else => None,
+    })
+}
+
+/// `None` for the remainder, which is a call.
+fn machine_float_op(kind: arith::FloatOp) -> Option<FloatOp> {
+    Some(match kind {
+        arith::FloatOp::AddF => FloatOp::FAdd,
+        arith::FloatOp::SubF => FloatOp::FSub,
+        arith::FloatOp::MulF => FloatOp::FMul,
+        arith::FloatOp::DivF => FloatOp::FDiv,
+        arith::FloatOp::MinimumF => FloatOp::Minimum,
+        arith::FloatOp::MaximumF => FloatOp::Maximum,
+        arith::FloatOp::MinNumF => FloatOp::MinNum,
+        arith::FloatOp::MaxNumF => FloatOp::MaxNum,
+        arith::FloatOp::RemF => return None,
+    })
+}
+
+rules!(|t, op| {
+    arith::Constant as it => t.define_constant(op, it.value),
+    arith::IntBinary as it => t.int_binary(op, it.kind),
+    arith::FloatBinary as it => t.float_binary_or_remainder(op, machine_float_op(it.kind)),
+    arith::Negf as _ => t.float_map(op, FloatUnaryOp::FNeg),
+    arith::Cmpi as it => t.compare_ints(op, it.predicate.keyword()),
+    arith::Cmpf as it => t.compare_floats(op, it.predicate),
+    arith::Select as _ => t.choose(op),
+    arith::Cast as it => t.convert(op, it.kind),
+    arith::Scaling as it => t.rescale(op, it.kind),
+    arith::Extended as it => t.extended(it),
+    index::Constant as it => t.define_constant(op, it.value),
+    index::Sizeof as _ => t.define(op, t.index(64)),
+    index::Binary as it => t.int_binary(op, in_arith(it.kind)),
+    index::Cmp as it => t.compare_ints(op, it.predicate.keyword()),
+    index::Cast as it => match it.kind {
+        index::CastOp::CastS => t.convert(op, arith::CastOp::IndexCast),
+        index::CastOp::CastU => t.convert(op, arith::CastOp::IndexCastUI),
+    },
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn arith(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        match mnemonic {
-            "constant" => self.define_constant(op, attribute(op, "value")?),
-            "addf" => self.float_binary(op, FloatOp::FAdd),
-            "subf" => self.float_binary(op, FloatOp::FSub),
-            "mulf" => self.float_binary(op, FloatOp::FMul),
-            "divf" => self.float_binary(op, FloatOp::FDiv),
-            "minimumf" => self.float_binary(op, FloatOp::Minimum),
-            "maximumf" => self.float_binary(op, FloatOp::Maximum),
-            "minnumf" => self.float_binary(op, FloatOp::MinNum),
-            "maxnumf" => self.float_binary(op, FloatOp::MaxNum),
-            "remf" => self.libm(op, "fmod"),
-            "negf" => self.float_map(op, FloatUnaryOp::FNeg),
-            "cmpi" => self.compare_ints(op, view::<arith::Cmpi<'ir>>(op)?.predicate.keyword()),
-            "cmpf" => self.compare_floats(op),
-            "select" => self.choose(op),
-            "scaling_extf" => self.rescale(op, FloatOp::FMul),
-            "scaling_truncf" => self.rescale(op, FloatOp::FDiv),
-            "addui_extended" | "mulsi_extended" | "mului_extended" => self.extended(view(op)?),
-            _ => match (arith::IntOp::from_keyword(mnemonic), arith::CastOp::from_keyword(mnemonic)) {
-                (Some(kind), _) => self.int_binary(op, kind),
-                (_, Some(kind)) => self.convert(op, kind),
-                _ => Err(unsupported(op)),
-            },
-        }
-    }
-
-    pub(super) fn index_dialect(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        match mnemonic {
-            "constant" | "bool.constant" => self.define_constant(op, attribute(op, "value")?),
-            "sizeof" => self.define(op, self.index(64)),
-            "casts" => self.convert(op, arith::CastOp::IndexCast),
-            "castu" => self.convert(op, arith::CastOp::IndexCastUI),
-            "cmp" => self.compare_ints(op, &self.keyword(op, "pred")?),
-            // The rest are named as in `arith`, but for its last letter.
-            _ => {
-                self.int_binary(op, arith::IntOp::from_keyword(&format!("{mnemonic}i")).ok_or_else(|| unsupported(op))?)
-            }
-        }
-    }
-
     pub(super) fn define_constant(&self, op: Op<'ir>, value: Attr<'ir>) -> Result {
         let types = self.types_of(op.results())?;
         let parts = self.constant_parts(value, &types);
@@ -165,8 +199,9 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// Multiplies or divides by a block's scale. That is exact in `f64`, so the result is rounded once.
-    fn rescale(&self, op: Op<'ir>, kind: FloatOp) -> Result {
+    fn rescale(&self, op: Op<'ir>, direction: ScalingOp) -> Result {
         check_rounding(op)?;
+        let kind = if direction == ScalingOp::ScalingExtf { FloatOp::FMul } else { FloatOp::FDiv };
         self.elementwise(op, |inputs, ty| {
             let scale = self.block_scale(inputs[1]);
             let wide = [ty, inputs[0].ty()].into_iter().find(|ty| ty.element().bits() > Some(64)).unwrap_or(scale.ty());
@@ -184,9 +219,7 @@ impl<'ir> Translator<'_, 'ir> {
         self.elementwise(op, |inputs, _| Ok(self.icmp(predicate, inputs[0], inputs[1])))
     }
 
-    /// Serves `llvm.fcmp` too, which numbers its predicates alike.
-    pub(super) fn compare_floats(&self, op: Op<'ir>) -> Result {
-        let predicate: arith::FloatPredicate = attribute(op, "predicate")?;
+    pub(super) fn compare_floats(&self, op: Op<'ir>, predicate: arith::FloatPredicate) -> Result {
         match FloatPredicate::from_keyword(predicate.keyword()) {
             Some(predicate) => self.elementwise(op, |inputs, _| Ok(self.fcmp(predicate, inputs[0], inputs[1]))),
             None => self.fill(op, |ty| self.int(ty, (predicate == arith::FloatPredicate::True).into())),
@@ -205,13 +238,17 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     fn own_flags(&self, op: Op<'ir>) -> FastMath {
-        if op.dialect() != "llvm" {
-            return op.attr("fastmath").and_then(FastMath::from_attr).unwrap_or_default();
-        }
-        match op.attr("fastmathFlags").map(|flags| self.unit.keyword(flags)).as_deref() {
-            None | Some("none") => FastMath::empty(),
-            Some("fast") => FastMath::all(),
-            Some(names) => names.split(',').filter_map(|name| FastMath::from_name(&name.to_uppercase())).collect(),
+        let flags = match op.dialect() {
+            "llvm" => op.attr("fastmathFlags").and_then(Attr::as_llvm_fast_math),
+            _ => op.attr("fastmath").and_then(FastMath::from_attr),
+        };
+        flags.unwrap_or_default()
+    }
+
+    pub(super) fn float_binary_or_remainder(&self, op: Op<'ir>, kind: Option<FloatOp>) -> Result {
+        match kind {
+            Some(kind) => self.float_binary(op, kind),
+            None => self.libm(op, "fmod"),
         }
     }
 
@@ -245,11 +282,11 @@ impl<'ir> Translator<'_, 'ir> {
 
     /// The multiplication that gives `value`, if every user can absorb it, so that fusing saves an op.
     fn fusable(&self, value: Value<'ir>) -> Option<Op<'ir>> {
-        let contracts =
-            |op: Op<'ir>, names: &[&str]| names.contains(&op.name()) && self.flags(op).contains(FastMath::CONTRACT);
-        let product = value.defining_op().filter(|&op| contracts(op, &["arith.mulf", "llvm.fmul"]))?;
-        let absorbed =
-            value.uses().iter().all(|user| contracts(user.op, &["arith.addf", "arith.subf", "llvm.fadd", "llvm.fsub"]));
+        let contracts = |op: Op<'ir>, kinds: &[FloatOp]| {
+            float_operation(op).is_some_and(|kind| kinds.contains(&kind)) && self.flags(op).contains(FastMath::CONTRACT)
+        };
+        let product = value.defining_op().filter(|&op| contracts(op, &[FloatOp::FMul]))?;
+        let absorbed = value.uses().iter().all(|user| contracts(user.op, &[FloatOp::FAdd, FloatOp::FSub]));
         (absorbed && matches!(value.ty().element().kind(), TypeKind::F32 | TypeKind::F64)).then_some(product)
     }
 }

@@ -1,21 +1,16 @@
 //! The `async` dialect. Each task runs as soon as it is made, when all that it waits for is already done.
 
-use skewer_framework::Op;
+use skewer_upstream::asynchronous;
 
-use super::{Translator, unsupported};
-use crate::Result;
+use super::rules::rules;
+use super::unsupported;
 
-impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn asynchronous(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        match mnemonic {
-            "execute" => self.define_all(op, &self.inline(op.region(0).block(), &self.all(op.operands()))?),
-            "await" | "await_all" => self.define_all(op, &self.all(op.operands())),
-            "create_group" => self.define_all(op, &[]),
-            "add_to_group" if !op.result(0).is_used() => Ok(()),
-            "runtime.num_worker_threads" => self.define(op, self.index(1)),
-            "call" => self.call_named(op),
-            "return" => self.give_back(op),
-            _ => Err(unsupported(op)),
-        }
-    }
-}
+rules!(|t, op| {
+    asynchronous::Execute as it => t.define_all(op, &t.inline(it.body.block(), &t.all(it.futures))?),
+    asynchronous::Wait as it => t.define_all(op, &t.parts(it.awaited)),
+    asynchronous::CreateGroup as _ => t.define_all(op, &[]),
+    asynchronous::AddToGroup as it => if it.rank.is_used() { Err(unsupported(op)) } else { Ok(()) },
+    asynchronous::WorkerCount as _ => t.define(op, t.index(1)),
+    asynchronous::Call as it => t.call_named(op, it.callee.0),
+    asynchronous::Return as _ => t.give_back(op),
+});

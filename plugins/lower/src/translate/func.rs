@@ -5,7 +5,8 @@ use skewer_ssa::{self as ssa, Linkage};
 use skewer_upstream::func;
 
 use super::llvm::{self, Passing};
-use super::{Translator, attribute, unsupported, view, write_body};
+use super::rules::rules;
+use super::{Translator, attribute, write_body};
 use crate::Result;
 use crate::layout::{Layout, Shape};
 use crate::unit::{Symbol, Unit};
@@ -54,13 +55,13 @@ pub fn machine_type<'ir>(unit: &Unit<'ir>, function: Op<'ir>) -> Result<Type<'ir
 
 pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>) -> Result {
     let (name, signature) = (attribute::<&str>(source, "sym_name")?, Signature::of(source)?);
-    let has_body = source.region(0).entry().is_some() && !llvm::is_copy(unit, source);
+    let has_body = source.region(0).entry().is_some() && !llvm::is_copy(source);
     let has_c_interface = source.attr("llvm.emit_c_interface").is_some();
     let is_private =
         attribute::<Option<&str>>(source, "sym_visibility")?.is_some_and(|visibility| visibility != "public");
     let is_defined = has_body || has_c_interface;
     let usual = if is_private && is_defined { Linkage::Internal } else { Linkage::External };
-    let linkage = llvm::linkage(unit, source, is_defined)?.unwrap_or(usual);
+    let linkage = llvm::linkage(source, is_defined)?.unwrap_or(usual);
     let function = ssa::func(builder, name, linkage, machine_type(unit, source)?, attribute(source, "func.varargs")?);
     builder.set_attr(function.op, "skewer.signature", source.attr("function_type"));
     let passing = Passing::of(unit, source, None, &signature.inputs, &signature.results)?;
@@ -101,25 +102,22 @@ pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>
     Ok(())
 }
 
+rules!(|t, op| {
+    func::Call as it => t.call_named(op, it.callee.0),
+    func::CallIndirect as it => t.call_value(it),
+    func::Constant as it => t.define(op, t.address_of(it.value.0)),
+    func::Return as _ => t.give_back(op),
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn func(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        match mnemonic {
-            "call" => self.call_named(op),
-            "call_indirect" => {
-                let func::CallIndirect { callee, arguments, results, .. } = view(op)?;
-                let (callee, passed, types) = (self.one(callee), self.all(arguments.clone()), self.types_of(results)?);
-                let call = self.build(|builder| ssa::call_indirect(builder, callee, &passed, None, &types));
-                self.mark_call(op, &arguments, call.op)?;
-                self.receive(op, &call.results)
-            }
-            "constant" => self.define(op, self.address_of(view::<func::Constant<'ir>>(op)?.value.0)),
-            "return" => self.give_back(op),
-            _ => Err(unsupported(op)),
-        }
+    fn call_value(&self, func::CallIndirect { op, callee, arguments, results }: func::CallIndirect<'ir>) -> Result {
+        let (callee, passed, types) = (self.one(callee), self.all(arguments.clone()), self.types_of(results)?);
+        let call = self.build(|builder| ssa::call_indirect(builder, callee, &passed, None, &types));
+        self.mark_call(op, &arguments, call.op)?;
+        self.receive(op, &call.results)
     }
 
-    pub(super) fn call_named(&self, op: Op<'ir>) -> Result {
-        let callee = attribute::<skewer_framework::dialect::Symbol<'ir>>(op, "callee")?.0;
+    pub(super) fn call_named(&self, op: Op<'ir>, callee: &str) -> Result {
         let (passed, types) = (self.all(op.operands()), self.types_of(op.results())?);
         let call = self.build(|builder| ssa::call(builder, callee, &passed, &types));
         self.mark_call(op, &op.operands().collect::<Values<'ir>>(), call.op)?;

@@ -3,9 +3,10 @@
 use skewer_framework::dialect::Successor;
 use skewer_framework::{FastMath, Op, Value};
 use skewer_ssa::{CastOp, FloatOp, FloatPredicate, FloatUnaryOp, IntOp, IntPredicate, IntUnaryOp};
-use skewer_upstream::math;
+use skewer_upstream::math::{self, BinaryOp, ClassOp, UnaryOp};
 
-use super::{Translator, unsupported};
+use super::Translator;
+use super::rules::rules;
 use crate::Result;
 use crate::emit::{Combiner, SmallFloat};
 
@@ -20,62 +21,88 @@ mod class {
     pub const ZERO: [i64; 2] = [1 << 5, 1 << 6];
 }
 
+rules!(|t, op| {
+    math::Unary as it => t.math_unary(op, it.kind),
+    math::Binary as it => t.math_binary(op, it.kind),
+    math::Fma as _ => t.fused_multiply_add(op),
+    math::Clampf as _ => t.clamp(op),
+    math::Classify as it => t.test_class(it),
+    math::Sincos as _ => t.sine_and_cosine(op),
+    math::Ipowi as _ => t.elementwise(op, |all, ty| t.map_lanes(all, ty, |lane| Ok(t.int_power(lane[0], lane[1])))),
+    math::IntUnary as it => t.int_unary_map(op, match it.kind {
+        math::IntUnaryOp::AbsI => IntUnaryOp::Abs,
+        math::IntUnaryOp::Ctlz => IntUnaryOp::Clz,
+        math::IntUnaryOp::Cttz => IntUnaryOp::Ctz,
+        math::IntUnaryOp::Ctpop => IntUnaryOp::Popcount,
+    }),
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn math(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let flags = self.flags(op);
-        let against_infinity = |predicate| {
-            self.elementwise(op, |inputs, _| {
-                let magnitude = self.float_unary(FloatUnaryOp::FAbs, self.computable(inputs[0]), FastMath::empty());
-                Ok(self.fcmp(predicate, magnitude, self.float(magnitude.ty(), f64::INFINITY)))
-            })
-        };
-        match mnemonic {
-            "absf" => self.float_map(op, FloatUnaryOp::FAbs),
-            "sqrt" => self.float_map(op, FloatUnaryOp::Sqrt),
-            "floor" => self.float_map(op, FloatUnaryOp::Floor),
-            "ceil" => self.float_map(op, FloatUnaryOp::Ceil),
-            "trunc" => self.float_map(op, FloatUnaryOp::FTrunc),
-            "roundeven" => self.float_map(op, FloatUnaryOp::RoundEven),
-            "copysign" => self.float_binary(op, FloatOp::CopySign),
-            "absi" => self.int_unary_map(op, IntUnaryOp::Abs),
-            "ctlz" => self.int_unary_map(op, IntUnaryOp::Clz),
-            "cttz" => self.int_unary_map(op, IntUnaryOp::Ctz),
-            "ctpop" => self.int_unary_map(op, IntUnaryOp::Popcount),
-            "fma" => self.elementwise(op, |inputs, _| Ok(self.fma(inputs[0], inputs[1], inputs[2]))),
-            "rsqrt" => self.elementwise(op, |inputs, ty| {
+    pub(super) fn math_unary(&self, op: Op<'ir>, kind: UnaryOp) -> Result {
+        match kind {
+            UnaryOp::AbsF => self.float_map(op, FloatUnaryOp::FAbs),
+            UnaryOp::Sqrt => self.float_map(op, FloatUnaryOp::Sqrt),
+            UnaryOp::Floor => self.float_map(op, FloatUnaryOp::Floor),
+            UnaryOp::Ceil => self.float_map(op, FloatUnaryOp::Ceil),
+            UnaryOp::Trunc => self.float_map(op, FloatUnaryOp::FTrunc),
+            UnaryOp::RoundEven => self.float_map(op, FloatUnaryOp::RoundEven),
+            UnaryOp::Rsqrt => self.elementwise(op, |inputs, ty| {
+                let flags = self.flags(op);
                 let root = self.float_unary(FloatUnaryOp::Sqrt, inputs[0], flags);
                 Ok(self.float_op(FloatOp::FDiv, self.float(ty, 1.0), root, flags))
             }),
-            "clampf" => self.elementwise(op, |inputs, _| {
-                Ok(self.float_op(
-                    FloatOp::Maximum,
-                    self.float_op(FloatOp::Minimum, inputs[0], inputs[2], flags),
-                    inputs[1],
-                    flags,
-                ))
-            }),
-            "isnan" => self.elementwise(op, |inputs, _| Ok(self.fcmp(FloatPredicate::Uno, inputs[0], inputs[0]))),
-            "isinf" => against_infinity(FloatPredicate::Oeq),
-            "isfinite" => against_infinity(FloatPredicate::Olt),
-            "isnormal" => match SmallFloat::of(op.operand(0).ty()) {
-                Some(format) => self.elementwise(op, |inputs, _| {
-                    let magnitude = self.float_unary(FloatUnaryOp::FAbs, self.computable(inputs[0]), FastMath::empty());
-                    let is = |predicate, bound| self.fcmp(predicate, magnitude, self.float(magnitude.ty(), bound));
-                    Ok(self.and(is(FloatPredicate::Oge, format.least_normal()), is(FloatPredicate::Olt, f64::INFINITY)))
-                }),
-                None => self.classify(op, class::NORMAL[0] | class::NORMAL[1]),
-            },
-            "sincos" => self.elementwise_pair(op, |inputs| {
-                Ok((self.math_function("sin", inputs, flags)?, self.math_function("cos", inputs, flags)?))
-            }),
-            "fpowi" => self.elementwise(op, |inputs, ty| {
+            // The rest have the names of libm's functions.
+            _ => self.libm(op, kind.keyword()),
+        }
+    }
+
+    pub(super) fn math_binary(&self, op: Op<'ir>, kind: BinaryOp) -> Result {
+        match kind {
+            BinaryOp::Atan2 => self.libm(op, "atan2"),
+            BinaryOp::PowF => self.libm(op, "pow"),
+            BinaryOp::CopySign => self.float_binary(op, FloatOp::CopySign),
+            BinaryOp::FPowI => self.elementwise(op, |inputs, ty| {
                 self.map_lanes(inputs, ty, |lane| Ok(self.float_power(lane[0], lane[1])))
             }),
-            "ipowi" => self
-                .elementwise(op, |inputs, ty| self.map_lanes(inputs, ty, |lane| Ok(self.int_power(lane[0], lane[1])))),
-            "powf" => self.libm(op, "pow"),
-            _ if mnemonic == "atan2" || math::UnaryOp::from_keyword(mnemonic).is_some() => self.libm(op, mnemonic),
-            _ => Err(unsupported(op)),
+        }
+    }
+
+    pub(super) fn fused_multiply_add(&self, op: Op<'ir>) -> Result {
+        self.elementwise(op, |inputs, _| Ok(self.fma(inputs[0], inputs[1], inputs[2])))
+    }
+
+    pub(super) fn sine_and_cosine(&self, op: Op<'ir>) -> Result {
+        let flags = self.flags(op);
+        self.elementwise_pair(op, |inputs| {
+            Ok((self.math_function("sin", inputs, flags)?, self.math_function("cos", inputs, flags)?))
+        })
+    }
+
+    fn clamp(&self, op: Op<'ir>) -> Result {
+        let flags = self.flags(op);
+        self.elementwise(op, |inputs, _| {
+            let capped = self.float_op(FloatOp::Minimum, inputs[0], inputs[2], flags);
+            Ok(self.float_op(FloatOp::Maximum, capped, inputs[1], flags))
+        })
+    }
+
+    fn test_class(&self, math::Classify { op, kind, input, .. }: math::Classify<'ir>) -> Result {
+        let magnitude = |value| self.float_unary(FloatUnaryOp::FAbs, self.computable(value), FastMath::empty());
+        let is = |value: Value<'ir>, predicate, bound| self.fcmp(predicate, value, self.float(value.ty(), bound));
+        let against_infinity =
+            |predicate| self.elementwise(op, |inputs, _| Ok(is(magnitude(inputs[0]), predicate, f64::INFINITY)));
+        match (kind, SmallFloat::of(input.ty())) {
+            (ClassOp::IsNan, _) => {
+                self.elementwise(op, |inputs, _| Ok(self.fcmp(FloatPredicate::Uno, inputs[0], inputs[0])))
+            }
+            (ClassOp::IsInf, _) => against_infinity(FloatPredicate::Oeq),
+            (ClassOp::IsFinite, _) => against_infinity(FloatPredicate::Olt),
+            (ClassOp::IsNormal, None) => self.classify(op, class::NORMAL[0] | class::NORMAL[1]),
+            (ClassOp::IsNormal, Some(format)) => self.elementwise(op, |inputs, _| {
+                let size = magnitude(inputs[0]);
+                let is_large_enough = is(size, FloatPredicate::Oge, format.least_normal());
+                Ok(self.and(is_large_enough, is(size, FloatPredicate::Olt, f64::INFINITY)))
+            }),
         }
     }
 

@@ -1,4 +1,8 @@
 //! Walks a source function and emits its `ssa` twin. Each source value maps to a list of machine values: its parts.
+//!
+//! This is one walk and not a set of patterns, because it runs on every op of every program that the JIT compiles: it
+//! builds each `ssa` op once, and needs no worklist and no casts between old and new values. Each dialect's module has
+//! a list of rules over typed views, and `rules` finds an op's rule by hashing its name.
 
 mod affine;
 mod arith;
@@ -10,26 +14,28 @@ pub mod llvm;
 mod math;
 pub mod memref;
 pub mod passthrough;
+mod rules;
 mod scf;
 mod vector;
 
 use std::cell::RefCell;
 use std::ops::Deref;
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use skewer_framework::{Attr, AttrValue, Block, Builder, Failed, Op, Region, Type, TypedOp, Value, Values};
+use skewer_framework::{AttrValue, Block, Builder, Failed, Op, Region, Type, TypedOp, Value, Values};
 use skewer_ssa as ssa;
 use smallvec::smallvec;
 
 use crate::Result;
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Scratch};
 use crate::unit::{Unit, parts_of};
 
 pub struct Translator<'unit, 'ir> {
     emitter: Emitter<'unit, 'ir>,
     values: RefCell<FxHashMap<Value<'ir>, Values<'ir>>>,
     blocks: RefCell<FxHashMap<Block<'ir>, Block<'ir>>>,
+    /// The memrefs that the loop optimiser has added.
+    scratch: RefCell<FxHashMap<Value<'ir>, Scratch<'ir>>>,
 }
 
 impl<'unit, 'ir> Deref for Translator<'unit, 'ir> {
@@ -48,7 +54,8 @@ fn write_body<'ir>(
     body: impl FnOnce(&Translator<'_, 'ir>, &[Value<'ir>]) -> Result,
 ) -> Result {
     let emitter = Emitter::new(unit, builder, function);
-    let translator = Translator { emitter, values: RefCell::default(), blocks: RefCell::default() };
+    let translator =
+        Translator { emitter, values: RefCell::default(), blocks: RefCell::default(), scratch: RefCell::default() };
     body(&translator, &translator.entry.arguments().collect::<Values<'ir>>())?;
     translator.finish();
     Ok(())
@@ -67,13 +74,6 @@ fn attribute<'ir, T: AttrValue<'ir>>(op: Op<'ir>, name: &str) -> Result<T> {
     op.attr(name)
         .map_or_else(T::absent, T::from_attr)
         .ok_or_else(|| op.error(format!("needs '{name}' to be {}", T::DESCRIPTION)))
-}
-
-/// The operands of `op`, in the groups that its definition names.
-fn operand_groups<'ir>(op: Op<'ir>) -> Result<Vec<Values<'ir>>> {
-    let mut operands = op.operands();
-    let sizes: Vec<i64> = attribute(op, "operandSegmentSizes")?;
-    Ok(sizes.into_iter().map(|size| operands.by_ref().take(size as usize).collect()).collect())
 }
 
 impl<'ir> Translator<'_, 'ir> {
@@ -103,10 +103,6 @@ impl<'ir> Translator<'_, 'ir> {
     fn machine_type(&self, ty: Type<'ir>) -> Result<Type<'ir>> {
         let first = parts_of(&*self.layout(ty)?, self.location())?.first().map(|part| part.ty);
         first.ok_or_else(|| self.location().error(format!("the type '{ty}' holds no value")))
-    }
-
-    fn keyword(&self, op: Op<'ir>, name: &str) -> Result<Rc<str>> {
-        attribute::<Attr<'ir>>(op, name).map(|attr| self.unit.keyword(attr))
     }
 
     /// Records the parts of `value`. What a memref's type fixes becomes a constant.
@@ -219,25 +215,14 @@ impl<'ir> Translator<'_, 'ir> {
 
     fn translate(&self, op: Op<'ir>) -> Result {
         self.build(|builder| builder.set_location(op.location()));
-        let (dialect, mnemonic) = op.name().split_once('.').ok_or_else(|| unsupported(op))?;
-        match dialect {
-            "arith" => self.arith(op, mnemonic),
-            "affine" => self.affine(op, mnemonic),
-            "memref" => self.memref(op, mnemonic),
-            "scf" => self.scf(op, mnemonic),
-            "vector" => self.vector(op, mnemonic),
-            "llvm" => self.llvm(op, mnemonic),
-            "func" => self.func(op, mnemonic),
-            "cf" => self.cf(op, mnemonic),
-            "math" => self.math(op, mnemonic),
-            "index" => self.index_dialect(op, mnemonic),
-            "complex" => self.complex(op, mnemonic),
-            "async" => self.asynchronous(op, mnemonic),
-            "ssa" => self.copy_ssa(op),
-            "builtin" if mnemonic == "unrealized_conversion_cast" => self.conversion_cast(op),
-            "ub" if mnemonic == "poison" => self.fill(op, |ty| self.undefined(ty)),
-            "ub" if mnemonic == "unreachable" => self.unreachable(),
-            _ => Err(unsupported(op)),
+        if let Some(translate) = rules::find(op) {
+            translate(self, op)
+        } else if op.dialect() == ssa::DIALECT.name {
+            self.copy_ssa(op)
+        } else if let Some(intrinsic) = op.cast::<skewer_upstream::llvm::Intrinsic<'ir>>() {
+            self.intrinsic(op, intrinsic.name)
+        } else {
+            Err(unsupported(op))
         }
     }
 }

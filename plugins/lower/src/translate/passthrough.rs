@@ -2,7 +2,9 @@
 
 use skewer_framework::{Attr, Block, Builder, NewOp, Op, Region, Type, TypeKind, Values};
 use skewer_ssa as ssa;
+use skewer_upstream::{builtin, ub};
 
+use super::rules::rules;
 use super::{Translator, view, write_body};
 use crate::Result;
 use crate::unit::{Symbol, Unit};
@@ -48,6 +50,11 @@ pub fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>
     write_body(unit, builder, function, |translator, arguments| translator.region(source.region(0), arguments, None))
 }
 
+rules!(|t, op| {
+    builtin::ConversionOfMany as _ => t.conversion_cast(op),
+    ub::Poison as _ => t.fill(op, |ty| t.undefined(ty)),
+});
+
 impl<'ir> Translator<'_, 'ir> {
     pub(super) fn copy_ssa(&self, op: Op<'ir>) -> Result {
         if let Some(constant) = op.cast::<ssa::Constant<'ir>>() {
@@ -72,7 +79,7 @@ impl<'ir> Translator<'_, 'ir> {
     /// A cast between types with the same parts, such as a memref and its descriptor, changes nothing.
     ///
     /// A float that the `llvm` dialect lacks, such as `tf32`, counts as its bits.
-    pub(super) fn conversion_cast(&self, op: Op<'ir>) -> Result {
+    fn conversion_cast(&self, op: Op<'ir>) -> Result {
         let stored = |ty: Type<'ir>| match ty.element().kind() {
             TypeKind::OtherFloat(bits @ ..32) => ty.with_element(self.unit.context.int(bits)),
             _ => ty,

@@ -5,31 +5,32 @@ use skewer_framework::{Block, Op, Region, Value, Values};
 use skewer_ssa as ssa;
 use skewer_upstream::scf;
 
-use super::{Translator, unsupported, view};
+use super::Translator;
+use super::rules::rules;
 use crate::Result;
 use crate::emit::Range;
 
+rules!(|t, op| {
+    scf::For as it => t.define_all(op, &t.for_loop(it)?),
+    scf::If as it => t.define_all(op, &t.conditional(op, t.one(it.condition))?),
+    scf::While as it => t.define_all(op, &t.while_loop(it)?),
+    scf::Parallel as it => t.define_all(op, &t.parallel_loop(it)?),
+    scf::Forall as it => t.define_all(op, &t.forall(it)?),
+    scf::IndexSwitch as it => t.define_all(op, &t.index_switch(it)?),
+    scf::ExecuteRegion as it => t.define_all(op, &t.execute_region(it)?),
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn scf(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let results = match mnemonic {
-            "for" => {
-                let scf::For { lower, upper, step, initial, unsigned, body, .. } = view(op)?;
-                let range = Range { lower: self.one(lower), upper: self.one(upper), step: self.one(step), unsigned };
-                self.counted_loop(range, initial, body)?
-            }
-            "if" => self.conditional(op, self.operand(op, 0))?,
-            "while" => self.while_loop(view(op)?)?,
-            "parallel" => self.parallel_loop(view(op)?)?,
-            "forall" => self.forall(view(op)?)?,
-            "index_switch" => self.index_switch(view(op)?)?,
-            "execute_region" => {
-                let exit = self.new_block(&self.types_of(op.results())?);
-                self.region(op.region(0), &[], Some(exit))?;
-                self.enter(exit)
-            }
-            _ => return Err(unsupported(op)),
-        };
-        self.define_all(op, &results)
+    fn for_loop(&self, the_loop: scf::For<'ir>) -> Result<Values<'ir>> {
+        let scf::For { lower, upper, step, initial, unsigned, body, .. } = the_loop;
+        let range = Range { lower: self.one(lower), upper: self.one(upper), step: self.one(step), unsigned };
+        self.counted_loop(range, initial, body)
+    }
+
+    fn execute_region(&self, scf::ExecuteRegion { results, body, .. }: scf::ExecuteRegion<'ir>) -> Result<Values<'ir>> {
+        let exit = self.new_block(&self.types_of(results)?);
+        self.region(body, &[], Some(exit))?;
+        Ok(self.enter(exit))
     }
 
     pub(super) fn counted_loop(

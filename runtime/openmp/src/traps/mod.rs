@@ -271,6 +271,11 @@ extern "C" fn skewer_take(block: *mut c_void) {
     }
 }
 
+/// Tells the call that this thread works for from all others that have not ended; zero outside any.
+extern "C" fn skewer_current_call() -> usize {
+    innermost().map_or(0, |landing| core::ptr::from_ref(landing.call) as usize)
+}
+
 /// The address of the entry point called `name`.
 pub fn symbol(name: &str) -> Option<*const ()> {
     Some(match name {
@@ -279,6 +284,7 @@ pub fn symbol(name: &str) -> Option<*const ()> {
         "skewer_forget" => skewer_forget as *const (),
         "skewer_give" => skewer_give as *const (),
         "skewer_take" => skewer_take as *const (),
+        "skewer_current_call" => skewer_current_call as *const (),
         _ => return None,
     })
 }

@@ -6,64 +6,90 @@ mod number;
 
 use skewer_framework::{FastMath, Op, Value};
 use skewer_ssa::FloatPredicate;
+use skewer_upstream::complex::{self, BinaryOp, CompareOp, MeasureOp, UnaryOp};
 
-use super::{Translator, attribute, unsupported};
+use super::Translator;
+use super::rules::rules;
 use crate::Result;
 use number::{Complex, Real};
 
+rules!(|t, op| {
+    complex::Constant as it => t.define_constant(op, it.value),
+    complex::Create as it => t.define_all(op, &t.all([it.re, it.im])),
+    complex::Bitcast as it => t.complex_bitcast(op, &t.parts(it.input)),
+    complex::Measure as it => t.define(op, t.complex_measure(it.kind, &t.parts(it.input))?),
+    complex::Compare as it => t.define(op, t.complex_compare(it)),
+    complex::Unary as it => t.define_all(op, &t.complex_unary(it)?.parts()),
+    complex::Binary as it => t.define_all(op, &t.complex_binary(it)?.parts()),
+});
+
 impl<'unit, 'ir> Translator<'unit, 'ir> {
-    pub(super) fn complex(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let parts = self.all(op.operands());
-        let operand = |index: usize| self.complex_number(&parts[2 * index..], self.flags(op));
-        let compare = |predicate| [0, 1].map(|part| self.fcmp(predicate, parts[part], parts[2 + part]));
-        let number = match mnemonic {
-            "constant" => return self.define_constant(op, attribute(op, "value")?),
-            "create" | "re" => return self.define_all(op, &parts),
-            "im" => return self.define(op, parts[1]),
-            "bitcast" => return self.complex_bitcast(op, &parts),
-            "eq" => {
-                let [re, im] = compare(FloatPredicate::Oeq);
-                return self.define(op, self.and(re, im));
-            }
-            "neq" => {
-                let [re, im] = compare(FloatPredicate::Une);
-                return self.define(op, self.or(re, im));
-            }
-            "abs" => return self.define(op, self.call_math("hypot", &parts)?),
-            "angle" => return self.define(op, self.call_math("atan2", &[parts[1], parts[0]])?),
-            "add" => operand(0) + operand(1),
-            "sub" => operand(0) - operand(1),
-            "mul" => operand(0) * operand(1),
-            "neg" => operand(0).map(|part| -part),
-            "conj" => Complex { im: -operand(0).im, ..operand(0) },
-            _ => self.complex_function(op, mnemonic, &parts)?.map(|part| part.convert(parts[0].ty())),
-        };
-        self.define_all(op, &number.parts())
+    fn complex_measure(&self, kind: MeasureOp, parts: &[Value<'ir>]) -> Result<Value<'ir>> {
+        match kind {
+            MeasureOp::Re => Ok(parts[0]),
+            MeasureOp::Im => Ok(parts[1]),
+            MeasureOp::Abs => self.call_math("hypot", parts),
+            MeasureOp::Angle => self.call_math("atan2", &[parts[1], parts[0]]),
+        }
     }
 
-    fn complex_number(&self, parts: &[Value<'ir>], flags: FastMath) -> Complex<'_, 'unit, 'ir> {
+    fn complex_compare(&self, complex::Compare { kind, lhs, rhs, .. }: complex::Compare<'ir>) -> Value<'ir> {
+        let (lhs, rhs) = (self.parts(lhs), self.parts(rhs));
+        let predicate = if kind == CompareOp::Eq { FloatPredicate::Oeq } else { FloatPredicate::Une };
+        let [re, im] = [0, 1].map(|part| self.fcmp(predicate, lhs[part], rhs[part]));
+        if kind == CompareOp::Eq { self.and(re, im) } else { self.or(re, im) }
+    }
+
+    fn complex_number(&self, source: Value<'ir>, flags: FastMath) -> Complex<'_, 'unit, 'ir> {
+        let parts = self.parts(source);
         let [re, im] = [parts[0], parts[1]].map(|value| Real { emitter: &self.emitter, value, flags });
         Complex { re, im }
     }
 
-    fn complex_function(&self, op: Op<'ir>, mnemonic: &str, parts: &[Value<'ir>]) -> Result<Complex<'_, 'unit, 'ir>> {
-        let is_narrow = self.width(parts[0]) < 64;
-        let ty = if is_narrow { self.unit.context.f64() } else { parts[0].ty() };
-        let operand =
-            |index: usize| self.complex_number(&parts[2 * index..], FastMath::empty()).map(|part| part.convert(ty));
-        let first = operand(0);
-        match mnemonic {
-            "div" => first.over(operand(1), is_narrow, self.flags(op)),
-            "exp" | "log" | "sqrt" | "sin" | "cos" | "tan" | "tanh" => first.call(&format!("c{mnemonic}"), &[]),
-            "rsqrt" => first.call("csqrt", &[])?.reciprocal(),
-            "expm1" => first.expm1(),
-            "log1p" => first.log1p(),
-            "sign" => first.sign(),
-            "pow" => first.pow(operand(1)),
-            "powi" => first.powi(parts[2]),
-            "atan2" => first.atan2(operand(1)),
-            _ => Err(unsupported(op)),
-        }
+    fn has_narrow_parts(&self, source: Value<'ir>) -> bool {
+        self.width(self.one(source)) < 64
+    }
+
+    /// `source` in at least `f64`.
+    fn widened(&self, source: Value<'ir>) -> Complex<'_, 'unit, 'ir> {
+        let ty = if self.has_narrow_parts(source) { self.unit.context.f64() } else { source.ty().element() };
+        self.complex_number(source, FastMath::empty()).map(|part| part.convert(ty))
+    }
+
+    fn complex_unary(&self, unary: complex::Unary<'ir>) -> Result<Complex<'_, 'unit, 'ir>> {
+        let complex::Unary { op, kind, input, .. } = unary;
+        let (plain, wide) = (|| self.complex_number(input, self.flags(op)), || self.widened(input));
+        let result = match kind {
+            UnaryOp::Neg => return Ok(plain().map(|part| -part)),
+            UnaryOp::Conj => return Ok(Complex { im: -plain().im, ..plain() }),
+            UnaryOp::Exp => wide().call("cexp", &[]),
+            UnaryOp::Log => wide().call("clog", &[]),
+            UnaryOp::Sqrt => wide().call("csqrt", &[]),
+            UnaryOp::Sin => wide().call("csin", &[]),
+            UnaryOp::Cos => wide().call("ccos", &[]),
+            UnaryOp::Tan => wide().call("ctan", &[]),
+            UnaryOp::Tanh => wide().call("ctanh", &[]),
+            UnaryOp::Rsqrt => wide().call("csqrt", &[])?.reciprocal(),
+            UnaryOp::Expm1 => wide().expm1(),
+            UnaryOp::Log1p => wide().log1p(),
+            UnaryOp::Sign => wide().sign(),
+        };
+        Ok(result?.map(|part| part.convert(input.ty().element())))
+    }
+
+    fn complex_binary(&self, binary: complex::Binary<'ir>) -> Result<Complex<'_, 'unit, 'ir>> {
+        let complex::Binary { op, kind, lhs, rhs, .. } = binary;
+        let plain = |source| self.complex_number(source, self.flags(op));
+        let result = match kind {
+            BinaryOp::Add => return Ok(plain(lhs) + plain(rhs)),
+            BinaryOp::Sub => return Ok(plain(lhs) - plain(rhs)),
+            BinaryOp::Mul => return Ok(plain(lhs) * plain(rhs)),
+            BinaryOp::Div => self.widened(lhs).over(self.widened(rhs), self.has_narrow_parts(lhs), self.flags(op)),
+            BinaryOp::Pow => self.widened(lhs).pow(self.widened(rhs)),
+            BinaryOp::Powi => self.widened(lhs).powi(self.one(rhs)),
+            BinaryOp::Atan2 => self.widened(lhs).atan2(self.widened(rhs)),
+        };
+        Ok(result?.map(|part| part.convert(lhs.ty().element())))
     }
 
     fn complex_bitcast(&self, op: Op<'ir>, parts: &[Value<'ir>]) -> Result {

@@ -90,7 +90,8 @@ pub fn carry_over<'ir>(
 
     let mut forwarded = Vec::new();
     if let Some(kind) = property(source, "frame_pointer") {
-        forwarded.push(("frame-pointer", context.string_attr(&*unit.keyword(kind))));
+        let Some(kind) = kind.as_keyword() else { return refuse(source, "frame pointer", &kind.to_string()) };
+        forwarded.push(("frame-pointer", context.string_attr(kind)));
     }
     for (name, value) in passed_through(source)? {
         abi.returns_twice |= name == "returns_twice";
@@ -106,9 +107,8 @@ pub fn carry_over<'ir>(
         builder.set_attr(function.op, "llvm_attributes", Some(context.dictionary_attr(&forwarded)));
     }
 
-    let Some(features) = property(source, "target_features").map(|features| unit.strings(features)) else {
-        return Ok(());
-    };
+    let Some(features) = property(source, "target_features") else { return Ok(()) };
+    let features: Vec<&str> = features.inner_attrs().into_iter().filter_map(Attr::as_str).collect();
     if let Some(feature) = features.iter().find(|feature| is_restriction(feature)) {
         return refuse(source, "target feature", feature);
     }
@@ -117,7 +117,7 @@ pub fn carry_over<'ir>(
         ty.lanes().zip(ty.element().bits()).is_some_and(|(lanes, bits)| u64::from(lanes) * u64::from(bits) > 128)
     };
     if unit.settings.architecture == Architecture::X86_64 && inputs.iter().chain(&results).any(is_wide) {
-        let has = |wanted: &str| features.iter().any(|feature| feature == wanted);
+        let has = |wanted: &str| features.contains(&wanted);
         abi.vector_bits = Some(
             [("+avx512f", 512), ("+avx", 256)].into_iter().find(|(name, _)| has(name)).map_or(128, |(_, bits)| bits),
         );

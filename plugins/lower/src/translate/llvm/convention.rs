@@ -91,8 +91,9 @@ fn marks<'ir>(unit: &Unit<'ir>, op: Op<'ir>, ty: Type<'ir>, entries: &Entries<'i
 }
 
 fn convention<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<Option<Convention>> {
-    let Some(name) = property(op, "CConv").map(|name| unit.keyword(name)) else { return Ok(None) };
-    Ok(Some(match (&*name, unit.settings.architecture) {
+    let Some(convention) = property(op, "CConv") else { return Ok(None) };
+    let name = convention.as_keyword().ok_or_else(|| op.error("needs 'CConv' to be an #llvm.cconv"))?;
+    Ok(Some(match (name, unit.settings.architecture) {
         // On both targets, LLVM's fast convention is C's.
         ("ccc" | "fastcc", _) | ("x86_64_sysvcc", Architecture::X86_64) => return Ok(None),
         ("coldcc", _) => Convention::Cold,

@@ -1,12 +1,11 @@
 //! `llvm.func` and `llvm.call`.
 
-use skewer_framework::dialect::Symbol;
-use skewer_framework::{Attr, Builder, LlvmType, Op, Type, Value, Values};
+use skewer_framework::{Builder, LlvmType, Op, Type, Value, Values};
 use skewer_ssa::{self as ssa, Linkage};
 use skewer_upstream::llvm;
 
 use super::{Passing, attributes, symbol};
-use crate::translate::{Translator, attribute, operand_groups, write_body};
+use crate::translate::{Translator, write_body};
 use crate::unit::{self, Unit};
 use crate::{CALLS_RETURN_TWICE, Result};
 
@@ -18,8 +17,8 @@ struct Signature<'ir> {
 }
 
 impl<'ir> Signature<'ir> {
-    fn of(op: Op<'ir>, name: &str) -> Result<Self> {
-        let Some(LlvmType::Function { inputs, result, variadic }) = attribute::<Type<'ir>>(op, name)?.as_llvm() else {
+    fn of(op: Op<'ir>, ty: Type<'ir>) -> Result<Self> {
+        let Some(LlvmType::Function { inputs, result, variadic }) = ty.as_llvm() else {
             return Err(op.error("has no function type"));
         };
         Ok(Self {
@@ -35,25 +34,28 @@ fn is_intrinsic(name: &str) -> bool {
     name.starts_with("llvm.")
 }
 
-pub fn is_variadic(function: Op<'_>) -> Result<bool> {
-    Signature::of(function, "function_type").map(|signature| signature.variadic)
+pub fn is_variadic(function: llvm::Func<'_>) -> Result<bool> {
+    Signature::of(function.op, function.function_type).map(|signature| signature.variadic)
 }
 
-pub fn machine_type<'ir>(unit: &Unit<'ir>, function: Op<'ir>) -> Result<Type<'ir>> {
-    let Signature { inputs, results, .. } = Signature::of(function, "function_type")?;
+pub fn machine_type<'ir>(
+    unit: &Unit<'ir>,
+    llvm::Func { op: function, function_type, .. }: llvm::Func<'ir>,
+) -> Result<Type<'ir>> {
+    let Signature { inputs, results, .. } = Signature::of(function, function_type)?;
     let passing = Passing::of(unit, function, None, &inputs, &results)?;
     Ok(unit.context.function(&passing.inputs, &unit.flatten(results, function.location())?))
 }
 
-pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: Op<'ir>) -> Result {
-    let Signature { inputs, results, variadic } = Signature::of(source, "function_type")?;
-    let name = attribute(source, "sym_name")?;
-    let has_body = source.region(0).entry().is_some() && !symbol::is_copy(unit, source);
+pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: llvm::Func<'ir>) -> Result {
+    let llvm::Func { op: source, sym_name: name, function_type, body } = source;
+    let Signature { inputs, results, variadic } = Signature::of(source, function_type)?;
+    let has_body = body.entry().is_some() && !symbol::is_copy(source);
     if !has_body && is_intrinsic(name) {
         return Ok(());
     }
     let mut passing = Passing::of(unit, source, None, &inputs, &results)?;
-    let linkage = symbol::linkage(unit, source, has_body)?.unwrap_or(Linkage::External);
+    let linkage = symbol::linkage(source, has_body)?.unwrap_or(Linkage::External);
     let ty = unit.context.function(&passing.inputs, &unit.flatten(results.iter().copied(), source.location())?);
     let function = ssa::func(builder, name, linkage, ty, variadic);
     builder.set_attr(function.op, "skewer.signature", Some(unit.context.function(&inputs, &results).to_attr()));
@@ -64,18 +66,17 @@ pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: 
         return Ok(());
     }
     write_body(unit, builder, function, |translator, arguments| {
-        translator.region(source.region(0), &translator.recover(&passing, arguments)?, None)
+        translator.region(body, &translator.recover(&passing, arguments)?, None)
     })
 }
 
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn llvm_call(&self, op: Op<'ir>) -> Result {
-        let mut given = operand_groups(op)?.swap_remove(0);
-        let name = attribute::<Option<Symbol<'ir>>>(op, "callee")?.map(|symbol| symbol.0);
+    pub(super) fn llvm_call(&self, call: llvm::AnyCall<'ir>) -> Result {
+        let (op, mut given, name) = (call.op, call.operands, call.callee.map(|symbol| symbol.0));
         if let Some(intrinsic) = name.filter(|name| is_intrinsic(name)) {
             return self.named_intrinsic(op, intrinsic);
         }
-        if let Some(tag) = attribute::<Option<Vec<Attr<'ir>>>>(op, "op_bundle_tags")?.unwrap_or_default().first() {
+        if let Some(tag) = call.op_bundle_tags.unwrap_or_default().first() {
             return Err(op.error(format!("has the operand bundle {tag}, which is not supported")));
         }
         let pointer = name.is_none().then(|| given.remove(0));
@@ -87,7 +88,7 @@ impl<'ir> Translator<'_, 'ir> {
         let types = |values: &[Value<'ir>]| values.iter().map(|value| value.ty()).collect::<Vec<_>>();
         let (inputs, outputs) = (types(&given), types(&op.results().collect::<Values<'ir>>()));
         let mut passing = Passing::of(self.unit, op, callee.filter(|_| name.is_some()), &inputs, &outputs)?;
-        passing.abi.must_tail = op.attr("TailCallKind").is_some_and(|kind| *self.unit.keyword(kind) == *"musttail");
+        passing.abi.must_tail = call.tail == Some(llvm::TailCall::Must);
         if passing.abi.must_tail && passing.spills() {
             return Err(op.error("must be a tail call, so it cannot pass an array on the stack"));
         }
@@ -97,8 +98,8 @@ impl<'ir> Translator<'_, 'ir> {
                 .any(|caller| caller.is::<llvm::Func<'ir>>() && attributes::has(caller, CALLS_RETURN_TWICE));
 
         let (arguments, results) = (self.arrange(&passing, &given)?, self.types_of(op.results())?);
-        let fixed = match op.attr("var_callee_type") {
-            Some(_) => Some(passing.machine_count(Signature::of(op, "var_callee_type")?.inputs.len()) as u32),
+        let fixed = match call.var_callee_type {
+            Some(ty) => Some(passing.machine_count(Signature::of(op, ty)?.inputs.len()) as u32),
             None => None,
         };
         let call = match (name, pointer) {

@@ -1,9 +1,10 @@
 //! `llvm.mlir.global`. An initialiser is worked out now if it can be, and else by a constructor.
 
 use rustc_hash::FxHashMap;
-use skewer_framework::{Attr, AttrValue, Block, Builder, Op, Type, Value};
+use skewer_framework::{Attr, AttrValue, Block, Builder, Op, Type, Value, match_op};
 use skewer_ssa::{self as ssa, Linkage};
 use skewer_upstream::arith::IntPredicate;
+use skewer_upstream::llvm::{self, CastOp, ConversionOp, IntOp};
 
 use super::memory::displacement;
 use super::symbol;
@@ -51,21 +52,22 @@ impl<'ir> Image<'ir> {
     }
 }
 
-/// The symbol, and the offset from it, that the `llvm.mlir.alias` `op` stands for.
-pub fn declare_alias<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<(&'ir str, i64)> {
-    let image = Evaluator { unit, images: FxHashMap::default() }.run(op.region(0).block());
+/// The symbol, and the offset from it, that `alias` stands for.
+pub fn declare_alias<'ir>(unit: &Unit<'ir>, alias: llvm::Alias<'ir>) -> Result<(&'ir str, i64)> {
+    let image = Evaluator { unit, images: FxHashMap::default() }.run(alias.initializer.block());
     let address = image.and_then(|image| match image.pointers[..] {
         [(0, symbol)] => Some((symbol, image.word(0))),
         _ => None,
     });
-    address.ok_or_else(|| op.error("must be a symbol plus a constant"))
+    address.ok_or_else(|| alias.op.error("must be a symbol plus a constant"))
 }
 
-/// Whether this module holds the memory of the global `op`.
-pub fn is_defined<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<bool> {
-    let has_value = op.attr("value").is_some() || op.region(0).entry().is_some();
-    let is_declaration = matches!(&*unit.keyword(attribute(op, "linkage")?), "external" | "extern_weak");
-    Ok((has_value || !is_declaration) && !symbol::is_copy(unit, op))
+/// Whether this module holds the memory of `global`.
+pub fn is_defined(global: llvm::Global<'_>) -> bool {
+    let has_value = global.value.is_some() || global.initializer.entry().is_some();
+    let linkage = llvm::Linkage::from_attr(global.linkage);
+    let is_declaration = matches!(linkage, Some(llvm::Linkage::External | llvm::Linkage::ExternWeak));
+    (has_value || !is_declaration) && !symbol::is_copy(global.op)
 }
 
 struct Evaluator<'unit, 'ir> {
@@ -86,13 +88,13 @@ impl<'ir> Evaluator<'_, 'ir> {
         None
     }
 
-    fn get(&self, op: Op<'ir>, index: usize) -> Option<Image<'ir>> {
-        self.images.get(&op.operand(index)).cloned()
+    fn get(&self, value: Value<'ir>) -> Option<Image<'ir>> {
+        self.images.get(&value).cloned()
     }
 
-    /// An integer operand that holds no address, sign-extended.
-    fn number(&self, op: Op<'ir>, index: usize) -> Option<i64> {
-        let (image, bits) = (self.get(op, index)?, op.operand(index).ty().bits().filter(|&bits| bits <= 64)?);
+    /// An integer that holds no address, sign-extended.
+    fn number(&self, value: Value<'ir>) -> Option<i64> {
+        let (image, bits) = (self.get(value)?, value.ty().bits().filter(|&bits| bits <= 64)?);
         image.pointers.is_empty().then(|| image.word(0) << (64 - bits) >> (64 - bits))
     }
 
@@ -103,82 +105,91 @@ impl<'ir> Evaluator<'_, 'ir> {
             ty.is_int().then(|| data::encode(ty.int_attr(number), &layout)).flatten().map(Image::of_bytes)
         };
         let is_word = |ty: Type<'ir>| ty.bits().unwrap_or(64) == 64 && ty.shape().is_none();
-        match op.name().strip_prefix("llvm.")? {
-            "mlir.undef" | "mlir.poison" | "mlir.zero" => Some(Image::default()),
-            "mlir.constant" => data::encode(op.attr("value")?, &layout).map(Image::of_bytes),
-            "mlir.addressof" => {
-                Some(Image { bytes: vec![0; 8], pointers: vec![(0, op.attr("global_name")?.as_symbol()?)] })
-            }
-            "bitcast" | "addrspacecast" | "freeze" => self.get(op, 0),
-            "ptrtoint" | "inttoptr" if is_word(ty) && is_word(op.operand(0).ty()) => self.get(op, 0),
-            "ptrtoint" => {
-                integer(self.get(op, 0).filter(|image| image.pointers.is_empty())?.word(0)).filter(|_| layout.size <= 8)
-            }
-            "trunc" | "sext" => integer(self.number(op, 0)?),
-            "zext" if layout.size <= 8 => integer(self.number(op, 0).and(self.get(op, 0))?.word(0)),
-            "add" | "sub" | "mul" | "and" | "or" | "shl" => {
-                let (lhs, rhs) = (self.number(op, 0)?, self.number(op, 1)?);
-                integer(match op.name() {
-                    "llvm.add" => lhs.wrapping_add(rhs),
-                    "llvm.sub" => lhs.wrapping_sub(rhs),
-                    "llvm.mul" => lhs.wrapping_mul(rhs),
-                    "llvm.and" => lhs & rhs,
-                    "llvm.or" => lhs | rhs,
-                    _ => lhs.wrapping_shl(rhs as u32),
-                })
-            }
-            "getelementptr" if is_word(ty) => {
-                let (base, (mut bytes, scales)) = (self.get(op, 0)?, displacement(self.unit, op).ok()?);
-                for (index, scale) in scales.into_iter().enumerate() {
-                    bytes = bytes.wrapping_add(self.number(op, index + 1)?.wrapping_mul(scale));
+        match_op!(op {
+            llvm::Constant as it => data::encode(it.value, &layout).map(Image::of_bytes),
+            llvm::Undefined as _ => Some(Image::default()),
+            llvm::Zero as _ => Some(Image::default()),
+            llvm::AddressOf as it => Some(Image { bytes: vec![0; 8], pointers: vec![(0, it.global_name.0)] }),
+            llvm::Conversion as it => match it.kind {
+                ConversionOp::Bitcast | ConversionOp::AddrSpaceCast | ConversionOp::Freeze => self.get(it.input),
+                ConversionOp::Trunc | ConversionOp::SExt => integer(self.number(it.input)?),
+                ConversionOp::ZExt if layout.size <= 8 => integer(self.number(it.input).and(self.get(it.input))?.word(0)),
+                _ => None,
+            },
+            llvm::Cast as it => match self.get(it.input)? {
+                image if is_word(ty) && is_word(it.input.ty()) => Some(image),
+                image if it.kind == CastOp::PtrToInt && image.pointers.is_empty() && layout.size <= 8 => {
+                    integer(image.word(0))
                 }
-                Some(Image { bytes: base.word(0).wrapping_add(bytes).to_le_bytes().into(), ..base })
-            }
-            "icmp" => {
-                let (lhs, rhs) = (self.number(op, 0)?, self.number(op, 1)?);
-                integer(
-                    match IntPredicate::from_attr(op.attr("predicate")?)? {
-                        IntPredicate::Eq => lhs == rhs,
-                        IntPredicate::Ne => lhs != rhs,
-                        IntPredicate::Slt => lhs < rhs,
-                        IntPredicate::Sgt => lhs > rhs,
-                        _ => return None,
-                    }
-                    .into(),
-                )
-            }
-            "select" => self.get(op, if self.number(op, 0)? == 0 { 2 } else { 1 }),
-            "extractvalue" => {
-                let member = self.unit.types.layout(op.operand(0).ty())?.member(&op.attr("position")?.as_ints()?)?;
-                Some(self.images.get(&op.operand(0))?.piece(member.offset, member.layout.size))
-            }
-            "insertvalue" if layout.size <= data::MOST_BYTES => {
-                let (member, piece) = (layout.member(&op.attr("position")?.as_ints()?)?, self.get(op, 1)?);
-                // A long chain of insertions must not copy the whole each time.
-                let mut whole = if op.operand(0).uses().len() == 1 {
-                    self.images.remove(&op.operand(0))?
-                } else {
-                    self.get(op, 0)?
-                };
-                whole.overwrite(member.offset, member.layout.size, piece);
-                Some(whole)
-            }
+                _ => None,
+            },
+            llvm::IntBinary as it => integer(self.arithmetic(it)?),
+            llvm::Icmp as it => integer(self.compare(it)?.into()),
+            llvm::Select as it => self.get(if self.number(it.condition)? == 0 { it.if_false } else { it.if_true }),
+            llvm::ElementAddress as it => self.element_address(&it).filter(|_| is_word(ty)),
+            llvm::ExtractValue as it => {
+                let member = self.unit.types.layout(it.container.ty())?.member(&it.position)?;
+                Some(self.images.get(&it.container)?.piece(member.offset, member.layout.size))
+            },
+            llvm::InsertValue as it => self.insert(&it),
+            else => None,
+        })
+    }
+
+    fn arithmetic(&self, binary: llvm::IntBinary<'ir>) -> Option<i64> {
+        let (lhs, rhs) = (self.number(binary.lhs)?, self.number(binary.rhs)?);
+        match binary.kind {
+            IntOp::Add => Some(lhs.wrapping_add(rhs)),
+            IntOp::Sub => Some(lhs.wrapping_sub(rhs)),
+            IntOp::Mul => Some(lhs.wrapping_mul(rhs)),
+            IntOp::And => Some(lhs & rhs),
+            IntOp::Or => Some(lhs | rhs),
+            IntOp::Shl => Some(lhs.wrapping_shl(rhs as u32)),
             _ => None,
         }
     }
+
+    fn compare(&self, comparison: llvm::Icmp<'ir>) -> Option<bool> {
+        let (lhs, rhs) = (self.number(comparison.lhs)?, self.number(comparison.rhs)?);
+        match comparison.predicate {
+            IntPredicate::Eq => Some(lhs == rhs),
+            IntPredicate::Ne => Some(lhs != rhs),
+            IntPredicate::Slt => Some(lhs < rhs),
+            IntPredicate::Sgt => Some(lhs > rhs),
+            _ => None,
+        }
+    }
+
+    fn element_address(&self, address: &llvm::ElementAddress<'ir>) -> Option<Image<'ir>> {
+        let (base, (mut bytes, scales)) = (self.get(address.base)?, displacement(self.unit, address).ok()?);
+        for (&index, scale) in address.indices.iter().zip(scales) {
+            bytes = bytes.wrapping_add(self.number(index)?.wrapping_mul(scale));
+        }
+        Some(Image { bytes: base.word(0).wrapping_add(bytes).to_le_bytes().into(), ..base })
+    }
+
+    fn insert(&mut self, insert: &llvm::InsertValue<'ir>) -> Option<Image<'ir>> {
+        let layout = self.unit.types.layout(insert.out.ty()).filter(|layout| layout.size <= data::MOST_BYTES)?;
+        let (member, piece) = (layout.member(&insert.position)?, self.get(insert.value)?);
+        // A long chain of insertions must not copy the whole each time.
+        let is_last_use = insert.container.uses().len() == 1;
+        let mut whole = if is_last_use { self.images.remove(&insert.container) } else { self.get(insert.container) }?;
+        whole.overwrite(member.offset, member.layout.size, piece);
+        Some(whole)
+    }
 }
 
-pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'ir>) -> Result {
-    let (name, layout) =
-        (attribute::<&str>(op, "sym_name")?, unit.layout(attribute(op, "global_type")?, op.location())?);
+pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, source: llvm::Global<'ir>) -> Result {
+    let llvm::Global { op, sym_name: name, thread_local, .. } = source;
+    let layout = unit.layout(source.global_type, op.location())?;
     if let Some(list) =
         attribute::<Option<Vec<Attr<'ir>>>>(op, "target_specific_attrs")?.filter(|list| !list.is_empty())
     {
         return Err(op.error(format!("'{name}' has the attribute {}, which is not supported", list[0])));
     }
-    let (initializer, defined) = (op.region(0).entry(), is_defined(unit, op)?);
+    let (initializer, defined) = (source.initializer.entry(), is_defined(source));
     let mut deferred = None;
-    let image = match (op.attr("value"), initializer) {
+    let image = match (source.value, initializer) {
         _ if !defined => None,
         (Some(value), _) => {
             Some(Image::of_bytes(data::encode(value, &layout).ok_or_else(|| op.error(data::UNREADABLE))?))
@@ -202,15 +213,14 @@ pub(super) fn define<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'
     });
     let alignment = attribute::<Option<u64>>(op, "alignment")?.unwrap_or(layout.alignment).next_power_of_two();
     let is_set_later = deferred.is_some() || attribute(op, "externally_initialized")?;
-    let (constant, thread_local) =
-        (attribute::<bool>(op, "constant")? && !is_set_later, attribute(op, "thread_local_")?);
+    let constant = source.constant && !is_set_later;
     let bytes = image
         .as_ref()
         .map(|image| &image.bytes[..image.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]);
     let global = ssa::global(
         builder,
         name,
-        symbol::linkage(unit, op, defined)?.unwrap_or(Linkage::External),
+        symbol::linkage(op, defined)?.unwrap_or(Linkage::External),
         layout.size,
         alignment,
         bytes,

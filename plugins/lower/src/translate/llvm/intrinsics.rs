@@ -2,7 +2,11 @@
 
 use skewer_framework::{Attr, Failed, FastMath, Op, TypeKind, Value};
 use skewer_ssa::{self as ssa, CastOp, FloatOp, IntOp, IntPredicate, IntUnaryOp};
+use skewer_upstream::math::{BinaryOp, UnaryOp};
 
+use super::intrinsic_names::Checked;
+use super::intrinsic_names::Intrinsic::{self, *};
+use super::vector_intrinsics::REDUCE_PREFIX;
 use crate::Result;
 use crate::translate::Translator;
 
@@ -15,22 +19,23 @@ fn is_type_suffix(word: &str) -> bool {
 
 /// For an intrinsic that may be called by name, which no verifier checks: how many operands, and whether a result.
 fn arity(name: &str) -> Option<(usize, bool)> {
-    let operands = match name {
-        "trap" | "debugtrap" | "donothing" | "sideeffect" => return Some((0, false)),
-        "assume" | "stackrestore" | "va_start" | "va_end" | "fake.use" => return Some((1, false)),
-        "va_copy" => return Some((2, false)),
-        "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline" | "prefetch" => return Some((4, false)),
-        "stacksave" | "stepvector" => 0,
-        "acos" | "asin" | "atan" | "ceil" | "cos" | "cosh" | "ctpop" | "exp" | "exp2" | "exp10" | "fabs" | "floor"
-        | "log" | "log2" | "log10" | "round" | "roundeven" | "rint" | "nearbyint" | "lround" | "llround" | "lrint"
-        | "llrint" | "sin" | "sinh" | "sqrt" | "tan" | "tanh" | "trunc" | "bswap" | "bitreverse" | "frexp"
-        | "arithmetic.fence" | "vector.reverse" => 1,
-        "abs" | "ctlz" | "cttz" | "smin" | "smax" | "umin" | "umax" | "minimum" | "maximum" | "minnum" | "maxnum"
-        | "minimumnum" | "maximumnum" | "pow" | "powi" | "ldexp" | "atan2" | "copysign" | "scmp" | "ucmp"
-        | "is.fpclass" | "expect" | "vector.reduce.fadd" | "vector.reduce.fmul" => 2,
-        "fma" | "fmuladd" | "fshl" | "fshr" => 3,
-        _ if name.starts_with("vector.reduce.") => 1,
-        _ if name.ends_with(".sat") || name.ends_with(".with.overflow") => 2,
+    let Some(intrinsic) = Intrinsic::named(name) else {
+        let is_ordered = matches!(name.strip_prefix(REDUCE_PREFIX)?, "fadd" | "fmul");
+        return Some((1 + usize::from(is_ordered), true));
+    };
+    let operands = match intrinsic {
+        Trap | Debugtrap | Donothing | Sideeffect => return Some((0, false)),
+        Assume | Stackrestore | VaStartCall | VaEndCall | FakeUse => return Some((1, false)),
+        VaCopyCall => return Some((2, false)),
+        Memcpy | Memmove | Memset | MemcpyInline | MemsetInline | Prefetch => return Some((4, false)),
+        Stacksave | Stepvector => 0,
+        Acos | Asin | Atan | Ceil | Cos | Cosh | Ctpop | Exp | Exp2 | Exp10 | Fabs | Floor | Log | Log2 | Log10
+        | Round | Roundeven | Rint | Nearbyint | Lround | Llround | Lrint | Llrint | Sin | Sinh | Sqrt | Tan | Tanh
+        | Trunc | Bswap | Bitreverse | Frexp | ArithmeticFence | VectorReverse => 1,
+        Abs | Ctlz | Cttz | Smin | Smax | Umin | Umax | Minimum | Maximum | Minnum | Maxnum | Minimumnum
+        | Maximumnum | Pow | Powi | Ldexp | Atan2 | Copysign | Scmp | Ucmp | IsFpclass | Expect => 2,
+        Fma | Fmuladd | Fshl | Fshr => 3,
+        _ if intrinsic.checked_operation().is_some() => 2,
         _ => return None,
     };
     Some((operands, true))
@@ -60,27 +65,43 @@ impl<'ir> Translator<'_, 'ir> {
         given.ok_or_else(|| op.error(format!("needs a constant '{name}'")))
     }
 
-    pub(super) fn intrinsic(&self, op: Op<'ir>, name: &str) -> Result {
+    pub(in crate::translate) fn intrinsic(&self, op: Op<'ir>, name: &str) -> Result {
+        match Intrinsic::named(name) {
+            Some(intrinsic) => self.listed_intrinsic(op, intrinsic),
+            None => self.intrinsic_of_operation(op, name),
+        }
+    }
+
+    pub(super) fn listed_intrinsic(&self, op: Op<'ir>, intrinsic: Intrinsic) -> Result {
         let map = |make: &dyn Fn(&[Value<'ir>]) -> Value<'ir>| self.elementwise(op, |inputs, _| Ok(make(inputs)));
-        match name {
-            "smin" => self.int_map(op, IntOp::SMin),
-            "smax" => self.int_map(op, IntOp::SMax),
-            "umin" => self.int_map(op, IntOp::UMin),
-            "umax" => self.int_map(op, IntOp::UMax),
-            "minimum" => self.float_binary(op, FloatOp::Minimum),
-            "maximum" => self.float_binary(op, FloatOp::Maximum),
-            "minnum" | "minimumnum" => self.float_binary(op, FloatOp::MinNum),
-            "maxnum" | "maximumnum" => self.float_binary(op, FloatOp::MaxNum),
-            "abs" => self.math(op, "absi"),
-            "fabs" => self.math(op, "absf"),
-            "rint" | "nearbyint" => self.math(op, "roundeven"),
-            "powi" => self.math(op, "fpowi"),
-            "pow" | "exp10" | "ldexp" => self.libm(op, name),
-            "acos" | "asin" | "atan" | "atan2" | "ceil" | "copysign" | "cos" | "cosh" | "ctlz" | "ctpop" | "cttz"
-            | "exp" | "exp2" | "floor" | "fma" | "log" | "log10" | "log2" | "round" | "roundeven" | "sin"
-            | "sincos" | "sinh" | "sqrt" | "tan" | "tanh" | "trunc" => self.math(op, name),
-            "fmuladd" if self.unit.settings.fma => self.math(op, "fma"),
-            "fmuladd" => map(&|inputs| {
+        let checked = || intrinsic.checked_operation().expect("it is one that detects overflow");
+        match intrinsic {
+            Smin => self.int_map(op, IntOp::SMin),
+            Smax => self.int_map(op, IntOp::SMax),
+            Umin => self.int_map(op, IntOp::UMin),
+            Umax => self.int_map(op, IntOp::UMax),
+            Minimum => self.float_binary(op, FloatOp::Minimum),
+            Maximum => self.float_binary(op, FloatOp::Maximum),
+            Minnum | Minimumnum => self.float_binary(op, FloatOp::MinNum),
+            Maxnum | Maximumnum => self.float_binary(op, FloatOp::MaxNum),
+            Abs => self.int_unary_map(op, IntUnaryOp::Abs),
+            Ctlz => self.int_unary_map(op, IntUnaryOp::Clz),
+            Cttz => self.int_unary_map(op, IntUnaryOp::Ctz),
+            Ctpop => self.int_unary_map(op, IntUnaryOp::Popcount),
+            Fabs => self.math_unary(op, UnaryOp::AbsF),
+            Ceil => self.math_unary(op, UnaryOp::Ceil),
+            Floor => self.math_unary(op, UnaryOp::Floor),
+            Sqrt => self.math_unary(op, UnaryOp::Sqrt),
+            Trunc => self.math_unary(op, UnaryOp::Trunc),
+            Roundeven | Rint | Nearbyint => self.math_unary(op, UnaryOp::RoundEven),
+            Copysign => self.math_binary(op, BinaryOp::CopySign),
+            Powi => self.math_binary(op, BinaryOp::FPowI),
+            Sincos => self.sine_and_cosine(op),
+            Acos | Asin | Atan | Atan2 | Cos | Cosh | Exp | Exp2 | Exp10 | Ldexp | Log | Log10 | Log2 | Pow | Round
+            | Sin | Sinh | Tan | Tanh => self.libm(op, intrinsic.name()),
+            Fma => self.fused_multiply_add(op),
+            Fmuladd if self.unit.settings.fma => self.fused_multiply_add(op),
+            Fmuladd => map(&|inputs| {
                 self.float_op(
                     FloatOp::FAdd,
                     self.float_op(FloatOp::FMul, inputs[0], inputs[1], self.flags(op)),
@@ -88,17 +109,17 @@ impl<'ir> Translator<'_, 'ir> {
                     self.flags(op),
                 )
             }),
-            "lround" | "llround" => {
+            Lround | Llround => {
                 self.elementwise(op, |inputs, ty| Ok(self.cast(CastOp::FpToSi, self.call_math("round", inputs)?, ty)))
             }
-            "lrint" | "llrint" => self.elementwise(op, |inputs, ty| {
+            Lrint | Llrint => self.elementwise(op, |inputs, ty| {
                 Ok(self.cast(
                     CastOp::FpToSi,
                     self.float_unary(ssa::FloatUnaryOp::RoundEven, inputs[0], FastMath::empty()),
                     ty,
                 ))
             }),
-            "frexp" if op.operand(0).ty().kind() != TypeKind::Vector => {
+            Frexp if op.operand(0).ty().kind() != TypeKind::Vector => {
                 let (input, exponent) = (self.operand(op, 0), self.slot(4, 4));
                 let fraction = self.call_math("frexp", &[input, exponent])?;
                 self.define_all(
@@ -109,47 +130,47 @@ impl<'ir> Translator<'_, 'ir> {
                     ],
                 )
             }
-            "is.fpclass" => self.classify(op, self.immediate(op, "bit", 1)?),
-            "bswap" => self.int_unary_map(op, IntUnaryOp::ByteSwap),
-            "bitreverse" => self.int_unary_map(op, IntUnaryOp::BitReverse),
-            "fshl" | "fshr" => map(&|inputs| self.funnel_shift(name == "fshl", inputs[0], inputs[1], inputs[2])),
-            "scmp" | "ucmp" => self.elementwise(op, |inputs, ty| {
-                let below = if name == "scmp" { IntPredicate::Slt } else { IntPredicate::Ult };
+            IsFpclass => self.classify(op, self.immediate(op, "bit", 1)?),
+            Bswap => self.int_unary_map(op, IntUnaryOp::ByteSwap),
+            Bitreverse => self.int_unary_map(op, IntUnaryOp::BitReverse),
+            Fshl | Fshr => map(&|inputs| self.funnel_shift(intrinsic == Fshl, inputs[0], inputs[1], inputs[2])),
+            Scmp | Ucmp => self.elementwise(op, |inputs, ty| {
+                let below = if intrinsic == Scmp { IntPredicate::Slt } else { IntPredicate::Ult };
                 let one_if_below = |lhs, rhs| self.resize(self.icmp(below, lhs, rhs), ty, false);
                 Ok(self.sub(one_if_below(inputs[1], inputs[0]), one_if_below(inputs[0], inputs[1])))
             }),
-            "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow" | "usub.with.overflow"
-            | "smul.with.overflow" | "umul.with.overflow" => {
-                self.elementwise_pair(op, |inputs| Ok(self.overflowing(&name[..4], inputs[0], inputs[1])))
+            SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow | SmulWithOverflow
+            | UmulWithOverflow => {
+                self.elementwise_pair(op, |inputs| Ok(self.overflowing(checked(), inputs[0], inputs[1])))
             }
-            "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat" | "ushl.sat" => {
-                map(&|inputs| self.saturating(&name[..4], inputs[0], inputs[1]))
+            SaddSat | UaddSat | SsubSat | UsubSat | SshlSat | UshlSat => {
+                map(&|inputs| self.saturating(checked(), inputs[0], inputs[1]))
             }
-            "ptrmask" => self.elementwise(op, |inputs, ty| {
+            Ptrmask => self.elementwise(op, |inputs, ty| {
                 let bits = self.reinterpret(inputs[0], self.ints_like(inputs[0], 64));
                 Ok(self.reinterpret(self.and(bits, self.resize(inputs[1], bits.ty(), true)), ty))
             }),
-            "is.constant" => self.fill(op, |ty| self.zero(ty)),
-            "expect"
-            | "expect.with.probability"
-            | "annotation"
-            | "ptr.annotation"
-            | "ssa.copy"
-            | "launder.invariant.group"
-            | "strip.invariant.group"
-            | "threadlocal.address"
-            | "arithmetic.fence" => self.forward(op),
-            "invariant.start" => self.fill(op, |ty| self.undefined(ty)),
-            _ => self.effect(op, name),
+            IsConstant => self.fill(op, |ty| self.zero(ty)),
+            Expect
+            | ExpectWithProbability
+            | Annotation
+            | PtrAnnotation
+            | SsaCopy
+            | LaunderInvariantGroup
+            | StripInvariantGroup
+            | ThreadlocalAddress
+            | ArithmeticFence => self.forward(op),
+            InvariantStart => self.fill(op, |ty| self.undefined(ty)),
+            _ => self.effect(op, intrinsic),
         }
     }
 
     /// The intrinsics that are called for what they do.
-    fn effect(&self, op: Op<'ir>, name: &str) -> Result {
+    fn effect(&self, op: Op<'ir>, intrinsic: Intrinsic) -> Result {
         let operand = |index| self.operand(op, index);
         let length = || match op.attr("len").and_then(Attr::as_unsigned) {
             Some(length) => self.index(length as i64),
-            None => self.unsigned_operand(op, 2),
+            None => self.unsigned(op.operand(2)),
         };
         let is_volatile = || self.immediate(op, "isVolatile", 3).map(|flag| flag != 0);
         // No back end looks into a call by address.
@@ -158,42 +179,42 @@ impl<'ir> Translator<'_, 'ir> {
             self.unit.need_function(function, self.unit.context.function(&arguments.map(Value::ty), &[ptr]));
             self.call_indirect(self.address_of(function), &arguments, None, &[ptr]);
         };
-        match name {
-            "memcpy" | "memmove" | "memcpy.inline" if is_volatile()? => call_opaquely("memmove", operand(1)),
-            "memset" | "memset.inline" if is_volatile()? => {
+        match intrinsic {
+            Memcpy | Memmove | MemcpyInline if is_volatile()? => call_opaquely("memmove", operand(1)),
+            Memset | MemsetInline if is_volatile()? => {
                 call_opaquely("memset", self.resize(operand(1), self.types.i32, false));
             }
-            "memcpy" | "memmove" | "memcpy.inline" => self.copy_bytes(operand(0), operand(1), length()),
-            "memset" | "memset.inline" => {
+            Memcpy | Memmove | MemcpyInline => self.copy_bytes(operand(0), operand(1), length()),
+            Memset | MemsetInline => {
                 self.call_library(
                     "memset",
                     &[operand(0), self.resize(operand(1), self.types.i32, false), length()],
                     &[self.types.ptr],
                 );
             }
-            "stacksave" => self.define(op, self.build(ssa::stack_save))?,
-            "stackrestore" => drop(self.build(|builder| ssa::stack_restore(builder, operand(0)))),
-            "prefetch" => drop(self.build(|builder| ssa::prefetch(builder, operand(0)))),
-            "vastart" | "va_start" => drop(self.build(|builder| ssa::va_start(builder, operand(0)))),
-            "vacopy" | "va_copy" => self.copy_bytes(operand(0), operand(1), self.index(self.va_list_size())),
-            "trap" | "debugtrap" | "ubsantrap" => {
+            Stacksave => self.define(op, self.build(ssa::stack_save))?,
+            Stackrestore => drop(self.build(|builder| ssa::stack_restore(builder, operand(0)))),
+            Prefetch => drop(self.build(|builder| ssa::prefetch(builder, operand(0)))),
+            VaStart | VaStartCall => drop(self.build(|builder| ssa::va_start(builder, operand(0)))),
+            VaCopy | VaCopyCall => self.copy_bytes(operand(0), operand(1), self.index(self.va_list_size())),
+            Trap | Debugtrap | Ubsantrap => {
                 self.require(self.zero(self.types.bool), skewer_ssa::TrapCode::Assertion, "the program reached a trap")
             }
-            "assume"
-            | "vaend"
-            | "va_end"
-            | "lifetime.start"
-            | "lifetime.end"
-            | "invariant.end"
-            | "var.annotation"
-            | "dbg.declare"
-            | "dbg.value"
-            | "dbg.label"
-            | "experimental.noalias.scope.decl"
-            | "donothing"
-            | "sideeffect"
-            | "fake.use" => {}
-            _ => return self.vector_intrinsic(op, name, &self.all(op.operands())),
+            Assume
+            | VaEnd
+            | VaEndCall
+            | LifetimeStart
+            | LifetimeEnd
+            | InvariantEnd
+            | VarAnnotation
+            | DbgDeclare
+            | DbgValue
+            | DbgLabel
+            | ExperimentalNoaliasScopeDecl
+            | Donothing
+            | Sideeffect
+            | FakeUse => {}
+            _ => return self.vector_intrinsic(op, intrinsic, &self.all(op.operands())),
         }
         Ok(())
     }
@@ -213,19 +234,21 @@ impl<'ir> Translator<'_, 'ir> {
         self.select(self.icmp_zero(IntPredicate::Eq, by), kept, joined)
     }
 
-    /// The wrapped result of `operation`, such as `sadd`, and whether it differs from the true one.
-    fn overflowing(&self, operation: &str, lhs: Value<'ir>, rhs: Value<'ir>) -> (Value<'ir>, Value<'ir>) {
-        let kind = IntOp::from_keyword(&operation[1..]).expect("the callers list the operations");
+    /// The wrapped result of `operation`, and whether it differs from the true one.
+    fn overflowing(&self, operation: Checked, lhs: Value<'ir>, rhs: Value<'ir>) -> (Value<'ir>, Value<'ir>) {
+        let Checked { kind, is_signed } = operation;
         let result = self.int_op(kind, lhs, rhs);
         let both_negative = |first, second| self.icmp_zero(IntPredicate::Slt, self.and(first, second));
-        let overflow = match operation {
-            "uadd" => self.icmp(IntPredicate::Ult, result, lhs),
-            "usub" => self.icmp(IntPredicate::Ult, lhs, rhs),
-            "sadd" => both_negative(self.xor(result, lhs), self.xor(result, rhs)),
-            "ssub" => both_negative(self.xor(result, lhs), self.xor(lhs, rhs)),
-            "umul" => self.icmp_zero(IntPredicate::Ne, self.int_op(IntOp::UMulHi, lhs, rhs)),
-            "smul" => self.icmp(IntPredicate::Ne, self.int_op(IntOp::SMulHi, lhs, rhs), self.sign_of(result)),
-            "ushl" => self.icmp(IntPredicate::Ne, self.int_op(IntOp::LShr, result, rhs), lhs),
+        let overflow = match (kind, is_signed) {
+            (IntOp::Add, false) => self.icmp(IntPredicate::Ult, result, lhs),
+            (IntOp::Sub, false) => self.icmp(IntPredicate::Ult, lhs, rhs),
+            (IntOp::Add, true) => both_negative(self.xor(result, lhs), self.xor(result, rhs)),
+            (IntOp::Sub, true) => both_negative(self.xor(result, lhs), self.xor(lhs, rhs)),
+            (IntOp::Mul, false) => self.icmp_zero(IntPredicate::Ne, self.int_op(IntOp::UMulHi, lhs, rhs)),
+            (IntOp::Mul, true) => {
+                self.icmp(IntPredicate::Ne, self.int_op(IntOp::SMulHi, lhs, rhs), self.sign_of(result))
+            }
+            (IntOp::Shl, false) => self.icmp(IntPredicate::Ne, self.int_op(IntOp::LShr, result, rhs), lhs),
             _ => self.icmp(IntPredicate::Ne, self.int_op(IntOp::AShr, result, rhs), lhs),
         };
         (result, overflow)
@@ -237,11 +260,11 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// A signed result can only overflow in the direction of the sign of `lhs`.
-    fn saturating(&self, operation: &str, lhs: Value<'ir>, rhs: Value<'ir>) -> Value<'ir> {
+    fn saturating(&self, operation: Checked, lhs: Value<'ir>, rhs: Value<'ir>) -> Value<'ir> {
         let ((result, overflow), ty) = (self.overflowing(operation, lhs, rhs), lhs.ty());
-        let limit = match operation {
-            "usub" => self.zero(ty),
-            "uadd" | "ushl" => self.int(ty, -1),
+        let limit = match (operation.kind, operation.is_signed) {
+            (IntOp::Sub, false) => self.zero(ty),
+            (_, false) => self.int(ty, -1),
             _ => self.xor(self.sign_of(lhs), self.int_op_by(IntOp::Xor, self.smallest(ty), -1)),
         };
         self.select(overflow, limit, result)

@@ -2,22 +2,24 @@
 
 use skewer_framework::{Op, Type, Value, Values};
 use skewer_ssa::{self as ssa, FloatOp, IntOp, IntPredicate, Ordering, Update};
+use skewer_upstream::llvm::{self, Modification};
 
 use crate::Result;
 use crate::emit::{Combiner, Place};
 use crate::layout::{Layout, Shape};
 use crate::polynomial::Polynomial;
-use crate::translate::{Translator, attribute, unsupported};
+use crate::translate::{Translator, attribute};
 use crate::unit::{Unit, parts_of};
 
 /// Stands for "the next operand" among the indices of `llvm.getelementptr`.
 const DYNAMIC_INDEX: i64 = i32::MIN as i64;
 
 /// What `llvm.getelementptr` adds: a number of bytes, and one more for each unit of each dynamic index.
-pub(super) fn displacement<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<(i64, Vec<i64>)> {
-    let mut layout = unit.layout(attribute(op, "elem_type")?, op.location())?;
+pub(super) fn displacement<'ir>(unit: &Unit<'ir>, address: &llvm::ElementAddress<'ir>) -> Result<(i64, Vec<i64>)> {
+    let op = address.op;
+    let mut layout = unit.layout(address.elem_type, op.location())?;
     let (mut bytes, mut scales) = (0i64, Vec::new());
-    for (depth, index) in attribute::<Vec<i64>>(op, "rawConstantIndices")?.into_iter().enumerate() {
+    for (depth, index) in address.path.as_ints().into_iter().flatten().enumerate() {
         layout = match &layout.shape {
             _ if depth == 0 => layout,
             Shape::Array(_, element) => element.clone(),
@@ -36,64 +38,63 @@ pub(super) fn displacement<'ir>(unit: &Unit<'ir>, op: Op<'ir>) -> Result<(i64, V
     Ok((bytes, scales))
 }
 
-/// The memory order in the attribute `name`; `None` for an access that is not atomic.
-fn ordering(op: Op<'_>, name: &str) -> Result<Option<Ordering>> {
-    Ok(match attribute::<Option<i64>>(op, name)? {
-        None | Some(0) => None,
-        Some(1 | 2) => Some(Ordering::Relaxed),
-        Some(4) => Some(Ordering::Acquire),
-        Some(5) => Some(Ordering::Release),
-        Some(6) => Some(Ordering::AcqRel),
-        Some(_) => Some(Ordering::SeqCst),
-    })
+/// The memory order that has this number in LLVM; `None` for an access that is not atomic.
+fn ordering(number: i64) -> Option<Ordering> {
+    match number {
+        0 => None,
+        1 | 2 => Some(Ordering::Relaxed),
+        4 => Some(Ordering::Acquire),
+        5 => Some(Ordering::Release),
+        6 => Some(Ordering::AcqRel),
+        _ => Some(Ordering::SeqCst),
+    }
+}
+
+/// What a load or a store says of how it reaches memory.
+struct Manner {
+    ordering: Option<i64>,
+    alignment: Option<i64>,
+    is_volatile: bool,
 }
 
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn llvm_memory(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        match mnemonic {
-            "getelementptr" => self.element_pointer(op),
-            "load" => self.llvm_load(op),
-            "store" => self.llvm_store(op),
-            "atomicrmw" => self.define(op, self.read_modify_write(op)?),
-            "alloca" => {
-                let element = self.layout(attribute(op, "elem_type")?)?;
-                let bytes = self.mul(self.unsigned_operand(op, 0), self.index(element.size as i64));
-                let alignment = attribute::<Option<u64>>(op, "alignment")?.unwrap_or(0).max(element.alignment);
-                self.define(op, self.stack_memory(op, bytes, alignment.next_power_of_two()))
-            }
-            "cmpxchg" => {
-                let order = match (ordering(op, "success_ordering")?, ordering(op, "failure_ordering")?) {
-                    (Some(success), Some(failure)) if failure == Ordering::Relaxed || failure == success => success,
-                    _ => Ordering::SeqCst,
-                };
-                self.check_atomic(self.operand(op, 1).ty())?;
-                let (old, stored) =
-                    self.compare_exchange(order, self.operand(op, 0), self.operand(op, 1), self.operand(op, 2));
-                self.define_all(op, &[old, stored])
-            }
-            "fence" => {
-                let order = ordering(op, "ordering")?.unwrap_or(Ordering::SeqCst);
-                self.build(|builder| ssa::fence(builder, order));
-                Ok(())
-            }
-            _ => Err(unsupported(op)),
-        }
+    pub(super) fn llvm_alloca(&self, llvm::Alloca { op, count, elem_type, .. }: llvm::Alloca<'ir>) -> Result {
+        let element = self.layout(elem_type)?;
+        let bytes = self.mul(self.unsigned(count), self.index(element.size as i64));
+        let alignment = attribute::<Option<u64>>(op, "alignment")?.unwrap_or(0).max(element.alignment);
+        self.define(op, self.stack_memory(op, bytes, alignment.next_power_of_two()))
     }
 
-    fn element_pointer(&self, op: Op<'ir>) -> Result {
-        let ((bytes, scales), ty) = (displacement(self.unit, op)?, self.machine_type(op.result(0).ty())?);
-        let indices = self
-            .all(op.operands().skip(1))
-            .into_iter()
-            .map(|index| self.resize(index, self.ints_like(index, 64), true));
+    pub(super) fn llvm_compare_exchange(&self, exchange: llvm::CompareExchange<'ir>) -> Result {
+        let order = match (ordering(exchange.success_ordering), ordering(exchange.failure_ordering)) {
+            (Some(success), Some(failure)) if failure == Ordering::Relaxed || failure == success => success,
+            _ => Ordering::SeqCst,
+        };
+        let [address, expected, desired] =
+            [exchange.address, exchange.expected, exchange.desired].map(|it| self.one(it));
+        self.check_atomic(expected.ty())?;
+        let (old, stored) = self.compare_exchange(order, address, expected, desired);
+        self.define_all(exchange.op, &[old, stored])
+    }
+
+    pub(super) fn llvm_fence(&self, fence: llvm::Fence<'ir>) -> Result {
+        self.build(|builder| ssa::fence(builder, ordering(fence.ordering).unwrap_or(Ordering::SeqCst)));
+        Ok(())
+    }
+
+    pub(super) fn element_pointer(&self, element: llvm::ElementAddress<'ir>) -> Result {
+        let (op, base) = (element.op, self.one(element.base));
+        let ((bytes, scales), ty) = (displacement(self.unit, &element)?, self.machine_type(element.address.ty())?);
+        let indices =
+            self.all(element.indices).into_iter().map(|index| self.resize(index, self.ints_like(index, 64), true));
         if ty == self.types.ptr {
             let sum = indices.zip(scales).fold(Polynomial::constant(bytes), |sum, (index, scale)| {
                 sum.plus(&self.polynomial(index).scaled(scale))
             });
-            return self.define(op, self.address(self.operand(op, 0), &sum));
+            return self.define(op, self.address(base, &sum));
         }
         let spread = |value: Value<'ir>| if value.ty() == ty { value } else { self.splat(value, ty) };
-        let start = self.int_op_by(IntOp::Add, spread(self.operand(op, 0)), bytes);
+        let start = self.int_op_by(IntOp::Add, spread(base), bytes);
         self.define(
             op,
             indices
@@ -103,9 +104,9 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// The order of an access that must happen in one piece. A volatile scalar is one.
-    fn indivisible(&self, op: Op<'ir>, ty: Type<'ir>) -> Result<Option<(Ordering, Type<'ir>)>> {
-        let atomic = ordering(op, "ordering")?;
-        if atomic.is_none() && op.attr("volatile_").is_none() {
+    fn indivisible(&self, manner: &Manner, ty: Type<'ir>) -> Result<Option<(Ordering, Type<'ir>)>> {
+        let atomic = manner.ordering.and_then(ordering);
+        if atomic.is_none() && !manner.is_volatile {
             return Ok(None);
         }
         let layout = self.layout(ty)?;
@@ -113,17 +114,18 @@ impl<'ir> Translator<'_, 'ir> {
         if let Some(order) = atomic {
             return self.check_atomic(self.machine_type(ty)?).map(|()| Some((order, bits)));
         }
-        let is_aligned = attribute::<Option<u64>>(op, "alignment")?.is_none_or(|alignment| alignment >= layout.size);
+        let is_aligned = manner.alignment.is_none_or(|alignment| alignment as u64 >= layout.size);
         let fills_a_word = |ty: Type<'ir>| ty == self.types.ptr || (layout.size <= 8 && ty.bits() == bits.bits());
         let is_word = matches!(layout.shape, Shape::Machine(ty) if fills_a_word(ty));
         Ok((is_aligned && is_word).then_some((Ordering::Relaxed, bits)))
     }
 
-    fn llvm_load(&self, op: Op<'ir>) -> Result {
-        let (address, ty) = (self.operand(op, 0), op.result(0).ty());
-        let Some((order, bits)) = self.indivisible(op, ty)? else {
+    pub(super) fn llvm_load(&self, load: llvm::Load<'ir>) -> Result {
+        let (op, address, ty) = (load.op, self.one(load.address), load.value.ty());
+        let manner = Manner { ordering: load.ordering, alignment: load.alignment, is_volatile: load.volatile };
+        let Some((order, bits)) = self.indivisible(&manner, ty)? else {
             let place = Place { address, scope: attribute(op, "skewer.scope")? };
-            if op.attr("volatile_").is_some() {
+            if manner.is_volatile {
                 return self.bind(op.result(0), self.load_volatile(&*self.layout(ty)?, address)?);
             }
             return self.bind(op.result(0), self.load_parts(&*self.layout(ty)?, place)?);
@@ -137,11 +139,13 @@ impl<'ir> Translator<'_, 'ir> {
         )
     }
 
-    fn llvm_store(&self, op: Op<'ir>) -> Result {
-        let (value, address) = (op.operand(0), self.operand(op, 1));
-        let Some((order, _)) = self.indivisible(op, value.ty())? else {
+    pub(super) fn llvm_store(&self, store: llvm::Store<'ir>) -> Result {
+        let (op, value, address) = (store.op, store.value, self.one(store.address));
+        let is_volatile = attribute(op, "volatile_")?;
+        let manner = Manner { ordering: store.ordering, alignment: store.alignment, is_volatile };
+        let Some((order, _)) = self.indivisible(&manner, value.ty())? else {
             let place = Place { address, scope: attribute(op, "skewer.scope")? };
-            if op.attr("volatile_").is_some() {
+            if manner.is_volatile {
                 return self.store_volatile(&*self.layout(value.ty())?, &self.parts(value), address);
             }
             return self.store_parts(&*self.layout(value.ty())?, &self.parts(value), place);
@@ -173,41 +177,41 @@ impl<'ir> Translator<'_, 'ir> {
         Ok(())
     }
 
-    fn read_modify_write(&self, op: Op<'ir>) -> Result<Value<'ir>> {
-        let (address, value) = (self.operand(op, 0), self.operand(op, 1));
-        let order = ordering(op, "ordering")?.unwrap_or(Ordering::SeqCst);
+    pub(super) fn read_modify_write(&self, modify: llvm::AtomicModify<'ir>) -> Result<Value<'ir>> {
+        let (address, value) = (self.one(modify.address), self.one(modify.value));
+        let order = ordering(modify.ordering).unwrap_or(Ordering::SeqCst);
         let int = |kind| self.combine_atomically(Some(Combiner::Int(kind)), order, address, value);
         let float = |kind| self.combine_atomically(Some(Combiner::Float(kind)), order, address, value);
         let by = |update: &dyn Fn(Value<'ir>) -> Value<'ir>| {
             self.update_atomically(order, address, value.ty(), |old| Ok(update(old)))
         };
         let is_below = |old| self.icmp(IntPredicate::Ult, old, value);
-        // The numbers are those of `LLVM::AtomicBinOp`.
-        match attribute::<i64>(op, "bin_op")? {
-            0 => self.combine_atomically(None, order, address, value),
-            1 => int(IntOp::Add),
-            2 => int(IntOp::Sub),
-            3 => int(IntOp::And),
-            4 => self
+        match modify.bin_op {
+            Modification::Exchange => self.combine_atomically(None, order, address, value),
+            Modification::Add => int(IntOp::Add),
+            Modification::Sub => int(IntOp::Sub),
+            Modification::And => int(IntOp::And),
+            Modification::Nand => self
                 .check_atomic(value.ty())
                 .map(|()| self.build(|builder| ssa::atomic_rmw(builder, Update::Nand, order, address, value))),
-            5 => int(IntOp::Or),
-            6 => int(IntOp::Xor),
-            7 => int(IntOp::SMax),
-            8 => int(IntOp::SMin),
-            9 => int(IntOp::UMax),
-            10 => int(IntOp::UMin),
-            11 => float(FloatOp::FAdd),
-            12 => float(FloatOp::FSub),
-            13 => float(FloatOp::MaxNum),
-            14 => float(FloatOp::MinNum),
-            15 => by(&|old| self.select(is_below(old), self.int_op_by(IntOp::Add, old, 1), self.zero(old.ty()))),
-            16 => by(&|old| self.int_op(IntOp::UMin, self.int_op_by(IntOp::Sub, old, 1), value)),
-            17 => by(&|old| self.select(is_below(old), old, self.sub(old, value))),
-            18 => by(&|old| self.sub(self.int_op(IntOp::UMax, old, value), value)),
-            19 => float(FloatOp::Maximum),
-            20 => float(FloatOp::Minimum),
-            _ => Err(unsupported(op)),
+            Modification::Or => int(IntOp::Or),
+            Modification::Xor => int(IntOp::Xor),
+            Modification::Max => int(IntOp::SMax),
+            Modification::Min => int(IntOp::SMin),
+            Modification::UMax => int(IntOp::UMax),
+            Modification::UMin => int(IntOp::UMin),
+            Modification::FAdd => float(FloatOp::FAdd),
+            Modification::FSub => float(FloatOp::FSub),
+            Modification::FMax => float(FloatOp::MaxNum),
+            Modification::FMin => float(FloatOp::MinNum),
+            Modification::UIncWrap => {
+                by(&|old| self.select(is_below(old), self.int_op_by(IntOp::Add, old, 1), self.zero(old.ty())))
+            }
+            Modification::UDecWrap => by(&|old| self.int_op(IntOp::UMin, self.int_op_by(IntOp::Sub, old, 1), value)),
+            Modification::USubCond => by(&|old| self.select(is_below(old), old, self.sub(old, value))),
+            Modification::USubSat => by(&|old| self.sub(self.int_op(IntOp::UMax, old, value), value)),
+            Modification::FMaximum => float(FloatOp::Maximum),
+            Modification::FMinimum => float(FloatOp::Minimum),
         }
     }
 }

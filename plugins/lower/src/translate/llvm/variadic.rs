@@ -1,7 +1,7 @@
 //! The target's `va_list`.
 
-use skewer_framework::Op;
 use skewer_ssa::{IntOp, IntPredicate};
+use skewer_upstream::llvm;
 use smallvec::smallvec;
 
 use crate::Result;
@@ -17,9 +17,8 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// `llvm.va_arg`, by the System V and AAPCS64 definitions of `va_list`.
-    pub(super) fn next_argument(&self, op: Op<'ir>) -> Result {
-        let (list, ty, layout) =
-            (self.operand(op, 0), self.machine_type(op.result(0).ty())?, self.layout(op.result(0).ty())?);
+    pub(super) fn next_argument(&self, llvm::VaArg { op, list, value }: llvm::VaArg<'ir>) -> Result {
+        let (list, ty, layout) = (self.one(list), self.machine_type(value.ty())?, self.layout(value.ty())?);
         if layout.part_count != 1 || layout.size > 8 {
             return Err(op.error("can only fetch a scalar of up to 64 bits"));
         }

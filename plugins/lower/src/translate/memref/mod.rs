@@ -1,26 +1,31 @@
 //! The `memref` dialect: buffers, and accesses to them.
 
 mod descriptor;
-mod views;
+pub(super) mod views;
 
-use skewer_framework::{Attr, Builder, Op, Type, TypeKind, Value, Values};
+use skewer_framework::{Builder, Op, Type, TypeKind, Value, Values};
 use skewer_ssa::{self as ssa, FloatOp, IntOp, Linkage, Ordering, Update};
-use skewer_upstream::memref;
+use skewer_upstream::arith::AtomicKind;
+use skewer_upstream::{affine, llvm, memref, scf};
 
 use descriptor::Descriptor;
 pub(super) use descriptor::{FEWEST_PARTS, Subscripts};
 
-use super::{Translator, attribute, view};
-use crate::emit::{Combiner, Range};
+use super::rules::rules;
+use super::{Translator, attribute};
+use crate::emit::{Combiner, Range, Scratch};
+use crate::temporaries::is_freed_in_its_block;
 use crate::unit::Unit;
 use crate::{Result, data};
 
 /// A cache line, which also suits the widest vectors.
 const BUFFER_ALIGNMENT: u64 = 64;
 const STACK_ALIGNMENT: u64 = 16;
+/// Marks a buffer that the loop optimiser has added to a nest, and that the nest can do without.
+const MAY_FAIL: &str = "skewer.may_fail";
 
-pub fn define_global<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'ir>) -> Result {
-    let global: memref::Global<'ir> = view(op)?;
+pub fn define_global<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, global: memref::Global<'ir>) -> Result {
+    let op = global.op;
     let element = unit.layout(global.ty.element(), op.location())?;
     let size = global
         .ty
@@ -40,83 +45,92 @@ pub fn define_global<'ir>(unit: &Unit<'ir>, builder: &mut Builder<'ir>, op: Op<'
     Ok(())
 }
 
-/// The operation that an `arith::AtomicRMWKind` stands for; `None` for plain assignment.
-pub(super) fn atomic_kind(kind: Attr<'_>) -> Option<Combiner> {
+/// The operation that `kind` stands for; `None` for plain assignment.
+pub(super) fn atomic_kind(kind: AtomicKind) -> Option<Combiner> {
     use Combiner::{Float, Int};
-    const KINDS: [Option<Combiner>; 16] = [
-        Some(Float(FloatOp::FAdd)),
-        Some(Int(IntOp::Add)),
-        Some(Int(IntOp::And)),
-        None,
-        Some(Float(FloatOp::Maximum)),
-        Some(Float(FloatOp::MaxNum)),
-        Some(Int(IntOp::SMax)),
-        Some(Int(IntOp::UMax)),
-        Some(Float(FloatOp::Minimum)),
-        Some(Float(FloatOp::MinNum)),
-        Some(Int(IntOp::SMin)),
-        Some(Int(IntOp::UMin)),
-        Some(Float(FloatOp::FMul)),
-        Some(Int(IntOp::Mul)),
-        Some(Int(IntOp::Or)),
-        Some(Int(IntOp::Xor)),
-    ];
-    *KINDS.get(kind.as_unsigned()? as usize)?
+    Some(match kind {
+        AtomicKind::Assign => return None,
+        AtomicKind::AddF => Float(FloatOp::FAdd),
+        AtomicKind::MulF => Float(FloatOp::FMul),
+        AtomicKind::MaximumF => Float(FloatOp::Maximum),
+        AtomicKind::MinimumF => Float(FloatOp::Minimum),
+        AtomicKind::MaxNumF => Float(FloatOp::MaxNum),
+        AtomicKind::MinNumF => Float(FloatOp::MinNum),
+        AtomicKind::AddI => Int(IntOp::Add),
+        AtomicKind::MulI => Int(IntOp::Mul),
+        AtomicKind::AndI => Int(IntOp::And),
+        AtomicKind::OrI => Int(IntOp::Or),
+        AtomicKind::XOrI => Int(IntOp::Xor),
+        AtomicKind::MaxS => Int(IntOp::SMax),
+        AtomicKind::MinS => Int(IntOp::SMin),
+        AtomicKind::MaxU => Int(IntOp::UMax),
+        AtomicKind::MinU => Int(IntOp::UMin),
+    })
 }
 
+rules!(|t, op| {
+    memref::Load as it => t.load_element(op, it.memref, &t.subscripts(it.indices)),
+    memref::Store as it => t.store_element(op, it.value, it.memref, &t.subscripts(it.indices)),
+    memref::Prefetch as it => t.prefetch(it.memref, &t.subscripts(it.indices)),
+    memref::Allocate as it => t.allocate_buffer(it),
+    memref::Realloc as it => t.reallocate(it),
+    memref::Dealloc as it => t.deallocate(it.memref),
+    memref::CopyAll as it => t.copy(it),
+    memref::GetGlobal as it => t.get_global(it),
+    memref::AllocaScope as it => t.alloca_scope(it),
+    memref::AtomicRmw as it => t.define(op, t.atomic_update(it)?),
+    memref::GenericAtomicRmw as it => t.define(op, t.generic_atomic_update(it)?),
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn memref(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let subscripts = |first: usize| self.subscripts(op.operands().skip(first));
-        match mnemonic {
-            "load" => return self.load_element(op, &subscripts(1)),
-            "store" => return self.store_element(op, &subscripts(2)),
-            "alloc" | "alloca" => return self.allocate_buffer(view(op)?),
-            "realloc" => return self.reallocate(op),
-            "copy" => return self.copy(view(op)?),
-            "dealloc" => self.free(self.pointers(op.operand(0)).0),
-            "get_global" => {
-                let address = self.address_of(view::<memref::GetGlobal<'ir>>(op)?.name.0);
-                let sizes = self.sizes_of(op.result(0).ty(), &[]);
-                self.define_memref(op, self.row_major(address, address, sizes))?;
-            }
-            "alloca_scope" => {
-                let mark = self.has_moving_allocas(op).then(|| self.build(ssa::stack_save));
-                let results = self.inline(op.region(0).block(), &[])?;
-                if let Some(mark) = mark {
-                    self.build(|builder| ssa::stack_restore(builder, mark));
-                }
-                self.define_all(op, &results)?;
-            }
-            "prefetch" => {
-                let address = self.unchecked_element(op.operand(0), &subscripts(1))?;
-                self.build(|builder| ssa::prefetch(builder, address));
-            }
-            "atomic_rmw" => {
-                let address = self.element(op, op.operand(1), &subscripts(2))?.address;
-                let combiner = atomic_kind(attribute(op, "kind")?);
-                self.define(op, self.combine_atomically(combiner, Ordering::AcqRel, address, self.operand(op, 0))?)?;
-            }
-            "generic_atomic_rmw" => {
-                let (address, ty) =
-                    (self.element(op, op.operand(0), &subscripts(1))?.address, self.machine_type(op.result(0).ty())?);
-                let update = |old| Ok(self.inline(op.region(0).block(), &[old])?[0]);
-                self.define(op, self.update_atomically(Ordering::AcqRel, address, ty, update)?)?;
-            }
-            _ => return self.memref_view(op, mnemonic),
+    fn deallocate(&self, memref: Value<'ir>) -> Result {
+        if let Some(&scratch) = self.scratch.borrow().get(&memref) {
+            return self.release_scratch(scratch);
         }
+        self.free(self.pointers(memref).0);
         Ok(())
     }
 
-    /// Translates a load whose first operand is the memref.
-    pub(super) fn load_element(&self, op: Op<'ir>, subscripts: &Subscripts) -> Result {
-        let place = self.element(op, op.operand(0), subscripts)?;
+    fn get_global(&self, memref::GetGlobal { op, name, memref }: memref::GetGlobal<'ir>) -> Result {
+        let address = self.address_of(name.0);
+        self.define_memref(op, self.row_major(address, address, self.sizes_of(memref.ty(), &[])))
+    }
+
+    fn alloca_scope(&self, scope: memref::AllocaScope<'ir>) -> Result {
+        let mark = self.has_moving_allocas(scope.op).then(|| self.build(ssa::stack_save));
+        let results = self.inline(scope.body.block(), &[])?;
+        if let Some(mark) = mark {
+            self.build(|builder| ssa::stack_restore(builder, mark));
+        }
+        self.define_all(scope.op, &results)
+    }
+
+    pub(super) fn prefetch(&self, memref: Value<'ir>, subscripts: &Subscripts) -> Result {
+        let address = self.unchecked_element(memref, subscripts)?;
+        self.build(|builder| ssa::prefetch(builder, address));
+        Ok(())
+    }
+
+    fn atomic_update(&self, update: memref::AtomicRmw<'ir>) -> Result<Value<'ir>> {
+        let address = self.element(update.op, update.memref, &self.subscripts(update.indices))?.address;
+        self.combine_atomically(atomic_kind(update.kind), Ordering::AcqRel, address, self.one(update.value))
+    }
+
+    fn generic_atomic_update(&self, update: memref::GenericAtomicRmw<'ir>) -> Result<Value<'ir>> {
+        let address = self.element(update.op, update.memref, &self.subscripts(update.indices))?.address;
+        let compute = |old| Ok(self.inline(update.body.block(), &[old])?[0]);
+        self.update_atomically(Ordering::AcqRel, address, self.machine_type(update.old.ty())?, compute)
+    }
+
+    /// Gives the result of `op` one element of `memref`.
+    pub(super) fn load_element(&self, op: Op<'ir>, memref: Value<'ir>, subscripts: &Subscripts) -> Result {
+        let place = self.element(op, memref, subscripts)?;
         self.bind(op.result(0), self.load_parts(&*self.layout(op.result(0).ty())?, place)?)
     }
 
-    /// Translates a store whose first operands are the value and the memref.
-    pub(super) fn store_element(&self, op: Op<'ir>, subscripts: &Subscripts) -> Result {
-        let place = self.element(op, op.operand(1), subscripts)?;
-        self.store_parts(&*self.layout(op.operand(0).ty())?, &self.parts(op.operand(0)), place)
+    pub(super) fn store_element(&self, op: Op<'ir>, value: Value<'ir>, memref: Value<'ir>, at: &Subscripts) -> Result {
+        let place = self.element(op, memref, at)?;
+        self.store_parts(&*self.layout(value.ty())?, &self.parts(value), place)
     }
 
     /// Combines what `address` holds with `value`, or with no `combiner` replaces it, and gives the old value.
@@ -165,10 +179,16 @@ impl<'ir> Translator<'_, 'ir> {
         let buffer = Descriptor::from_parts(&parts);
         let bytes = self.extent_in_bytes(&buffer, buffer.strides == dense.strides, element.size);
         let wanted = element.alignment.max(allocate.alignment.unwrap_or(1) as u64);
+        let may_fail = op.attr(MAY_FAIL).is_some();
         let (allocated, aligned) = match allocate.kind {
-            memref::AllocOp::Alloc if op.attr("skewer.may_fail").is_some() => {
-                self.try_allocate(bytes, wanted.max(BUFFER_ALIGNMENT))
+            memref::AllocOp::Alloc if may_fail && is_freed_in_its_block(op) => {
+                let alignment = wanted.max(BUFFER_ALIGNMENT);
+                let scratch @ Scratch { allocated, .. } = self.allocate_scratch(op, self.padded(bytes, alignment))?;
+                self.scratch.borrow_mut().insert(allocate.memref, scratch);
+                let aligned = self.aligned(allocated, alignment);
+                return self.define_memref(op, Descriptor { allocated, aligned, ..buffer });
             }
+            memref::AllocOp::Alloc if may_fail => self.try_allocate(bytes, wanted.max(BUFFER_ALIGNMENT)),
             memref::AllocOp::Alloc => self.allocate(bytes, wanted.max(BUFFER_ALIGNMENT)),
             memref::AllocOp::Alloca => {
                 let address = self.stack_memory(op, bytes, wanted.max(STACK_ALIGNMENT));
@@ -180,10 +200,10 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// A buffer that grows moves; one that shrinks stays where it is.
-    fn reallocate(&self, op: Op<'ir>) -> Result {
-        let (old, ty) = (self.descriptor(op.operand(0)), op.result(0).ty());
+    fn reallocate(&self, memref::Realloc { op, source, size, out }: memref::Realloc<'ir>) -> Result {
+        let (old, ty) = (self.descriptor(source), out.ty());
         let element = self.layout(ty.element())?;
-        let sizes = self.sizes_of(ty, &op.operands().skip(1).collect::<Values<'ir>>());
+        let sizes = self.sizes_of(ty, size.as_slice());
         let new = self.row_major(old.allocated, old.aligned, sizes);
         let wanted = element.alignment.max(attribute::<Option<u64>>(op, "alignment")?.unwrap_or(1));
         let grows = self.icmp(ssa::IntPredicate::Ult, old.sizes[0], new.sizes[0]);
@@ -235,13 +255,12 @@ impl<'ir> Translator<'_, 'ir> {
     fn has_moving_allocas(&self, scope: Op<'ir>) -> bool {
         let mut found = false;
         scope.walk(&mut |op| {
-            found |= match op.name() {
-                "memref.alloca" | "llvm.alloca" => {
-                    !is_alive_once(op) || op.operands().any(|size| size.constant().is_none())
-                }
-                "ssa.alloca" => true,
-                _ => op.results().any(|result| result.ty().kind() == TypeKind::UnrankedMemRef),
-            }
+            let is_on_stack = |allocate: memref::Allocate<'ir>| allocate.kind == memref::AllocOp::Alloca;
+            found |= if op.is::<llvm::Alloca>() || op.cast().is_some_and(is_on_stack) {
+                !is_alive_once(op) || op.operands().any(|size| size.constant().is_none())
+            } else {
+                op.is::<ssa::Alloca>() || op.results().any(|result| result.ty().kind() == TypeKind::UnrankedMemRef)
+            };
         });
         found
     }
@@ -285,13 +304,23 @@ fn is_alive_once(op: Op<'_>) -> bool {
             return false;
         }
         let is_plain = |result: Value<'_>| result.ty().kind() == TypeKind::Vector || result.ty().bits().is_some();
-        match outer.name() {
-            "scf.if" | "affine.if" | "scf.execute_region" | "scf.index_switch" => inner = outer,
-            "scf.for" | "affine.for" | "scf.parallel" | "scf.forall" | "affine.parallel" | "memref.alloca_scope" => {
-                return outer.results().all(is_plain);
-            }
-            _ => return outer.is_isolated(),
+        if ends_allocas(outer) {
+            return outer.results().all(is_plain);
         }
+        if !runs_one_region_once(outer) {
+            return outer.is_isolated();
+        }
+        inner = outer;
     }
     false
+}
+
+fn runs_one_region_once(op: Op<'_>) -> bool {
+    op.is::<scf::If>() || op.is::<affine::If>() || op.is::<scf::ExecuteRegion>() || op.is::<scf::IndexSwitch>()
+}
+
+fn ends_allocas(op: Op<'_>) -> bool {
+    let is_serial_loop = op.is::<scf::For>() || op.is::<affine::For>();
+    let is_parallel_loop = op.is::<scf::Parallel>() || op.is::<scf::Forall>() || op.is::<affine::Parallel>();
+    is_serial_loop || is_parallel_loop || op.is::<memref::AllocaScope>()
 }

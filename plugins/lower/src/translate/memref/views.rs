@@ -1,90 +1,78 @@
 //! The ops that read or rearrange a memref's descriptor, and leave its elements alone.
 
-use skewer_framework::{AffineMap, AffineTerm, Attr, Op, TypeKind, Value, Values};
+use skewer_framework::{AffineExpr, Op, TypeKind, Value, Values};
 use skewer_ssa::IntPredicate;
-use skewer_upstream::memref;
+use skewer_upstream::{affine, builtin, memref};
 use smallvec::smallvec;
 
 use super::descriptor::{Descriptor, FEWEST_PARTS};
 use crate::Result;
 use crate::emit::Range;
 use crate::polynomial::Polynomial;
-use crate::translate::{Translator, attribute, unsupported, view};
+use crate::translate::rules::rules;
+use crate::translate::{Translator, unsupported};
 
 fn is_ranked(memref: Value<'_>) -> bool {
     memref.ty().kind() == TypeKind::MemRef
 }
 
-/// The groups of dimensions that a reshape splits or joins.
-fn reassociation(op: Op<'_>) -> Result<Vec<Vec<usize>>> {
-    let group = |group: Attr<'_>| group.as_ints().into_iter().flatten().map(|dimension| dimension as usize).collect();
-    Ok(attribute::<Vec<Attr<'_>>>(op, "reassociation")?.into_iter().map(group).collect())
-}
+rules!(|t, op| {
+    memref::AssumeAlignment as it => t.define_all(op, &t.parts(it.source)),
+    memref::DistinctObjects as it => t.define_all(op, &t.all(it.sources)),
+    memref::MemorySpaceCast as it => t.define_all(op, &t.parts(it.source)),
+    memref::Cast as it => t.cast_memref(op, it.source),
+    memref::Dim as it => t.define(op, t.extent(it.memref, t.one(it.dimension))),
+    memref::Rank as it => t.define(op, t.rank(it.memref)),
+    memref::ExtractAlignedPointerAsIndex as it => t.define(op, t.as_integer(t.pointers(it.source).1)),
+    memref::ExtractStridedMetadata as it => t.strided_metadata(it),
+    memref::Reshape as it => t.reshape(op, it.source, it.shape),
+    memref::Subview as it => t.define_memref(op, t.subview(it)?),
+    memref::CollapseShape as it => t.define_memref(op, t.collapse(it)),
+    memref::ExpandShape as it => t.define_memref(op, t.expand(it)),
+    memref::ReinterpretCast as it => t.define_memref(op, t.with_new_layout(it)),
+    memref::Transpose as it => t.define_memref(op, t.transposed(it)),
+    memref::View as it => t.define_memref(op, t.view_of_bytes(it)),
+});
 
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn memref_view(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let source = op.operands().next().ok_or_else(|| unsupported(op))?;
-        let rest: Values<'ir> = op.operands().skip(1).collect();
-        let new_view = match mnemonic {
-            "assume_alignment" | "distinct_objects" | "memory_space_cast" => {
-                return self.define_all(op, &self.all(op.operands()));
-            }
-            "cast" => return self.cast_memref(op, source),
-            "dim" => return self.define(op, self.extent(source, self.one(rest[0]))),
-            "rank" => {
-                return self.define(
-                    op,
-                    source.ty().shape().map_or_else(|| self.one(source), |shape| self.index(shape.len() as i64)),
-                );
-            }
-            "extract_aligned_pointer_as_index" => return self.define(op, self.as_integer(self.pointers(source).1)),
-            "extract_strided_metadata" => {
-                let parts = self.parts(source);
-                return self.define_all(op, &[&parts[..2], &[self.index(0)], &parts[2..]].concat());
-            }
-            "reshape" => return self.reshape(op, source, rest[0]),
-            "subview" => self.subview(view(op)?)?,
-            "collapse_shape" => self.collapse(op, self.descriptor(source))?,
-            "expand_shape" => {
-                let (whole, sizes) =
-                    (self.descriptor(source), self.mixed(&attribute::<Vec<i64>>(op, "static_output_shape")?, &rest));
-                let mut strides: Values<'ir> = smallvec![self.index(1); sizes.len()];
-                for (group, &stride) in reassociation(op)?.iter().zip(&whole.strides) {
-                    let span = group[0]..group[0] + group.len();
-                    strides[span.clone()].copy_from_slice(&self.nested_strides(stride, &sizes[span]));
-                }
-                Descriptor { sizes, strides, ..whole }
-            }
-            "reinterpret_cast" => {
-                let cast: memref::ReinterpretCast<'ir> = view(op)?;
-                let (allocated, aligned) = self.pointers(source);
-                let (sizes, strides) =
-                    (self.mixed(&cast.static_sizes, &cast.sizes), self.mixed(&cast.static_strides, &cast.strides));
-                Descriptor {
-                    allocated,
-                    aligned,
-                    offset: self.mixed(&cast.static_offsets, &cast.offsets)[0],
-                    sizes,
-                    strides,
-                }
-            }
-            "transpose" => {
-                let (whole, permutation) = (self.descriptor(source), attribute::<AffineMap<'ir>>(op, "permutation")?);
-                let order = permutation.results().filter_map(|result| match result.term() {
-                    AffineTerm::Dimension(dimension) => Some((whole.sizes[dimension], whole.strides[dimension])),
-                    _ => None,
-                });
-                let (sizes, strides) = order.unzip();
-                Descriptor { sizes, strides, ..whole }
-            }
-            "view" => {
-                let bytes = self.descriptor(source);
-                let start = self.ptr_add(bytes.aligned, self.add(bytes.offset, self.one(rest[0])));
-                self.row_major(bytes.allocated, start, self.sizes_of(op.result(0).ty(), &rest[1..]))
-            }
-            _ => return Err(unsupported(op)),
-        };
-        self.define_memref(op, new_view)
+    fn rank(&self, memref: Value<'ir>) -> Value<'ir> {
+        memref.ty().shape().map_or_else(|| self.one(memref), |shape| self.index(shape.len() as i64))
+    }
+
+    fn strided_metadata(&self, extract: memref::ExtractStridedMetadata<'ir>) -> Result {
+        let parts = self.parts(extract.source);
+        self.define_all(extract.op, &[&parts[..2], &[self.index(0)], &parts[2..]].concat())
+    }
+
+    fn expand(&self, expand: memref::ExpandShape<'ir>) -> Descriptor<'ir> {
+        let whole = self.descriptor(expand.source);
+        let sizes = self.mixed(&expand.static_output_shape, &expand.output_shape);
+        let mut strides: Values<'ir> = smallvec![self.index(1); sizes.len()];
+        for (group, &stride) in expand.reassociation.iter().zip(&whole.strides) {
+            let span = group[0]..group[0] + group.len();
+            strides[span.clone()].copy_from_slice(&self.nested_strides(stride, &sizes[span]));
+        }
+        Descriptor { sizes, strides, ..whole }
+    }
+
+    fn with_new_layout(&self, cast: memref::ReinterpretCast<'ir>) -> Descriptor<'ir> {
+        let (allocated, aligned) = self.pointers(cast.source);
+        let sizes = self.mixed(&cast.static_sizes, &cast.sizes);
+        let strides = self.mixed(&cast.static_strides, &cast.strides);
+        Descriptor { allocated, aligned, offset: self.mixed(&cast.static_offsets, &cast.offsets)[0], sizes, strides }
+    }
+
+    fn transposed(&self, transpose: memref::Transpose<'ir>) -> Descriptor<'ir> {
+        let whole = self.descriptor(transpose.source);
+        let order = transpose.permutation.results().filter_map(AffineExpr::as_dimension);
+        let (sizes, strides) = order.map(|dimension| (whole.sizes[dimension], whole.strides[dimension])).unzip();
+        Descriptor { sizes, strides, ..whole }
+    }
+
+    fn view_of_bytes(&self, view: memref::View<'ir>) -> Descriptor<'ir> {
+        let bytes = self.descriptor(view.source);
+        let start = self.ptr_add(bytes.aligned, self.add(bytes.offset, self.one(view.byte_shift)));
+        self.row_major(bytes.allocated, start, self.sizes_of(view.out.ty(), &view.sizes))
     }
 
     fn cast_memref(&self, op: Op<'ir>, source: Value<'ir>) -> Result {
@@ -93,9 +81,10 @@ impl<'ir> Translator<'_, 'ir> {
             // Only an op that gives an unranked memref, or a terminator, can keep the descriptor for longer.
             let keeps = |user: Op<'ir>| {
                 user.is_terminator()
-                    || user.name().ends_with("store")
+                    || user.is::<memref::Store>()
+                    || user.is::<affine::Store>()
                     || user.results().any(|made| made.ty().kind() == TypeKind::UnrankedMemRef)
-                    || user.dialect() == "builtin"
+                    || user.is::<builtin::ConversionOfMany>()
             };
             return self.bind(result, self.unranked(source, !result.uses().iter().any(|user| keeps(user.op)))?);
         }
@@ -149,15 +138,16 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// A joined dimension has the stride of its innermost member that is longer than 1.
-    fn collapse(&self, op: Op<'ir>, whole: Descriptor<'ir>) -> Result<Descriptor<'ir>> {
+    fn collapse(&self, collapse: memref::CollapseShape<'ir>) -> Descriptor<'ir> {
+        let whole = self.descriptor(collapse.source);
         let join = |group: Vec<usize>| {
             group[1..].iter().fold((whole.sizes[group[0]], whole.strides[group[0]]), |(size, stride), &inner| {
                 let is_unit = self.icmp(IntPredicate::Eq, whole.sizes[inner], self.index(1));
                 (self.mul(size, whole.sizes[inner]), self.select(is_unit, stride, whole.strides[inner]))
             })
         };
-        let (sizes, strides) = reassociation(op)?.into_iter().map(join).unzip();
-        Ok(Descriptor { sizes, strides, ..whole })
+        let (sizes, strides) = collapse.reassociation.into_iter().map(join).unzip();
+        Descriptor { sizes, strides, ..whole }
     }
 
     fn reshape(&self, op: Op<'ir>, source: Value<'ir>, shape: Value<'ir>) -> Result {

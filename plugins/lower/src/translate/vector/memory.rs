@@ -1,6 +1,7 @@
 //! Vector loads and stores, plain and masked.
 
 use skewer_framework::{Op, Type, TypeKind, Value, Values};
+use skewer_upstream::vector::{self, MaskedReadOp};
 use smallvec::smallvec;
 
 use super::grid::{Grid, Shape};
@@ -27,6 +28,67 @@ fn row_start(subscripts: &Subscripts, row: &[usize]) -> Subscripts {
     })
 }
 
+/// Where in memory the lanes of a masked access are.
+#[derive(Clone, Copy)]
+enum Spacing<'ir> {
+    /// Each lane has its own element, also if it is off.
+    Even,
+    /// The lanes that are on are next to each other.
+    Packed,
+    /// Each lane is at the distance that this vector gives.
+    Offsets(Value<'ir>),
+}
+
+/// A masked load or store of any kind.
+pub(super) struct MaskedAccess<'ir> {
+    op: Op<'ir>,
+    memref: Value<'ir>,
+    indices: Values<'ir>,
+    spacing: Spacing<'ir>,
+    mask: Value<'ir>,
+    /// What a store writes, or what a load gives for the lanes that are off.
+    data: Value<'ir>,
+}
+
+impl<'ir> From<vector::MaskedRead<'ir>> for MaskedAccess<'ir> {
+    fn from(vector::MaskedRead { op, kind, memref, indices, mask, passthru, .. }: vector::MaskedRead<'ir>) -> Self {
+        let spacing = if kind == MaskedReadOp::ExpandLoad { Spacing::Packed } else { Spacing::Even };
+        Self { op, memref, indices, spacing, mask, data: passthru }
+    }
+}
+
+impl<'ir> From<vector::Gather<'ir>> for MaskedAccess<'ir> {
+    fn from(vector::Gather { op, memref, indices, offsets, mask, passthru, .. }: vector::Gather<'ir>) -> Self {
+        Self { op, memref, indices, spacing: Spacing::Offsets(offsets), mask, data: passthru }
+    }
+}
+
+impl<'ir> From<vector::Maskedstore<'ir>> for MaskedAccess<'ir> {
+    fn from(vector::Maskedstore { op, memref, indices, mask, value }: vector::Maskedstore<'ir>) -> Self {
+        Self { op, memref, indices, spacing: Spacing::Even, mask, data: value }
+    }
+}
+
+impl<'ir> From<vector::Compressstore<'ir>> for MaskedAccess<'ir> {
+    fn from(vector::Compressstore { op, memref, indices, mask, value }: vector::Compressstore<'ir>) -> Self {
+        Self { op, memref, indices, spacing: Spacing::Packed, mask, data: value }
+    }
+}
+
+impl<'ir> From<vector::Scatter<'ir>> for MaskedAccess<'ir> {
+    fn from(vector::Scatter { op, memref, indices, offsets, mask, value, .. }: vector::Scatter<'ir>) -> Self {
+        Self { op, memref, indices, spacing: Spacing::Offsets(offsets), mask, data: value }
+    }
+}
+
+/// One row of a masked access.
+struct MaskedRow<'ir> {
+    mask: Value<'ir>,
+    start: Subscripts,
+    /// How far from the start each lane is, unless that is its number.
+    distances: Option<Value<'ir>>,
+}
+
 impl<'ir> Translator<'_, 'ir> {
     /// Whether `memref` holds its elements as a vector holds its lanes. It gives each a whole number of bytes.
     pub(super) fn is_packed(&self, memref: Value<'ir>) -> Result<bool> {
@@ -50,10 +112,10 @@ impl<'ir> Translator<'_, 'ir> {
         self.element(op, memref, &moved(start, start.len().wrapping_sub(1), &self.polynomial(distance)))
     }
 
-    pub(in crate::translate) fn load_vector(&self, op: Op<'ir>, subscripts: &Subscripts) -> Result {
-        let (memref, ty) = (op.operand(0), op.result(0).ty());
+    pub(in crate::translate) fn load_vector(&self, op: Op<'ir>, memref: Value<'ir>, subscripts: &Subscripts) -> Result {
+        let ty = op.result(0).ty();
         if memref.ty().element().kind() == TypeKind::Vector {
-            return self.load_element(op, subscripts);
+            return self.load_element(op, memref, subscripts);
         }
         let (shape, row_type, is_packed) = (Shape::of(ty), self.machine_type(ty)?, self.is_packed(memref)?);
         let rows = shape.row_indices().map(|row| row_start(subscripts, &row)).map(|start| match is_packed {
@@ -65,10 +127,16 @@ impl<'ir> Translator<'_, 'ir> {
         self.bind(op.result(0), rows.collect::<Result<_>>()?)
     }
 
-    pub(in crate::translate) fn store_vector(&self, op: Op<'ir>, subscripts: &Subscripts) -> Result {
-        let (Grid { shape, rows }, memref) = (self.grid(op.operand(0)), op.operand(1));
+    pub(in crate::translate) fn store_vector(
+        &self,
+        op: Op<'ir>,
+        value: Value<'ir>,
+        memref: Value<'ir>,
+        subscripts: &Subscripts,
+    ) -> Result {
+        let Grid { shape, rows } = self.grid(value);
         if memref.ty().element().kind() == TypeKind::Vector {
-            return self.store_element(op, subscripts);
+            return self.store_element(op, value, memref, subscripts);
         }
         for (start, row) in shape.row_indices().map(|row| row_start(subscripts, &row)).zip(rows) {
             match self.is_packed(memref)? {
@@ -83,70 +151,64 @@ impl<'ir> Translator<'_, 'ir> {
         self.int(ty.mask(), 1)
     }
 
-    /// For each row of a masked access: its mask, where it starts, and how far from there each lane is.
-    ///
-    /// The operands are the memref, its subscripts, any vector of indices, the mask and a vector of data.
-    fn masked_rows(&self, op: Op<'ir>, mnemonic: &str) -> Result<Vec<(Value<'ir>, Subscripts, Option<Value<'ir>>)>> {
-        let rank = op.operand(0).ty().as_memref().ok_or_else(|| unsupported(op))?.sizes.len();
-        let (subscripts, mask) =
-            (self.subscripts(op.operands().skip(1).take(rank)), self.grid(op.operand(op.operand_count() - 2)));
-        let rows = mask.shape.row_indices().zip(mask.rows).enumerate().map(|(number, (row, enabled))| {
-            Ok(match mnemonic {
-                "gather" | "scatter" => (enabled, subscripts.clone(), Some(self.parts(op.operand(1 + rank))[number])),
-                "expandload" | "compressstore" => (enabled, row_start(&subscripts, &row), Some(self.ranks(enabled)?)),
-                _ => (enabled, row_start(&subscripts, &row), None),
-            })
+    fn masked_rows(&self, access: &MaskedAccess<'ir>) -> Result<Vec<MaskedRow<'ir>>> {
+        if access.memref.ty().as_memref().is_none() {
+            return Err(unsupported(access.op));
+        }
+        let (subscripts, masks) = (self.subscripts(access.indices.clone()), self.grid(access.mask));
+        let rows = masks.shape.row_indices().zip(masks.rows).enumerate().map(|(number, (row, mask))| {
+            let (start, distances) = match access.spacing {
+                Spacing::Offsets(offsets) => (subscripts.clone(), Some(self.parts(offsets)[number])),
+                Spacing::Packed => (row_start(&subscripts, &row), Some(self.ranks(mask)?)),
+                Spacing::Even => (row_start(&subscripts, &row), None),
+            };
+            Ok(MaskedRow { mask, start, distances })
         });
         rows.collect()
     }
 
-    fn lane_place(
-        &self,
-        op: Op<'ir>,
-        start: &Subscripts,
-        distances: Option<Value<'ir>>,
-        lane: Value<'ir>,
-    ) -> Result<Place<'ir>> {
-        let Some(distances) = distances else { return self.along(op, op.operand(0), start, lane) };
+    fn lane_place(&self, access: &MaskedAccess<'ir>, row: &MaskedRow<'ir>, lane: Value<'ir>) -> Result<Place<'ir>> {
+        let (&MaskedAccess { op, memref, .. }, start) = (access, &row.start);
+        let Some(distances) = row.distances else { return self.along(op, memref, start, lane) };
         // Such a distance may lead into another row, so it is not checked against the last extent.
         let distance = self.polynomial(self.resize(self.extract(distances, lane), self.types.i64, true));
         match start.len() {
-            1 => self.element(op, op.operand(0), &moved(start, 0, &distance)),
-            rank => Ok(self.unchecked_element(op.operand(0), &moved(start, rank.wrapping_sub(1), &distance))?.into()),
+            1 => self.element(op, memref, &moved(start, 0, &distance)),
+            rank => Ok(self.unchecked_element(memref, &moved(start, rank.wrapping_sub(1), &distance))?.into()),
         }
     }
 
-    pub(super) fn masked_read(&self, op: Op<'ir>, mnemonic: &str, outer_mask: Option<&Grid<'ir>>) -> Result {
-        let fallback = self.parts(op.operand(op.operand_count() - 1));
-        let rows = self.masked_rows(op, mnemonic)?.into_iter().enumerate().map(|(number, (mask, start, distances))| {
-            let mask = outer_mask.map_or(mask, |outer| self.and(mask, outer.rows[number]));
-            self.gather(mask, fallback[number], |lane| self.lane_place(op, &start, distances, lane))
+    pub(super) fn masked_read(&self, access: MaskedAccess<'ir>, outer_mask: Option<&Grid<'ir>>) -> Result {
+        let fallback = self.parts(access.data);
+        let rows = self.masked_rows(&access)?.into_iter().enumerate().map(|(number, row)| {
+            let mask = outer_mask.map_or(row.mask, |outer| self.and(row.mask, outer.rows[number]));
+            self.gather(mask, fallback[number], |lane| self.lane_place(&access, &row, lane))
         });
-        self.bind(op.result(0), rows.collect::<Result<Values<'ir>>>()?)
+        self.bind(access.op.result(0), rows.collect::<Result<Values<'ir>>>()?)
     }
 
-    pub(super) fn masked_write(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let rows = self.masked_rows(op, mnemonic)?.into_iter().zip(self.parts(op.operand(op.operand_count() - 1)));
-        rows.into_iter().try_for_each(|((mask, start, distances), row)| {
-            let place = |lane| self.lane_place(op, &start, distances, lane);
+    pub(super) fn masked_write(&self, access: MaskedAccess<'ir>) -> Result {
+        for (row, data) in self.masked_rows(&access)?.into_iter().zip(self.parts(access.data)) {
+            let place = |lane| self.lane_place(&access, &row, lane);
             // A check of the bounds must not see the lanes that are off.
             if self.unit.settings.check_bounds {
-                self.scatter(mask, row, place)
+                self.scatter(row.mask, data, place)?;
             } else {
-                self.scatter_evenly(mask, row, place)
+                self.scatter_evenly(row.mask, data, place)?;
             }
-        })
+        }
+        Ok(())
     }
 
     /// Views a whole buffer as one vector. Rows that are padded in memory would not line up.
-    pub(super) fn type_cast(&self, op: Op<'ir>) -> Result {
-        let (source, whole) = (self.descriptor(op.operand(0)), self.layout(op.result(0).ty().element())?);
-        let count = Shape::of(op.operand(0).ty()).points().count() as u64;
-        if op.result(0).ty().shape().is_none_or(|shape| !shape.is_empty())
-            || self.layout(op.operand(0).ty().element())?.size * count != whole.size
+    pub(super) fn type_cast(&self, vector::TypeCast { op, source: memref, out }: vector::TypeCast<'ir>) -> Result {
+        let (source, whole) = (self.descriptor(memref), self.layout(out.ty().element())?);
+        let count = Shape::of(memref.ty()).points().count() as u64;
+        if out.ty().shape().is_none_or(|shape| !shape.is_empty())
+            || self.layout(memref.ty().element())?.size * count != whole.size
         {
             return Err(op.error("needs rows that fill a power of two of bytes"));
         }
-        self.bind(op.result(0), smallvec![source.allocated, self.unchecked_element(op.operand(0), &[])?, self.index(0)])
+        self.bind(out, smallvec![source.allocated, self.unchecked_element(memref, &[])?, self.index(0)])
     }
 }

@@ -3,63 +3,70 @@
 mod grid;
 mod memory;
 mod print;
-mod rearrange;
+pub(super) mod rearrange;
 mod reduce;
 mod transfer;
 
-use skewer_framework::{Op, Value, Values};
+use skewer_framework::{Op, Value, Values, match_op};
 use skewer_ssa::IntPredicate;
+use skewer_upstream::vector;
 
 use grid::{Grid, Shape};
 
-use super::{Translator, attribute};
+use super::Translator;
+use super::rules::rules;
 use crate::Result;
 
+// A result type that has no lowering is refused first, so no rule meets a scalable or a huge vector.
+rules!(|t, op| first t.types_of(op.results())?, {
+    vector::Load as it => t.load_vector(op, it.memref, &t.subscripts(it.indices)),
+    vector::Store as it => t.store_vector(op, it.value, it.memref, &t.subscripts(it.indices)),
+    vector::MaskedRead as it => t.masked_read(it.into(), None),
+    vector::Gather as it => t.masked_read(it.into(), None),
+    vector::Maskedstore as it => t.masked_write(it.into()),
+    vector::Compressstore as it => t.masked_write(it.into()),
+    vector::Scatter as it => t.masked_write(it.into()),
+    vector::TransferRead as it => t.transfer_read(it, None),
+    vector::TransferWrite as it => t.transfer_write(it, None),
+    vector::TypeCast as it => t.type_cast(it),
+    vector::Reduction as it => t.reduce_all(op, it.kind, it.source, it.accumulator, None),
+    vector::MultiReduction as it => t.reduce_dimensions(it, None),
+    vector::Contract as it => t.contract(it, None),
+    vector::Outerproduct as it => t.outer_product(it, None),
+    vector::Scan as it => t.scan(it),
+    vector::Fma as _ => t.fused_multiply_add(op),
+    vector::Print as it => t.print(it),
+    vector::Step as _ => t.fill(op, |ty| t.iota(ty)),
+    vector::Bitcast as _ => t.elementwise(op, |inputs, ty| Ok(t.reinterpret(inputs[0], ty))),
+    vector::CreateMask as it => t.leading_mask(op, &t.all(it.bounds)),
+    vector::ConstantMask as it => t.leading_mask(op, &t.mixed(&it.bounds, &[])),
+    vector::Mask as it => t.masked_region(it),
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn vector(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        self.types_of(op.results())?;
-        match mnemonic {
-            "load" => self.load_vector(op, &self.subscripts(op.operands().skip(1))),
-            "store" => self.store_vector(op, &self.subscripts(op.operands().skip(2))),
-            "fma" => self.math(op, mnemonic),
-            "print" => self.print(op),
-            "step" => self.fill(op, |ty| self.iota(ty)),
-            "bitcast" => self.elementwise(op, |inputs, ty| Ok(self.reinterpret(inputs[0], ty))),
-            "create_mask" => self.leading_mask(op, &self.all(op.operands())),
-            "constant_mask" => self.leading_mask(op, &self.mixed(&attribute::<Vec<i64>>(op, "mask_dim_sizes")?, &[])),
-            "type_cast" => self.type_cast(op),
-            "mask" => self.masked_region(op),
-            _ => self.maskable(op, mnemonic, None),
-        }
+    /// Translates the op in a `vector.mask`.
+    fn under_mask(&self, op: Op<'ir>, mask: &Grid<'ir>) -> Result {
+        match_op!(op {
+            vector::TransferRead as it => self.transfer_read(it, Some(mask)),
+            vector::TransferWrite as it => self.transfer_write(it, Some(mask)),
+            vector::Gather as it => self.masked_read(it.into(), Some(mask)),
+            vector::Reduction as it => self.reduce_all(op, it.kind, it.source, it.accumulator, Some(mask)),
+            vector::MultiReduction as it => self.reduce_dimensions(it, Some(mask)),
+            vector::Contract as it => self.contract(it, Some(mask)),
+            vector::Outerproduct as it => self.outer_product(it, Some(mask)),
+            else => Err(op.error("cannot be masked")),
+        })
     }
 
-    /// Translates an op that may stand in a `vector.mask`, or else one that moves lanes.
-    fn maskable(&self, op: Op<'ir>, mnemonic: &str, mask: Option<&Grid<'ir>>) -> Result {
-        match mnemonic {
-            "transfer_read" => self.transfer_read(op, mask),
-            "transfer_write" => self.transfer_write(op, mask),
-            "maskedload" | "expandload" | "gather" => self.masked_read(op, mnemonic, mask),
-            "maskedstore" | "compressstore" | "scatter" => self.masked_write(op, mnemonic),
-            "reduction" | "multi_reduction" => self.reduce_dimensions(op, mask),
-            "contract" => self.contract(op, mask),
-            "outerproduct" => self.outer_product(op, mask),
-            "scan" => self.scan(op),
-            _ => self.rearrange(op, mnemonic),
-        }
-    }
-
-    fn masked_region(&self, op: Op<'ir>) -> Result {
-        let (block, mask) = (op.region(0).block(), self.grid(op.operand(0)));
+    fn masked_region(&self, vector::Mask { op, mask, passthru, body, .. }: vector::Mask<'ir>) -> Result {
+        let (block, mask) = (body.block(), self.grid(mask));
         for inner in block.ops().filter(|inner| !inner.is_terminator()) {
-            match inner.name().strip_prefix("vector.") {
-                Some(mnemonic) => self.maskable(inner, mnemonic, Some(&mask))?,
-                None => return Err(inner.error("cannot be masked")),
-            }
+            self.under_mask(inner, &mask)?;
         }
         let mut results = self.all(block.last().into_iter().flat_map(Op::operands));
-        let fallbacks = self.all(op.operands().skip(1));
-        let enabled = match block.first().filter(|inner| inner.name() == "vector.transfer_read") {
-            Some(read) if !fallbacks.is_empty() => self.mask_of_read(read, &mask)?,
+        let fallbacks = self.all(passthru);
+        let enabled = match block.first().and_then(Op::cast::<vector::TransferRead>) {
+            Some(read) if !fallbacks.is_empty() => self.mask_of_read(&read, &mask)?,
             _ => mask.rows,
         };
         for ((row, enabled), fallback) in results.iter_mut().zip(enabled).zip(fallbacks) {

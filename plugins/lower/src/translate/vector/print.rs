@@ -1,15 +1,14 @@
 //! `vector.print`, through the helpers that upstream's runner has.
 
-use skewer_framework::{Op, Type, TypeKind, Value, Values};
-use skewer_upstream::vector;
+use skewer_framework::{AttrValue, Type, TypeKind, Value, Values};
+use skewer_upstream::vector::{self, Punctuation};
 
 use super::grid::Shape;
 use crate::Result;
-use crate::translate::{Translator, view};
+use crate::translate::Translator;
 
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn print(&self, op: Op<'ir>) -> Result {
-        let vector::Print { value, punctuation, text, .. } = view(op)?;
+    pub(super) fn print(&self, vector::Print { value, punctuation, text, .. }: vector::Print<'ir>) -> Result {
         match value {
             Some(value) if value.ty().kind() == TypeKind::Vector => {
                 self.print_rows(&Shape::of(value.ty()).0, &self.parts(value), value.ty().element())?
@@ -21,12 +20,12 @@ impl<'ir> Translator<'_, 'ir> {
             self.call_library("printString", &[self.address_of(&self.unit.need_text(text))], &[]);
             return Ok(());
         }
-        match punctuation.map(|attr| self.unit.keyword(attr)).as_deref() {
-            None | Some("newline") => self.punctuate("printNewline"),
-            Some("comma") => self.punctuate("printComma"),
-            Some("open") => self.punctuate("printOpen"),
-            Some("close") => self.punctuate("printClose"),
-            Some(_) => {}
+        match punctuation.and_then(Punctuation::from_attr).unwrap_or(Punctuation::Newline) {
+            Punctuation::Newline => self.punctuate("printNewline"),
+            Punctuation::Comma => self.punctuate("printComma"),
+            Punctuation::Open => self.punctuate("printOpen"),
+            Punctuation::Close => self.punctuate("printClose"),
+            Punctuation::Nothing => {}
         }
         Ok(())
     }

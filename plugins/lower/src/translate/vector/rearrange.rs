@@ -6,82 +6,100 @@ use skewer_upstream::vector;
 
 use super::grid::{Point, Shape};
 use crate::Result;
-use crate::translate::{Translator, attribute, unsupported, view};
+use crate::translate::Translator;
+use crate::translate::rules::rules;
 
-fn numbers(op: Op<'_>, name: &str) -> Result<Point> {
-    // A negative number picks poison, for which any lane will do.
-    Ok(attribute::<Vec<i64>>(op, name)?.into_iter().map(|number| number.max(0) as usize).collect())
+/// A negative number picks poison, for which any lane will do.
+pub(in crate::translate) fn places(numbers: &[i64]) -> Point {
+    numbers.iter().map(|&number| number.max(0) as usize).collect()
 }
 
+rules!(|t, op| first t.types_of(op.results())?, {
+    vector::Extract as it => t.extract_part(it),
+    vector::Insert as it => t.insert_part(it),
+    vector::Broadcast as it => t.broadcast(it),
+    vector::FromElements as it => t.join_elements(it),
+    vector::ToElements as it => t.split_elements(it),
+    vector::ShapeCast as it => t.shape_cast(it),
+    vector::Transpose as it => t.transpose(it),
+    vector::Shuffle as it => t.shuffle(op, it.lhs, it.rhs, &places(&it.mask)),
+    vector::Interleave as it => t.interleave(it),
+    vector::Deinterleave as it => t.deinterleave(it),
+    vector::ExtractStridedSlice as it => t.extract_slice(it),
+    vector::InsertStridedSlice as it => t.insert_slice(op, it.value, it.into, &places(&it.offsets.0)),
+});
+
 impl<'ir> Translator<'_, 'ir> {
-    pub(super) fn rearrange(&self, op: Op<'ir>, mnemonic: &str) -> Result {
-        let grid = |index| self.grid(op.operand(index));
-        let shape = op.results().next().map(|result| Shape::of(result.ty())).ok_or_else(|| unsupported(op))?;
-        match mnemonic {
-            "extract" => self.extract_part(view(op)?),
-            "insert" => self.insert_part(view(op)?),
-            "broadcast" if op.operand(0).ty().shape().is_none() => {
-                self.fill(op, |ty| self.splat(self.operand(op, 0), ty))
-            }
-            "broadcast" => {
-                let source = grid(0);
-                let stretched = |point: &[usize]| -> Point {
-                    point[shape.rank() - source.shape.rank()..]
-                        .iter()
-                        .zip(&source.shape.0)
-                        .map(|(index, extent)| index % extent)
-                        .collect()
-                };
-                self.define_picked(op, |point| source.at(&stretched(point)))
-            }
-            "from_elements" => self.bind(
-                op.result(0),
-                self.all(op.operands()).chunks(shape.width()).map(|row| self.assemble(row)).collect(),
-            ),
-            "to_elements" => {
-                let source = grid(0);
-                op.results().enumerate().try_for_each(|(number, result)| {
-                    let lane = source.nth(number);
-                    self.bind_lane(result, self.lane(lane.vector, lane.index))
-                })
-            }
-            "shape_cast" => {
-                let source = grid(0);
-                self.define_picked(op, |point| source.nth(shape.number(point)))
-            }
-            "transpose" => {
-                let (source, order) = (grid(0), numbers(op, "permutation")?);
-                self.define_picked(op, |point| {
-                    let mut origin = Point::from(point);
-                    order.iter().zip(point).for_each(|(&dimension, &index)| origin[dimension] = index);
-                    source.at(&origin)
-                })
-            }
-            "shuffle" => self.shuffle(op, &numbers(op, "mask")?),
-            "interleave" => {
-                let (sources, width) = ([grid(0), grid(1)], shape.width());
-                self.define_picked(op, |point| sources[shape.number(point) % width % 2].nth(shape.number(point) / 2))
-            }
-            "deinterleave" => {
-                let source = grid(0);
-                let half = |parity| self.pick_rows(&shape, |point| source.nth(2 * shape.number(point) + parity));
-                self.define_all(op, &[&half(0)[..], &half(1)].concat())
-            }
-            "extract_strided_slice" => {
-                let (source, offsets) = (grid(0), numbers(op, "offsets")?);
-                let moved = |point: &[usize]| -> Point {
-                    (0..point.len()).map(|axis| point[axis] + offsets.get(axis).unwrap_or(&0)).collect()
-                };
-                self.define_picked(op, |point| source.at(&moved(point)))
-            }
-            "insert_strided_slice" => self.insert_slice(op, 0, &numbers(op, "offsets")?),
-            _ => Err(unsupported(op)),
+    fn broadcast(&self, vector::Broadcast { op, source, out }: vector::Broadcast<'ir>) -> Result {
+        if source.ty().shape().is_none() {
+            return self.fill(op, |ty| self.splat(self.one(source), ty));
         }
+        let source = self.grid(source);
+        let added = Shape::of(out.ty()).rank() - source.shape.rank();
+        let stretched = |point: &[usize]| -> Point {
+            point[added..].iter().zip(&source.shape.0).map(|(index, extent)| index % extent).collect()
+        };
+        self.define_picked(op, |point| source.at(&stretched(point)))
+    }
+
+    fn join_elements(&self, vector::FromElements { elements, out, .. }: vector::FromElements<'ir>) -> Result {
+        let width = Shape::of(out.ty()).width();
+        self.bind(out, self.all(elements).chunks(width).map(|row| self.assemble(row)).collect())
+    }
+
+    fn split_elements(&self, vector::ToElements { source, elements, .. }: vector::ToElements<'ir>) -> Result {
+        let source = self.grid(source);
+        for (number, element) in elements.into_iter().enumerate() {
+            let lane = source.nth(number);
+            self.bind_lane(element, self.lane(lane.vector, lane.index))?;
+        }
+        Ok(())
+    }
+
+    fn shape_cast(&self, vector::ShapeCast { op, source, out }: vector::ShapeCast<'ir>) -> Result {
+        let (source, shape) = (self.grid(source), Shape::of(out.ty()));
+        self.define_picked(op, |point| source.nth(shape.number(point)))
+    }
+
+    fn transpose(&self, vector::Transpose { op, source, permutation, .. }: vector::Transpose<'ir>) -> Result {
+        let (source, order) = (self.grid(source), places(&permutation));
+        self.define_picked(op, |point| {
+            let mut origin = Point::from(point);
+            for (&dimension, &index) in order.iter().zip(point) {
+                origin[dimension] = index;
+            }
+            source.at(&origin)
+        })
+    }
+
+    fn interleave(&self, vector::Interleave { op, lhs, rhs, out }: vector::Interleave<'ir>) -> Result {
+        let (sources, shape) = ([self.grid(lhs), self.grid(rhs)], Shape::of(out.ty()));
+        self.define_picked(op, |point| sources[shape.number(point) % shape.width() % 2].nth(shape.number(point) / 2))
+    }
+
+    fn deinterleave(&self, vector::Deinterleave { op, source, even, .. }: vector::Deinterleave<'ir>) -> Result {
+        let (source, shape) = (self.grid(source), Shape::of(even.ty()));
+        let half = |parity| self.pick_rows(&shape, |point| source.nth(2 * shape.number(point) + parity));
+        self.define_all(op, &[&half(0)[..], &half(1)].concat())
+    }
+
+    fn extract_slice(&self, slice: vector::ExtractStridedSlice<'ir>) -> Result {
+        let (source, offsets) = (self.grid(slice.source), places(&slice.offsets.0));
+        let moved = |point: &[usize]| -> Point {
+            (0..point.len()).map(|axis| point[axis] + offsets.get(axis).unwrap_or(&0)).collect()
+        };
+        self.define_picked(slice.op, |point| source.at(&moved(point)))
     }
 
     /// Picks along the first dimension of the two operands, laid end to end.
-    pub(in crate::translate) fn shuffle(&self, op: Op<'ir>, mask: &[usize]) -> Result {
-        let (first, second) = (self.grid(op.operand(0)), self.grid(op.operand(1)));
+    pub(in crate::translate) fn shuffle(
+        &self,
+        op: Op<'ir>,
+        lhs: Value<'ir>,
+        rhs: Value<'ir>,
+        mask: &[usize],
+    ) -> Result {
+        let (first, second) = (self.grid(lhs), self.grid(rhs));
         let length = first.shape.0.first().copied().unwrap_or(1);
         self.define_picked(op, |point| {
             let (mut origin, picked) = (Point::from(point), mask[point[0]]);
@@ -90,9 +108,15 @@ impl<'ir> Translator<'_, 'ir> {
         })
     }
 
-    /// Puts the operand numbered `piece` into the other of the first two, at `offsets`.
-    pub(in crate::translate) fn insert_slice(&self, op: Op<'ir>, piece: usize, offsets: &[usize]) -> Result {
-        let (whole, piece) = (self.grid(op.operand(1 - piece)), self.grid(op.operand(piece)));
+    /// Defines the result of `op` as `whole`, with `piece` at `offsets`.
+    pub(in crate::translate) fn insert_slice(
+        &self,
+        op: Op<'ir>,
+        piece: Value<'ir>,
+        whole: Value<'ir>,
+        offsets: &[usize],
+    ) -> Result {
+        let (whole, piece) = (self.grid(whole), self.grid(piece));
         let missing = whole.shape.rank() - piece.shape.rank();
         self.define_picked(op, |point| {
             let extent = |axis: usize| axis.checked_sub(missing).map_or(1, |axis| piece.shape.0[axis]);

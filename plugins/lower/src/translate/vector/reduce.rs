@@ -1,12 +1,13 @@
 //! Reductions, contractions and scans. Terms are combined in row-major order, starting from the accumulator.
 
-use skewer_framework::{AffineTerm, Attr, Op, Type, Value, Values};
+use skewer_framework::{AffineExpr, AffineMap, Op, Type, Value, Values};
 use skewer_ssa::{CastOp, FloatOp, IntOp};
+use skewer_upstream::vector::{self, CombiningKind};
 
 use super::grid::{Grid, Point, Shape};
 use crate::Result;
 use crate::emit::{Combiner, Lane};
-use crate::translate::{Translator, attribute};
+use crate::translate::Translator;
 
 const MOST_TERMS: usize = 1 << 21;
 
@@ -19,30 +20,30 @@ struct Space {
     kept: Point,
 }
 
-/// The reduction called `name` in `#vector.kind`, on elements of type `element`.
-fn combiner(name: &str, element: Type<'_>) -> Option<Combiner> {
+/// What `kind` does to the elements of the result of `op`. With none given, it adds them.
+fn combiner(op: Op<'_>, kind: Option<CombiningKind>) -> Combiner {
     use Combiner::{Float, Int};
-    Some(match name {
-        "add" if element.is_float() => Float(FloatOp::FAdd),
-        "mul" if element.is_float() => Float(FloatOp::FMul),
-        "minnumf" => Float(FloatOp::MinNum),
-        "maxnumf" => Float(FloatOp::MaxNum),
-        "minimumf" => Float(FloatOp::Minimum),
-        "maximumf" => Float(FloatOp::Maximum),
-        "minsi" => Int(IntOp::SMin),
-        "maxsi" => Int(IntOp::SMax),
-        "minui" => Int(IntOp::UMin),
-        "maxui" => Int(IntOp::UMax),
-        _ => Int(IntOp::from_keyword(name)?),
-    })
+    let is_float = op.result(0).ty().element().is_float();
+    match kind.unwrap_or(CombiningKind::Add) {
+        CombiningKind::Add if is_float => Float(FloatOp::FAdd),
+        CombiningKind::Mul if is_float => Float(FloatOp::FMul),
+        CombiningKind::MinNumF => Float(FloatOp::MinNum),
+        CombiningKind::MaxNumF => Float(FloatOp::MaxNum),
+        CombiningKind::MinimumF => Float(FloatOp::Minimum),
+        CombiningKind::MaximumF => Float(FloatOp::Maximum),
+        CombiningKind::Add => Int(IntOp::Add),
+        CombiningKind::Mul => Int(IntOp::Mul),
+        CombiningKind::And => Int(IntOp::And),
+        CombiningKind::Or => Int(IntOp::Or),
+        CombiningKind::Xor => Int(IntOp::Xor),
+        CombiningKind::MinSI => Int(IntOp::SMin),
+        CombiningKind::MaxSI => Int(IntOp::SMax),
+        CombiningKind::MinUI => Int(IntOp::UMin),
+        CombiningKind::MaxUI => Int(IntOp::UMax),
+    }
 }
 
 impl<'ir> Translator<'_, 'ir> {
-    fn combiner_of(&self, op: Op<'ir>) -> Result<Combiner> {
-        let name = op.attr("kind").map_or("add".into(), |kind| self.unit.keyword(kind));
-        combiner(&name, op.result(0).ty().element()).ok_or_else(|| op.error(format!("cannot combine by '{name}'")))
-    }
-
     /// Defines each row of the result of `op` by `step`ping from `start` through the dimensions that are not kept.
     fn accumulate(
         &self,
@@ -79,26 +80,33 @@ impl<'ir> Translator<'_, 'ir> {
         self.bind_rows(op.result(0), rows.collect())
     }
 
-    pub(super) fn reduce_dimensions(&self, op: Op<'ir>, mask: Option<&Grid<'ir>>) -> Result {
-        let (source, combiner) = (self.grid(op.operand(0)), self.combiner_of(op)?);
-        if op.result(0).ty().shape().is_none() {
-            let enabled = |(number, &row): (usize, &Value<'ir>)| {
-                mask.map_or(row, |mask| self.select(mask.rows[number], row, self.neutral(combiner, row.ty())))
-            };
-            let start = op.operands().nth(1).map(|start| self.one(start));
-            let total = source
-                .rows
-                .iter()
-                .enumerate()
-                .map(enabled)
-                .fold(start, |total, row| Some(self.reduce(combiner, total, row)));
-            return self.define_all(op, total.as_slice());
+    /// Reduces `source` to a scalar.
+    pub(super) fn reduce_all(
+        &self,
+        op: Op<'ir>,
+        kind: CombiningKind,
+        source: Value<'ir>,
+        accumulator: Option<Value<'ir>>,
+        mask: Option<&Grid<'ir>>,
+    ) -> Result {
+        let (combiner, mut total) = (combiner(op, Some(kind)), accumulator.map(|start| self.one(start)));
+        for (number, row) in self.parts(source).into_iter().enumerate() {
+            let terms = mask.map_or(row, |mask| self.select(mask.rows[number], row, self.neutral(combiner, row.ty())));
+            total = Some(self.reduce(combiner, total, terms));
         }
-        let reduced: Vec<i64> = attribute(op, "reduction_dims")?;
+        self.define_all(op, total.as_slice())
+    }
+
+    pub(super) fn reduce_dimensions(&self, reduction: vector::MultiReduction<'ir>, mask: Option<&Grid<'ir>>) -> Result {
+        let vector::MultiReduction { op, kind, source, accumulator, reduction_dims: reduced, out } = reduction;
+        if out.ty().shape().is_none() {
+            return self.reduce_all(op, kind, source, Some(accumulator), mask);
+        }
+        let (source, combiner) = (self.grid(source), combiner(op, Some(kind)));
         let all: Point = (0..source.shape.rank()).collect();
         let kept = all.iter().copied().filter(|&dimension| !reduced.contains(&(dimension as i64))).collect();
         let space = Space { extents: source.shape.0.clone(), kept };
-        self.accumulate(op, &space, &self.parts(op.operand(1)), mask, |so_far, row_of| {
+        self.accumulate(op, &space, &self.parts(accumulator), mask, |so_far, row_of| {
             self.combine(combiner, so_far, row_of(&source, &all))
         })
     }
@@ -123,30 +131,28 @@ impl<'ir> Translator<'_, 'ir> {
         self.combine(combiner, so_far, self.product(lhs, rhs, so_far.ty()))
     }
 
-    pub(super) fn contract(&self, op: Op<'ir>, mask: Option<&Grid<'ir>>) -> Result {
-        let axes_of = |map: Attr<'ir>| {
-            let dimension = |term| if let AffineTerm::Dimension(dimension) = term { Some(dimension) } else { None };
-            map.as_affine_map()?.results().map(|result| dimension(result.term())).collect::<Option<Point>>()
-        };
-        let axes =
-            attribute::<Vec<Attr<'ir>>>(op, "indexing_maps")?.into_iter().map(axes_of).collect::<Option<Vec<Point>>>();
+    pub(super) fn contract(&self, contract: vector::Contract<'ir>, mask: Option<&Grid<'ir>>) -> Result {
+        let op = contract.op;
+        let axes_of = |map: AffineMap<'ir>| map.results().map(AffineExpr::as_dimension).collect::<Option<Point>>();
+        let axes = contract.indexing_maps.into_iter().map(axes_of).collect::<Option<Vec<Point>>>();
         let axes = axes.ok_or_else(|| op.error("has a map that is no permutation"))?;
-        let [lhs, rhs, start] = [0, 1, 2].map(|index| self.grid(op.operand(index)));
-        let mut extents: Point = attribute::<Vec<Attr<'ir>>>(op, "iterator_types")?.iter().map(|_| 1).collect();
+        let [lhs, rhs, start] = [contract.lhs, contract.rhs, contract.accumulator].map(|value| self.grid(value));
+        let mut extents: Point = contract.iterator_types.iter().map(|_| 1).collect();
         for (axes, grid) in axes.iter().zip([&lhs, &rhs]) {
             axes.iter().zip(&grid.shape.0).for_each(|(&axis, &extent)| extents[axis] = extent);
         }
-        let combiner = self.combiner_of(op)?;
+        let combiner = combiner(op, contract.kind);
         self.accumulate(op, &Space { extents, kept: axes[2].clone() }, &start.rows, mask, |so_far, row_of| {
             self.add_product(combiner, so_far, row_of(&lhs, &axes[0]), row_of(&rhs, &axes[1]))
         })
     }
 
-    pub(super) fn outer_product(&self, op: Op<'ir>, mask: Option<&Grid<'ir>>) -> Result {
-        let (lhs, rhs, combiner) = (self.grid(op.operand(0)), self.grid(op.operand(1)), self.combiner_of(op)?);
+    pub(super) fn outer_product(&self, product: vector::Outerproduct<'ir>, mask: Option<&Grid<'ir>>) -> Result {
+        let op = product.op;
+        let (lhs, rhs, combiner) = (self.grid(product.lhs), self.grid(product.rhs), combiner(op, product.kind));
         let extents = Shape::of(op.result(0).ty()).0;
         let space = Space { kept: (0..extents.len()).collect(), extents };
-        let accumulator = op.operands().nth(2).map(|start| self.parts(start));
+        let accumulator = product.accumulator.map(|start| self.parts(start));
         let zeros = || self.types_of(op.results()).map(|types| types.into_iter().map(|ty| self.zero(ty)).collect());
         self.accumulate(op, &space, &accumulator.clone().map_or_else(zeros, Ok)?, mask, |so_far, row_of| {
             let (left, right) = (row_of(&lhs, &[0]), row_of(&rhs, &space.kept[1..]));
@@ -159,9 +165,10 @@ impl<'ir> Translator<'_, 'ir> {
     }
 
     /// An inclusive scan starts from the first element, and an exclusive one from the initial value.
-    pub(super) fn scan(&self, op: Op<'ir>) -> Result {
-        let (source, initial, combiner) = (self.grid(op.operand(0)), self.grid(op.operand(1)), self.combiner_of(op)?);
-        let (axis, inclusive) = (attribute::<i64>(op, "reduction_dim")? as usize, attribute::<bool>(op, "inclusive")?);
+    pub(super) fn scan(&self, scan: vector::Scan<'ir>) -> Result {
+        let (op, axis, inclusive) = (scan.op, scan.reduction_dim as usize, scan.inclusive.0);
+        let (source, initial, combiner) =
+            (self.grid(scan.source), self.grid(scan.initial), combiner(op, Some(scan.kind)));
         let slice = |index: usize| {
             self.pick_rows(&initial.shape, |point| source.at(&[&point[..axis], &[index], &point[axis..]].concat()))
         };
@@ -174,6 +181,6 @@ impl<'ir> Translator<'_, 'ir> {
         let lane =
             |point: &[usize]| -> Lane<'ir> { sums[point[axis]].at(&[&point[..axis], &point[axis + 1..]].concat()) };
         self.define_picked(op, lane)?;
-        self.bind(op.result(1), sums[sums.len() - 1].rows.clone())
+        self.bind(scan.total, sums[sums.len() - 1].rows.clone())
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! A row that is contiguous, unmasked and inside the buffer moves at once; any other, lane by lane.
 
-use skewer_framework::{AffineMap, AffineTerm, Attr, Op, Type, Value, Values};
+use skewer_framework::{AffineExpr, AffineMap, Attr, Op, Type, Value, Values};
 use skewer_ssa::IntPredicate;
+use skewer_upstream::vector;
 use smallvec::smallvec;
 
 use super::grid::{Grid, Point, Shape};
@@ -11,8 +12,31 @@ use super::memory::moved;
 use crate::Result;
 use crate::emit::Place;
 use crate::polynomial::Polynomial;
+use crate::translate::Translator;
 use crate::translate::memref::Subscripts;
-use crate::translate::{Translator, attribute, operand_groups};
+
+/// The fields that a read and a write have in common.
+struct Fields<'op, 'ir> {
+    op: Op<'ir>,
+    memref: Value<'ir>,
+    indices: &'op [Value<'ir>],
+    mask: Option<Value<'ir>>,
+    map: AffineMap<'ir>,
+    in_bounds: &'op [Attr<'ir>],
+    vector: Type<'ir>,
+}
+
+impl<'op, 'ir> Fields<'op, 'ir> {
+    fn of_read(read: &'op vector::TransferRead<'ir>) -> Self {
+        let &vector::TransferRead { op, memref, mask, permutation_map: map, value, .. } = read;
+        Self { op, memref, indices: &read.indices, mask, map, in_bounds: &read.in_bounds, vector: value.ty() }
+    }
+
+    fn of_write(write: &'op vector::TransferWrite<'ir>) -> Self {
+        let &vector::TransferWrite { op, memref, mask, permutation_map: map, value, .. } = write;
+        Self { op, memref, indices: &write.indices, mask, map, in_bounds: &write.in_bounds, vector: value.ty() }
+    }
+}
 
 struct Transfer<'ir> {
     op: Op<'ir>,
@@ -36,18 +60,12 @@ struct Row<'ir> {
 }
 
 impl<'ir> Translator<'_, 'ir> {
-    fn transfer(&self, op: Op<'ir>, vector: Type<'ir>, outer_mask: Option<&Grid<'ir>>) -> Result<Transfer<'ir>> {
-        let groups = operand_groups(op)?;
-        let base = usize::from(op.name().ends_with("write"));
-        let map: AffineMap<'ir> = attribute(op, "permutation_map")?;
-        let axes: Vec<_> = map
-            .results()
-            .map(|result| if let AffineTerm::Dimension(axis) = result.term() { Some(axis) } else { None })
-            .collect();
-        let in_bounds =
-            attribute::<Vec<Attr<'ir>>>(op, "in_bounds")?.into_iter().map(|flag| flag.as_int() != Some(0)).collect();
-        let masks: Vec<_> = groups[3].iter().map(|&mask| self.grid(mask)).chain(outer_mask.cloned()).collect();
-        let element = groups[base][0].ty().element();
+    fn transfer(&self, fields: Fields<'_, 'ir>, outer_mask: Option<&Grid<'ir>>) -> Result<Transfer<'ir>> {
+        let Fields { op, memref, vector, .. } = fields;
+        let axes: Vec<_> = fields.map.results().map(AffineExpr::as_dimension).collect();
+        let in_bounds = fields.in_bounds.iter().map(|flag| flag.as_int() != Some(0)).collect();
+        let masks: Vec<_> = fields.mask.map(|mask| self.grid(mask)).into_iter().chain(outer_mask.cloned()).collect();
+        let element = memref.ty().element();
         if element.element() != vector.element() {
             return Err(op.error("needs a vector and a memref of one element type"));
         }
@@ -55,8 +73,8 @@ impl<'ir> Translator<'_, 'ir> {
             return Err(op.error("cannot be masked, as the elements of its memref are vectors"));
         }
         let (start, shape) =
-            (self.subscripts(groups[base + 1].clone()), Shape(Shape::of(vector).0[..axes.len()].into()));
-        Ok(Transfer { op, memref: groups[base][0], start, shape, axes, in_bounds, masks })
+            (self.subscripts(fields.indices.iter().copied()), Shape(Shape::of(vector).0[..axes.len()].into()));
+        Ok(Transfer { op, memref, start, shape, axes, in_bounds, masks })
     }
 
     /// The subscripts at `point`, which may lack its last index, and whether they are inside the buffer.
@@ -105,9 +123,9 @@ impl<'ir> Translator<'_, 'ir> {
         self.pick_row(&transfer.shape, row, lane)
     }
 
-    /// The `mask` of the read `op`, in the shape of its result.
-    pub(super) fn mask_of_read(&self, op: Op<'ir>, mask: &Grid<'ir>) -> Result<Values<'ir>> {
-        let transfer = self.transfer(op, op.result(0).ty(), Some(mask))?;
+    /// The `mask` of `read`, in the shape of its result.
+    pub(super) fn mask_of_read(&self, read: &vector::TransferRead<'ir>, mask: &Grid<'ir>) -> Result<Values<'ir>> {
+        let transfer = self.transfer(Fields::of_read(read), Some(mask))?;
         Ok(transfer.shape.row_indices().map(|row| self.mask_row(&transfer, mask, &row)).collect())
     }
 
@@ -137,9 +155,9 @@ impl<'ir> Translator<'_, 'ir> {
         }
     }
 
-    pub(super) fn transfer_read(&self, op: Op<'ir>, mask: Option<&Grid<'ir>>) -> Result {
-        let transfer = self.transfer(op, op.result(0).ty(), mask)?;
-        let (element, padding) = (transfer.memref.ty().element(), self.parts(operand_groups(op)?[2][0]));
+    pub(super) fn transfer_read(&self, read: vector::TransferRead<'ir>, mask: Option<&Grid<'ir>>) -> Result {
+        let (op, transfer) = (read.op, self.transfer(Fields::of_read(&read), mask)?);
+        let (element, padding) = (transfer.memref.ty().element(), self.parts(read.padding));
         let mut rows = Values::new();
         if element.shape().is_some() {
             for point in transfer.shape.points() {
@@ -169,8 +187,8 @@ impl<'ir> Translator<'_, 'ir> {
         self.bind(op.result(0), rows)
     }
 
-    pub(super) fn transfer_write(&self, op: Op<'ir>, mask: Option<&Grid<'ir>>) -> Result {
-        let (transfer, rows) = (self.transfer(op, op.operand(0).ty(), mask)?, self.parts(op.operand(0)));
+    pub(super) fn transfer_write(&self, write: vector::TransferWrite<'ir>, mask: Option<&Grid<'ir>>) -> Result {
+        let (op, transfer, rows) = (write.op, self.transfer(Fields::of_write(&write), mask)?, self.parts(write.value));
         let element = transfer.memref.ty().element();
         if element.shape().is_some() {
             if self.machine_type(element)? != rows[0].ty() {
