@@ -2,80 +2,39 @@
 
 use skewer_framework::{Attr, AttrValue, Context};
 
-/// The C API cannot take these attributes apart, so they are read from their printed form.
-fn words(attr: Attr<'_>) -> Vec<String> {
-    let text = attr.to_string();
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
-        .map(From::from)
-        .collect()
-}
-
-macro_rules! clauses {
-    ($($(#[$doc:meta])* $name:ident = $spelling:literal { $($variant:ident = $keyword:literal),* $(,)? })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name {
-            $(#[doc = concat!("`", $keyword, "`")] $variant),*
-        }
-
-        impl $name {
-            /// How upstream writes this value.
-            pub fn keyword(self) -> &'static str {
-                match self { $(Self::$variant => $keyword),* }
-            }
-        }
-
-        impl<'ir> AttrValue<'ir> for $name {
-            const DESCRIPTION: &'static str = concat!("one of:", $(" ", $keyword),*);
-
-            fn from_attr(attr: Attr<'ir>) -> Option<Self> {
-                match words(attr).last()?.as_str() {
-                    $($keyword => Some(Self::$variant),)*
-                    _ => None,
-                }
-            }
-
-            fn to_attr(&self, context: Context<'ir>) -> Option<Attr<'ir>> {
-                context.parse_attr(&format!($spelling, self.keyword()))
-            }
-        }
-    )*};
-}
-
-clauses! {
+skewer_upstream::enum_attributes! {
     /// How the iterations of a worksharing loop are dealt out.
-    ScheduleKind = "#omp<schedulekind {}>" {
+    ScheduleKind = "omp.schedulekind" {
         Static = "static", Dynamic = "dynamic", Guided = "guided", Auto = "auto", Runtime = "runtime",
         Distribute = "distribute",
     }
     /// Whether a thread must get its chunks in increasing order.
-    ScheduleModifier = "#omp<sched_mod {}>" {
+    ScheduleModifier = "omp.sched_mod" {
         None = "none", Monotonic = "monotonic", Nonmonotonic = "nonmonotonic", Simd = "simd",
     }
     /// Where the threads of a team are placed.
-    ProcBind = "#omp<procbindkind {}>" { Primary = "primary", Master = "master", Close = "close", Spread = "spread" }
+    ProcBind = "omp.procbindkind" { Primary = "primary", Master = "master", Close = "close", Spread = "spread" }
     /// What an atomic construct orders.
-    MemoryOrder = "#omp<memoryorderkind {}>" {
+    MemoryOrder = "omp.memoryorderkind" {
         SeqCst = "seq_cst", AcqRel = "acq_rel", Acquire = "acquire", Release = "release", Relaxed = "relaxed",
     }
     /// The kind of region that is cancelled.
-    Cancelled = "#omp<cancellationconstructtype {}>" {
+    Cancelled = "omp.cancellationconstructtype" {
         Parallel = "parallel", Loop = "loop", Sections = "sections", Taskgroup = "taskgroup",
     }
     /// Which end of a dependence between iterations an `ordered` is.
-    Doacross = "#omp<clause_depend({})>" { Source = "dependsource", Sink = "dependsink" }
+    Doacross = "omp.clause_depend" { Source = "dependsource", Sink = "dependsink" }
     /// How a task uses the address in a `depend` clause.
-    Dependence = "#omp<clause_task_depend({})>" {
+    Dependence = "omp.clause_task_depend" {
         In = "taskdependin", Out = "taskdependout", InOut = "taskdependinout",
         MutexInOutSet = "taskdependmutexinoutset", InOutSet = "taskdependinoutset",
     }
     /// Whether a private copy starts with the original's value.
-    Privacy = "#omp<data_sharing_type {{type = {}}}>" { Private = "private", Firstprivate = "firstprivate" }
+    Privacy = "omp.data_sharing_type" { Private = "private", Firstprivate = "firstprivate" }
     /// The kind of a reduction.
-    ReductionModifier = "#omp<reduction_modifier({})>" { Default = "defaultmod", InScan = "inscan", Task = "task" }
+    ReductionModifier = "omp.reduction_modifier" { Default = "defaultmod", InScan = "inscan", Task = "task" }
     /// The threads that an `omp.loop` is dealt out to.
-    Binding = "#omp<bindkind {}>" { Parallel = "parallel", Teams = "teams", Thread = "thread" }
+    Binding = "omp.bindkind" { Parallel = "parallel", Teams = "teams", Thread = "thread" }
 }
 
 /// An `array<i1: ...>`; absent when it is empty.
@@ -85,8 +44,7 @@ pub struct Flags<'ir>(Option<Attr<'ir>>);
 impl Flags<'_> {
     /// Whether the flag at `index` is there and set.
     pub fn get(self, index: usize) -> bool {
-        // The first two words are `array` and `i1`.
-        self.0.is_some_and(|attr| words(attr).get(index + 2).is_some_and(|word| word == "true"))
+        self.0.and_then(Attr::as_bools).is_some_and(|flags| flags.get(index) == Some(&true))
     }
 }
 

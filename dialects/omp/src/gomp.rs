@@ -22,7 +22,7 @@ mod ops {
         }
 
         fn only(context: Context<'_>) -> Option<Type<'_>> {
-            context.parse_type("!llvm.ptr")
+            context.llvm_type(&skewer_framework::LlvmType::Pointer)
         }
     }
 

@@ -5,12 +5,14 @@
 #![forbid(unsafe_code)]
 
 mod ops;
+mod patterns;
 mod verify;
 
 pub use ops::poly::*;
+pub use patterns::restore_original_loops;
 use skewer_framework::Registry;
 
-/// Adds the dialect to `registry`.
+/// Adds the dialect and its patterns to `registry`.
 pub fn register(registry: &mut Registry) {
-    registry.dialect(DIALECT);
+    registry.dialect(DIALECT).canonicalizer(patterns::drop_unused_schedule);
 }

@@ -25,7 +25,7 @@ use skewer_omp::{gomp, omp};
 
 type Result<T = ()> = std::result::Result<T, Failed>;
 
-/// Adds the OpenMP passes to `registry`. They need the `gomp` dialect.
+/// Adds the OpenMP passes and patterns to `registry`. They need the `gomp` dialect.
 pub fn register(registry: &mut Registry) {
     registry
         .pass(Pass::new("skewer-check-omp", "Check OpenMP constructs as they were written", check))
@@ -43,6 +43,9 @@ pub fn register(registry: &mut Registry) {
         ))
         .pass(Pass::new("skewer-lower-omp", "Lower the omp and gomp dialects to calls of the runtime", lower))
         .pass(Pass::new(LOAD_DIALECTS, "Load the dialects that the OpenMP passes create", |_, _| Ok(())).uses(CREATED));
+    for pattern in simplify::PATTERNS {
+        registry.canonicalizer(pattern);
+    }
 }
 
 /// Naming these in each pass would load them for every module, with OpenMP or without.

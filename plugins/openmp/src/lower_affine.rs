@@ -1,12 +1,11 @@
 //! Writes the affine ops of one loop or function as `scf`, `arith`, `memref` and `vector` ops.
 
 use skewer_framework::{
-    AffineExpr, AffineMap, AffineTerm, Attr, AttrValue, FastMath, NewOp, Op, Position, Region, Type, TypeKind, Value,
-    Values,
+    AffineExpr, AffineMap, AffineTerm, FastMath, Op, Position, Region, Type, TypeKind, Value, Values, match_op,
 };
 use skewer_upstream::affine::{self, EvaluateOp};
-use skewer_upstream::arith::{self, FloatOp, IntOp, IntPredicate};
-use skewer_upstream::{builtin, scf};
+use skewer_upstream::arith::{self, AtomicKind, FloatOp, IntOp, IntPredicate};
+use skewer_upstream::{builtin, memref, scf, vector};
 
 use crate::Result;
 use crate::emit::{Emitter, types_of};
@@ -29,23 +28,6 @@ pub fn all_in<'ir>(e: &Emitter<'_, 'ir>, root: Op<'ir>) -> Result<Op<'ir>> {
 
 /// The op that takes the place of `op`; `None` if it has gone already, or has no map and can stay.
 fn lower<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>) -> Result<Option<Op<'ir>>> {
-    let access = |name: &str, leading: usize| -> Result<Op<'ir>> {
-        let mut operands: Values = op.operands().collect();
-        let subscripts = apply(e, attribute(op, "map")?, &operands[leading..]);
-        operands.truncate(leading);
-        operands.extend(subscripts);
-        let results: Vec<Type<'ir>> = op.results().map(Value::ty).collect();
-        let attributes: Vec<(&str, Attr<'ir>)> = op.attrs().into_iter().filter(|(name, _)| *name != "map").collect();
-        Ok(e.build(|b| {
-            b.create(NewOp {
-                name,
-                operands: &operands,
-                results: &results,
-                attributes: &attributes,
-                ..NewOp::default()
-            })
-        }))
-    };
     if let Some(affine::Evaluate { kind, operands, map, .. }) = op.cast() {
         let pick = if kind == EvaluateOp::Max { IntOp::MaxSI } else { IntOp::MinSI };
         let value = extreme(e, op, pick, &apply(e, map, &operands))?;
@@ -55,7 +37,7 @@ fn lower<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>) -> Result<Option<Op<'ir>>> {
     if let Some(it) = op.cast::<affine::For>() {
         let lower = extreme(e, op, IntOp::MaxSI, &apply(e, it.lower, &it.lower_operands))?;
         let upper = extreme(e, op, IntOp::MinSI, &apply(e, it.upper, &it.upper_operands))?;
-        let step = e.index(attribute(op, "step")?);
+        let step = e.index(it.step.as_int().ok_or_else(|| op.error("needs 'step' to be an integer"))?);
         let new = e.build(|b| scf::for_(b, lower, upper, step, &it.initial, false, &types_of(&it.initial)));
         take_body(e, it.body, new.body);
         return Ok(Some(new.op));
@@ -72,19 +54,41 @@ fn lower<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>) -> Result<Option<Op<'ir>>> {
         take_body(e, it.otherwise, new.otherwise);
         return Ok(Some(new.op));
     }
-    Ok(Some(match op.name() {
-        "affine.parallel" => parallel(e, op)?,
-        "affine.load" => access("memref.load", 1)?,
-        "affine.store" => access("memref.store", 2)?,
-        "affine.prefetch" => access("memref.prefetch", 1)?,
-        "affine.vector_load" => access("vector.load", 1)?,
-        "affine.vector_store" => access("vector.store", 2)?,
-        _ => return Ok(None),
-    }))
+    match op.cast() {
+        Some(nest) => parallel(e, nest).map(Some),
+        None => Ok(access(e, op)),
+    }
 }
 
-fn attribute<'ir, T: AttrValue<'ir>>(op: Op<'ir>, name: &str) -> Result<T> {
-    op.attr(name).and_then(T::from_attr).ok_or_else(|| op.error(format!("needs '{name}' to be {}", T::DESCRIPTION)))
+/// The access with plain subscripts that stands for `op`. It keeps the attributes of `op` other than its map.
+fn access<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>) -> Option<Op<'ir>> {
+    let new = match_op!(op {
+        affine::Load as it => {
+            let at = apply(e, it.map, &it.operands);
+            e.build(|b| memref::load(b, it.memref, &at)).defining_op()?
+        },
+        affine::Store as it => {
+            let at = apply(e, it.map, &it.operands);
+            e.build(|b| memref::store(b, it.value, it.memref, &at))
+        },
+        affine::Prefetch as it => {
+            let at = apply(e, it.map, &it.operands);
+            e.build(|b| memref::prefetch(b, it.memref, &at, it.is_write, it.locality, it.is_data))
+        },
+        affine::VectorLoad as it => {
+            let at = apply(e, it.map, &it.operands);
+            e.build(|b| vector::load(b, it.memref, &at, it.value.ty())).defining_op()?
+        },
+        affine::VectorStore as it => {
+            let at = apply(e, it.map, &it.operands);
+            e.build(|b| vector::store(b, it.value, it.memref, &at))
+        },
+        else => return None,
+    });
+    for (name, value) in op.attrs().into_iter().filter(|(name, _)| *name != "map") {
+        e.build(|b| b.set_attr(new, name, Some(value)));
+    }
+    Some(new)
 }
 
 fn take_body<'ir>(e: &Emitter<'_, 'ir>, from: Region<'ir>, to: Region<'ir>) {
@@ -128,25 +132,24 @@ fn extreme<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>, pick: IntOp, candidates: &[Va
     best.ok_or_else(|| op.error("has a map with no result"))
 }
 
-fn parallel<'ir>(e: &Emitter<'_, 'ir>, op: Op<'ir>) -> Result<Op<'ir>> {
-    let (lower, upper): (AffineMap<'ir>, _) = (attribute(op, "lowerBoundsMap")?, attribute(op, "upperBoundsMap")?);
-    let inputs: Values = op.operands().collect();
+fn parallel<'ir>(e: &Emitter<'_, 'ir>, nest: affine::Parallel<'ir>) -> Result<Op<'ir>> {
+    let affine::Parallel { op, lower, upper, operands: inputs, .. } = nest;
     let (lower_inputs, upper_inputs) = inputs.split_at(lower.input_count());
-    let bounds = |map, inputs, groups, pick| {
+    let bounds = |map, inputs, groups: Vec<i64>, pick| {
         let mut candidates = apply(e, map, inputs).into_iter();
         let group = |size: i64| extreme(e, op, pick, &candidates.by_ref().take(size as usize).collect::<Values>());
-        attribute::<Vec<i64>>(op, groups)?.into_iter().map(group).collect::<Result<Values>>()
+        groups.into_iter().map(group).collect::<Result<Values>>()
     };
-    let mut lower = bounds(lower, lower_inputs, "lowerBoundsGroups", IntOp::MaxSI)?;
-    let mut upper = bounds(upper, upper_inputs, "upperBoundsGroups", IntOp::MinSI)?;
-    let mut steps: Values = attribute::<Vec<i64>>(op, "steps")?.into_iter().map(|step| e.index(step)).collect();
-    let body = op.region(0).block();
+    let mut lower = bounds(lower, lower_inputs, nest.lower_groups.0, IntOp::MaxSI)?;
+    let mut upper = bounds(upper, upper_inputs, nest.upper_groups.0, IntOp::MinSI)?;
+    let mut steps: Values = nest.steps.0.into_iter().map(|step| e.index(step)).collect();
+    let body = nest.body.block();
     if steps.is_empty() {
         // An `scf.parallel` needs a counter.
         (lower, upper, steps) = ([e.index(0)][..].into(), [e.index(1)][..].into(), [e.index(1)][..].into());
         e.build(|b| b.add_argument(body, e.index));
     }
-    let reductions = attribute::<Vec<i64>>(op, "reductions")?.into_iter().map(Reduction::numbered);
+    let reductions = nest.reductions.0.into_iter().map(Reduction::of);
     let reductions = reductions.collect::<Option<Vec<_>>>().ok_or_else(|| op.error("cannot reduce by assignment"))?;
     let initial: Values = reductions.iter().zip(op.results()).map(|(it, result)| it.start(e, result.ty())).collect();
     let new = e.build(|b| scf::parallel(b, &lower, &upper, &steps, &initial, &types_of(&initial)));
@@ -172,25 +175,25 @@ enum Reduction {
 }
 
 impl Reduction {
-    /// The one with this number in `arith::AtomicRMWKind`; `None` for assignment.
-    fn numbered(number: i64) -> Option<Self> {
-        Some(match number {
-            0 => Self::Float(FloatOp::AddF),
-            1 => Self::Int(IntOp::AddI),
-            2 => Self::Int(IntOp::AndI),
-            4 => Self::Float(FloatOp::MaximumF),
-            5 => Self::Float(FloatOp::MaxNumF),
-            6 => Self::Int(IntOp::MaxSI),
-            7 => Self::Int(IntOp::MaxUI),
-            8 => Self::Float(FloatOp::MinimumF),
-            9 => Self::Float(FloatOp::MinNumF),
-            10 => Self::Int(IntOp::MinSI),
-            11 => Self::Int(IntOp::MinUI),
-            12 => Self::Float(FloatOp::MulF),
-            13 => Self::Int(IntOp::MulI),
-            14 => Self::Int(IntOp::OrI),
-            15 => Self::Int(IntOp::XOrI),
-            _ => return None,
+    /// `None` for assignment.
+    fn of(kind: AtomicKind) -> Option<Self> {
+        Some(match kind {
+            AtomicKind::AddF => Self::Float(FloatOp::AddF),
+            AtomicKind::AddI => Self::Int(IntOp::AddI),
+            AtomicKind::AndI => Self::Int(IntOp::AndI),
+            AtomicKind::MaximumF => Self::Float(FloatOp::MaximumF),
+            AtomicKind::MaxNumF => Self::Float(FloatOp::MaxNumF),
+            AtomicKind::MaxS => Self::Int(IntOp::MaxSI),
+            AtomicKind::MaxU => Self::Int(IntOp::MaxUI),
+            AtomicKind::MinimumF => Self::Float(FloatOp::MinimumF),
+            AtomicKind::MinNumF => Self::Float(FloatOp::MinNumF),
+            AtomicKind::MinS => Self::Int(IntOp::MinSI),
+            AtomicKind::MinU => Self::Int(IntOp::MinUI),
+            AtomicKind::MulF => Self::Float(FloatOp::MulF),
+            AtomicKind::MulI => Self::Int(IntOp::MulI),
+            AtomicKind::OrI => Self::Int(IntOp::OrI),
+            AtomicKind::XOrI => Self::Int(IntOp::XOrI),
+            AtomicKind::Assign => return None,
         })
     }
 

@@ -19,12 +19,8 @@ const UNKNOWN_WORK: i64 = 200;
 /// How many partial results a reduction has. As this does not depend on the team, neither does a float's rounding.
 const PARTS: i64 = 256;
 
-fn is_affine_parallel(op: Op<'_>) -> bool {
-    op.name() == "affine.parallel"
-}
-
 pub fn is_parallel_loop(op: Op<'_>) -> bool {
-    op.is::<scf::Parallel>() || op.is::<scf::Forall>() || is_affine_parallel(op)
+    op.is::<scf::Parallel>() || op.is::<scf::Forall>() || op.is::<affine::Parallel>()
 }
 
 fn is_call(op: Op<'_>) -> bool {
@@ -50,7 +46,7 @@ pub fn run(ir: &mut Ir<'_>, options: &Options<'_>) -> Result {
             let outcome = match obstacle(op, has_orphans, &quiet) {
                 Some(reason) => Err(reason),
                 // The counters of an OpenMP loop cannot be the dimensions of an affine map.
-                None if holds(op, &is_affine_parallel) => {
+                None if holds(op, &Op::is::<affine::Parallel>) => {
                     ParallelLoop::read(e, lower_affine::all_in(e, op)?)?.convert(e, ignore_cost)?
                 }
                 None => ParallelLoop::read(e, op)?.convert(e, ignore_cost)?,
@@ -85,7 +81,7 @@ fn may_print(op: Op<'_>, quiet: &FxHashSet<&str>) -> bool {
 fn quiet_functions(module: Op<'_>) -> FxHashSet<&str> {
     let mut functions: Vec<(&str, Op<'_>)> = Vec::new();
     module.walk(&mut |op| {
-        if matches!(op.name(), "func.func" | "llvm.func") && op.region(0).entry().is_some() {
+        if (op.is::<func::Func>() || op.is::<llvm::Func>()) && op.region(0).entry().is_some() {
             functions.extend(op.attr("sym_name").and_then(|name| name.as_str()).map(|name| (name, op)));
         }
     });

@@ -25,4 +25,7 @@ pub fn register(registry: &mut Registry) {
     let prepare = Pass::new("skewer-prepare", "Turn tensors and linalg into buffers and loops", prepare::run);
     registry.pass(graph::Settings::declare(dot::with_option(prepare))).pass(dot::loader());
     registry.pass(prepare::loader()).pass(sparse::loader());
+    for &pattern in expand::SIMPLIFYING {
+        registry.canonicalizer(pattern);
+    }
 }

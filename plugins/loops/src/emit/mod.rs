@@ -48,17 +48,7 @@ pub struct Impossible;
 
 /// Puts the nest's original in its place.
 pub fn keep_original<'ir>(nest: &poly::Nest<'ir>, b: &mut Builder<'ir>) {
-    let results = inline_original(nest, b.before(nest.op));
-    b.replace(nest.op, &results);
-}
-
-fn inline_original<'ir>(nest: &poly::Nest<'ir>, b: &mut Builder<'ir>) -> Values<'ir> {
-    let original = nest.original.block();
-    let end = original.last().expect("the original ends in a yield");
-    let results = end.operands().collect();
-    b.erase(end);
-    b.inline_block(original, &[]);
-    results
+    b.apply_first(&[poly::restore_original_loops], nest.op).expect("this rewrite cannot fail");
 }
 
 fn temporaries<'ir>(nest: &poly::Nest<'ir>) -> Result<Vec<Temporary<'ir>>> {
@@ -116,7 +106,7 @@ pub fn emit<'ir>(
         emitter.ix.b.build_block(choice.otherwise, &[], |b, _| {
             let results = match hand_back {
                 Some(hand_back) => hand_back.write(&types, b),
-                None => inline_original(nest, b),
+                None => nest.inline_original(b),
             };
             scf::yield_(b, &results);
         });

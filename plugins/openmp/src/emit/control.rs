@@ -1,7 +1,7 @@
 //! Structured control flow, and the inlining of regions.
 
 use rustc_hash::FxHashMap;
-use skewer_framework::{Op, Position, Region, Type, Value, Values};
+use skewer_framework::{Builder, Op, Position, Region, Type, Value, Values};
 use skewer_omp::omp;
 use skewer_upstream::{llvm, scf};
 
@@ -10,6 +10,28 @@ use crate::Result;
 
 fn is_region_end(op: Op<'_>) -> bool {
     op.is::<omp::Terminator>() || op.is::<omp::Yield>() || op.is::<scf::ReduceReturn>()
+}
+
+/// Moves the code of `region` here, and gives what it yields. Arguments beyond `arguments` must be unused.
+pub fn inline_region<'ir>(b: &mut Builder<'ir>, region: Region<'ir>, arguments: &[Value<'ir>]) -> Values<'ir> {
+    let Some(entry) = region.entry() else { return Values::new() };
+    let arguments: Values = entry.arguments().map(|own| arguments.get(own.index()).copied().unwrap_or(own)).collect();
+    let ends: Vec<Op<'ir>> = region.blocks().filter_map(|block| block.last().filter(|&op| is_region_end(op))).collect();
+    if let ([end], None) = (&ends[..], entry.next()) {
+        b.inline_block(entry, &arguments);
+        let results = end.operands().collect();
+        b.erase(*end);
+        return results;
+    }
+    let types: Vec<Type<'ir>> = ends.iter().take(1).flat_map(|end| end.operands().map(Value::ty)).collect();
+    let holder = scf::execute_region(b, &types);
+    b.build_block(holder.body, &[], |b, _| b.inline_block(entry, &arguments));
+    region.blocks().for_each(|block| b.move_block(block, holder.body, None));
+    for end in ends {
+        b.at(Position::Before(end), |b| scf::yield_(b, &end.operands().collect::<Values>()));
+        b.erase(end);
+    }
+    holder.results
 }
 
 impl<'ir> Emitter<'_, 'ir> {
@@ -74,30 +96,8 @@ impl<'ir> Emitter<'_, 'ir> {
         self.fill(repeated.after, passed, body).map(|()| repeated.results)
     }
 
-    /// Moves the code of `region` here, and gives what it yields. Arguments beyond `arguments` must be unused.
     pub fn inline(&self, region: Region<'ir>, arguments: &[Value<'ir>]) -> Values<'ir> {
-        let Some(entry) = region.entry() else { return Values::new() };
-        let arguments: Values =
-            entry.arguments().map(|own| arguments.get(own.index()).copied().unwrap_or(own)).collect();
-        let ends: Vec<Op<'ir>> =
-            region.blocks().filter_map(|block| block.last().filter(|&op| is_region_end(op))).collect();
-        self.build(|b| {
-            if let ([end], None) = (&ends[..], entry.next()) {
-                b.inline_block(entry, &arguments);
-                let results = end.operands().collect();
-                b.erase(*end);
-                return results;
-            }
-            let types: Vec<Type<'ir>> = ends.iter().take(1).flat_map(|end| end.operands().map(Value::ty)).collect();
-            let holder = scf::execute_region(b, &types);
-            b.build_block(holder.body, &[], |b, _| b.inline_block(entry, &arguments));
-            region.blocks().for_each(|block| b.move_block(block, holder.body, None));
-            for end in ends {
-                b.at(Position::Before(end), |b| scf::yield_(b, &end.operands().collect::<Values>()));
-                b.erase(end);
-            }
-            holder.results
-        })
+        self.build(|b| inline_region(b, region, arguments))
     }
 
     /// Writes a copy of `recipe`, which is a region of an op that stays, and gives what it yields.

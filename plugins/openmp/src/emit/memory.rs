@@ -1,6 +1,6 @@
 //! Values in memory. A variable is an `!llvm.ptr` or a memref.
 
-use skewer_framework::{Op, Position, Type, TypeKind, Value};
+use skewer_framework::{LlvmType, Op, Position, Type, TypeKind, Value};
 use skewer_omp::omp;
 use skewer_upstream::llvm::{self, CastOp};
 use skewer_upstream::{builtin, memref};
@@ -19,30 +19,38 @@ fn has_frame(op: Op<'_>) -> bool {
 
 /// Whether a value of `ty` can be sent to another thread.
 pub fn is_storable(ty: Type<'_>) -> bool {
-    storable_text(ty).is_some()
+    storable(ty).is_some()
 }
 
-/// The LLVM type with the layout of `ty`, as text.
-fn storable_text(ty: Type<'_>) -> Option<String> {
-    Some(match ty.kind() {
-        TypeKind::Int(_) | TypeKind::Index => format!("i{}", ty.bits()?),
-        TypeKind::Function => "!llvm.ptr".into(),
-        TypeKind::Complex => format!("!llvm.struct<({0}, {0})>", storable_text(ty.element())?),
-        TypeKind::UnrankedMemRef => "!llvm.struct<(i64, ptr)>".into(),
+/// The LLVM type with the layout of `ty`.
+fn storable<'ir>(ty: Type<'ir>) -> Option<Type<'ir>> {
+    let context = ty.context();
+    let (word, pointer) = (context.int(64), context.llvm_type(&LlvmType::Pointer)?);
+    let record = |fields: &[Type<'ir>]| context.llvm_type(&LlvmType::Struct { fields: fields.into(), packed: false });
+    let array = |element, count| context.llvm_type(&LlvmType::Array { count, element });
+    match ty.kind() {
+        TypeKind::Int(_) | TypeKind::Index => Some(context.int(ty.bits()?)),
+        TypeKind::Function => Some(pointer),
+        TypeKind::Complex => record(&[storable(ty.element())?; 2]),
+        TypeKind::UnrankedMemRef => record(&[word, pointer]),
         TypeKind::MemRef => match ty.as_memref()?.sizes.len() {
-            0 => "!llvm.struct<(ptr, ptr, i64)>".into(),
-            rank => format!("!llvm.struct<(ptr, ptr, i64, array<{rank} x i64>, array<{rank} x i64>)>"),
+            0 => record(&[pointer, pointer, word]),
+            rank => {
+                let list = array(word, rank as u64)?;
+                record(&[pointer, pointer, word, list, list])
+            }
         },
         TypeKind::Vector => {
             let mut sizes: Vec<i64> = ty.shape()?.into_iter().collect::<Option<_>>()?;
-            let row = format!("vector<{}x{}>", sizes.pop().unwrap_or(1), storable_text(ty.element())?);
-            sizes.iter().rev().fold(row, |inner, count| format!("!llvm.array<{count} x {inner}>"))
+            let row = storable(ty.element())?.vector(&[sizes.pop().unwrap_or(1)]);
+            sizes.into_iter().rev().try_fold(row, |inner, count| array(inner, count as u64))
         }
-        TypeKind::OtherFloat(bits) if bits < 32 => format!("i{bits}"),
-        _ if ty.is_float() => ty.to_string(),
-        _ => Some(ty.to_string())
-            .filter(|text| ["!llvm.ptr", "!llvm.struct", "!llvm.array"].iter().any(|it| text.starts_with(it)))?,
-    })
+        TypeKind::OtherFloat(bits) if bits < 32 => Some(context.int(bits)),
+        _ if ty.is_float() => Some(ty),
+        _ => {
+            matches!(ty.as_llvm()?, LlvmType::Pointer | LlvmType::Struct { .. } | LlvmType::Array { .. }).then_some(ty)
+        }
+    }
 }
 
 impl<'ir> Emitter<'_, 'ir> {
@@ -52,21 +60,22 @@ impl<'ir> Emitter<'_, 'ir> {
             return Ok(ty);
         }
         let refuse = || self.location().error(format!("OpenMP cannot keep a value of type '{ty}' in memory"));
-        storable_text(ty).and_then(|text| self.context.parse_type(&text)).ok_or_else(refuse)
+        storable(ty).ok_or_else(refuse)
     }
 
     /// The struct that holds one value of each type.
     pub fn record_type(&self, fields: &[Type<'ir>]) -> Result<Type<'ir>> {
-        let fields = fields.iter().map(|&ty| Ok(self.storable(ty)?.to_string())).collect::<Result<Vec<String>>>()?;
-        self.parse_type(&format!("!llvm.struct<({})>", fields.join(", ")))
+        let fields = fields.iter().map(|&ty| self.storable(ty)).collect::<Result<_>>()?;
+        self.llvm_type(&LlvmType::Struct { fields, packed: false })
     }
 
     pub fn array_type(&self, count: usize, element: Type<'ir>) -> Result<Type<'ir>> {
-        self.parse_type(&format!("!llvm.array<{count} x {element}>"))
+        self.llvm_type(&LlvmType::Array { count: count as u64, element })
     }
 
-    pub fn parse_type(&self, text: &str) -> Result<Type<'ir>> {
-        self.context.parse_type(text).ok_or_else(|| self.location().error(format!("OpenMP needs the type '{text}'")))
+    pub(super) fn llvm_type(&self, parts: &LlvmType<'ir>) -> Result<Type<'ir>> {
+        let refuse = || self.location().error("OpenMP needs a type that the llvm dialect does not have");
+        self.context.llvm_type(parts).ok_or_else(refuse)
     }
 
     /// The bits of `value` as `ty`, which has the same layout.

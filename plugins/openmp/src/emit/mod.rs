@@ -10,8 +10,10 @@ mod runtime;
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
-use skewer_framework::{Builder, Context, Location, Op, Position, Type, Value};
+use skewer_framework::{Builder, Context, LlvmType, Location, Op, Position, Type, Value};
+use skewer_upstream::builtin;
 
+pub use control::inline_region;
 pub use memory::{is_alloca, is_storable};
 pub use runtime::{callee, schedule_takes_chunk};
 
@@ -39,7 +41,7 @@ pub fn types_of<'ir>(values: &[Value<'ir>]) -> Vec<Type<'ir>> {
 
 impl<'builder, 'ir> Emitter<'builder, 'ir> {
     pub fn new(module: Op<'ir>, builder: &'builder mut Builder<'ir>) -> Result<Self> {
-        if module.name() != "builtin.module" {
+        if !module.is::<builtin::Module>() {
             return Err(module.error("is not a module, which the OpenMP passes must run on"));
         }
         let context = builder.context();
@@ -49,7 +51,7 @@ impl<'builder, 'ir> Emitter<'builder, 'ir> {
             i32: context.int(32),
             i64: context.int(64),
             index: context.index(),
-            ptr: context.parse_type("!llvm.ptr").expect("the llvm dialect is loaded"),
+            ptr: context.llvm_type(&LlvmType::Pointer).expect("the llvm dialect is loaded"),
             builder: RefCell::new(builder),
             module,
             symbols: RefCell::new(symbols),

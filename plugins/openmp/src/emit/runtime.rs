@@ -1,6 +1,6 @@
 //! Calls of the runtime, and of the program's own functions.
 
-use skewer_framework::{Op, Type, Value, Values};
+use skewer_framework::{LlvmType, Op, Type, Value, Values};
 use skewer_omp::gomp::Schedule;
 use skewer_upstream::{func, llvm};
 
@@ -62,11 +62,9 @@ impl<'ir> Emitter<'_, 'ir> {
         if callee.cast::<func::Func>().is_some_and(|function| function.function_type == wanted) {
             return Ok(self.build(|b| func::call(b, name, arguments, results)).results);
         }
-        let inputs: Vec<String> = arguments.iter().map(|argument| argument.ty().to_string()).collect();
-        let result = results.first().map_or("void".into(), Type::to_string);
-        let spelled = format!("func<{result} ({})>", inputs.join(", ")).replace("!llvm.", "");
+        let in_llvm = self.llvm_signature(types_of(arguments), results.first().copied(), false);
         match callee.cast::<llvm::Func>() {
-            Some(function) if function.function_type.to_string().replace("!llvm.", "") == spelled => {
+            Some(function) if function.function_type.as_llvm() == Some(in_llvm) => {
                 Ok(self.call_llvm(name, arguments, None, results))
             }
             _ => Err(self.mismatch(name, wanted, callee)),
@@ -75,13 +73,18 @@ impl<'ir> Emitter<'_, 'ir> {
 
     /// Calls an entry point that takes one or more `long`s and returns nothing.
     pub fn runtime_variadic(&self, name: &str, arguments: &[Value<'ir>]) -> Result {
-        let ty = self.parse_type("!llvm.func<void (i64, ...)>")?;
+        let ty = self.llvm_type(&self.llvm_signature(vec![self.i64], None, true))?;
         let callee = self.symbol(name).unwrap_or_else(|| self.define(|b| llvm::func(b, name, ty).op));
         if callee.cast::<llvm::Func>().is_none_or(|function| function.function_type != ty) {
             return Err(self.mismatch(name, ty, callee));
         }
         self.call_llvm(name, arguments, Some(ty), &[]);
         Ok(())
+    }
+
+    fn llvm_signature(&self, inputs: Vec<Type<'ir>>, result: Option<Type<'ir>>, variadic: bool) -> LlvmType<'ir> {
+        let result = result.or_else(|| self.context.llvm_type(&LlvmType::Void)).expect("the llvm dialect is loaded");
+        LlvmType::Function { inputs, result, variadic }
     }
 
     fn call_llvm(

@@ -8,24 +8,45 @@ use skewer_upstream::llvm::{self, Ordering, Update};
 use crate::Result;
 use crate::emit::Emitter;
 
-/// The ops that an `atomicrmw` can stand for.
-const UPDATES: &[(Update, [&str; 2])] = &[
-    (Update::Add, ["arith.addi", "llvm.add"]),
-    (Update::Sub, ["arith.subi", "llvm.sub"]),
-    (Update::And, ["arith.andi", "llvm.and"]),
-    (Update::Or, ["arith.ori", "llvm.or"]),
-    (Update::Xor, ["arith.xori", "llvm.xor"]),
-    (Update::Max, ["arith.maxsi", "llvm.intr.smax"]),
-    (Update::Min, ["arith.minsi", "llvm.intr.smin"]),
-    (Update::UMax, ["arith.maxui", "llvm.intr.umax"]),
-    (Update::UMin, ["arith.minui", "llvm.intr.umin"]),
-];
+/// The `atomicrmw` that can stand for `op`.
+fn update_like(op: Op<'_>) -> Option<Update> {
+    match_op!(op {
+        arith::IntBinary as it => match it.kind {
+            arith::IntOp::AddI => Some(Update::Add),
+            arith::IntOp::SubI => Some(Update::Sub),
+            arith::IntOp::AndI => Some(Update::And),
+            arith::IntOp::OrI => Some(Update::Or),
+            arith::IntOp::XOrI => Some(Update::Xor),
+            arith::IntOp::MaxSI => Some(Update::Max),
+            arith::IntOp::MinSI => Some(Update::Min),
+            arith::IntOp::MaxUI => Some(Update::UMax),
+            arith::IntOp::MinUI => Some(Update::UMin),
+            _ => None,
+        },
+        llvm::IntBinary as it => match it.kind {
+            llvm::IntOp::Add => Some(Update::Add),
+            llvm::IntOp::Sub => Some(Update::Sub),
+            llvm::IntOp::And => Some(Update::And),
+            llvm::IntOp::Or => Some(Update::Or),
+            llvm::IntOp::XOr => Some(Update::Xor),
+            _ => None,
+        },
+        llvm::Intrinsic as it => match it.name {
+            "smax" => Some(Update::Max),
+            "smin" => Some(Update::Min),
+            "umax" => Some(Update::UMax),
+            "umin" => Some(Update::UMin),
+            _ => None,
+        },
+        else => None,
+    })
+}
 
 /// If `region` only applies one such op to its first argument: that, and the other operand.
 pub fn simple_update(region: Region<'_>) -> Option<(Update, Value<'_>)> {
     let block = region.entry().filter(|entry| entry.next().is_none())?;
     let (op, end) = (block.first()?, block.last()?);
-    let &(update, _) = UPDATES.iter().find(|(_, names)| names.contains(&op.name()))?;
+    let update = update_like(op)?;
     if op.next() != Some(end) || !end.operands().eq(op.results()) {
         return None;
     }

@@ -1,6 +1,6 @@
 //! `barrier`, `flush`, `masked`, `critical` and `ordered` regions.
 
-use skewer_framework::Value;
+use skewer_framework::{AttrValue, Value};
 use skewer_omp::omp;
 use skewer_upstream::arith::IntPredicate;
 use skewer_upstream::llvm::{self, Ordering};
@@ -61,7 +61,7 @@ impl<'ir> Lowering<'_, '_, 'ir> {
     /// The symbol is GCC's, so that code from both compilers takes the same lock.
     fn lock_named(&self, name: &str) -> Result<Value<'ir>> {
         let (e, name) = (self.e, format!(".gomp_critical_user_{name}"));
-        let weak = e.context.parse_attr("#llvm.linkage<weak>").expect("the llvm dialect is loaded");
+        let weak = llvm::Linkage::Weak.to_attr(e.context).expect("the llvm dialect is loaded");
         let define = || e.define(|b| llvm::global(b, &name, e.i64, weak, Some(e.i64.int_attr(0)), false, false).op);
         let lock = e.symbol(&name).unwrap_or_else(define);
         if !lock.is::<llvm::Global>() {

@@ -1,29 +1,45 @@
 //! Drops the barriers that separate nothing.
 
-use skewer_framework::{Block, Op, Value, match_op};
+use rustc_hash::FxHashSet;
+use skewer_framework::{Block, Op, Rewrite, Value, match_op, pattern};
 use skewer_omp::{gomp, omp};
 use skewer_upstream::{affine, llvm, memref, scf};
 
 use super::effects::Effects;
 use crate::clauses::DataClauses;
-use crate::emit::{Emitter, is_alloca};
+use crate::emit::is_alloca;
 use crate::holds;
 use crate::scan::makes_tasks;
 
-pub fn drop_needless<'ir>(e: &Emitter<'_, 'ir>, region: &omp::Parallel<'ir>) {
+/// Drops the barriers of a region that separate nothing.
+#[pattern]
+pub fn drop_needless_barriers(region: omp::Parallel<'_>) -> Option<Rewrite<'_>> {
     // There a barrier is also a way out. Nor may a cancelled loop be `nowait`.
     if holds(region.op, &|op| op.is::<omp::Cancel>() || op.is::<omp::CancellationPoint>()) {
-        return;
+        return None;
     }
     let has_copies = DataClauses::of(region.op).makes_copies() || region.op.attr(gomp::DEFAULT_ATTRIBUTE).is_some();
     // A thread's frame ends before the barrier that ends the region, so another thread must not be using it.
     let ends_quietly =
         !has_copies && !holds(region.op, &|op| is_alloca(op) && escapes(op.result(0)) || makes_tasks(op));
+    let mut needless = FxHashSet::default();
     for block in region.body.blocks() {
         let starts = Some(block) == region.body.entry() && !has_copies;
         let ends = ends_quietly && block.last().is_some_and(|end| end.is::<omp::Terminator>());
-        thin_out(e, block, starts, ends);
+        thin_out(block, starts, ends, &mut needless);
     }
+    if needless.is_empty() {
+        return None;
+    }
+    Some(Rewrite::edit(move |b| {
+        for op in needless {
+            if op.is::<omp::Barrier>() {
+                b.erase(op);
+            } else {
+                b.set_attr(op, "nowait", Some(op.context().unit_attr()));
+            }
+        }
+    }))
 }
 
 fn escapes(variable: Value<'_>) -> bool {
@@ -45,18 +61,19 @@ fn has_barrier(op: Op<'_>) -> bool {
     })
 }
 
-/// `starts` and `ends` say whether the team meets just before and just after `block`.
+/// Adds to `needless` the barriers of `block` that can go. `starts` and `ends` say whether the team meets just
+/// before and just after it.
 ///
 /// A barrier goes if what ran since the last one that stays is independent of what runs until the next one.
-fn thin_out<'ir>(e: &Emitter<'_, 'ir>, block: Block<'ir>, starts: bool, ends: bool) {
+fn thin_out<'ir>(block: Block<'ir>, starts: bool, ends: bool, needless: &mut FxHashSet<Op<'ir>>) {
     let edge = |meets: bool| if meets { Effects::default() } else { Effects::opaque() };
     let (mut stretches, mut barriers, mut current) = (Vec::new(), Vec::new(), edge(starts));
     for op in block.ops() {
         if op.is::<scf::For>() || op.is::<affine::For>() || op.is::<memref::AllocaScope>() {
-            thin_out(e, op.region(0).block(), false, false);
+            thin_out(op.region(0).block(), false, false, needless);
         }
         if !op.is::<omp::Barrier>() {
-            current.add(op);
+            current.add(op, needless);
         }
         if has_barrier(op) {
             barriers.push(op);
@@ -74,10 +91,6 @@ fn thin_out<'ir>(e: &Emitter<'_, 'ir>, block: Block<'ir>, starts: bool, ends: bo
             continue;
         }
         before.absorb(after);
-        if op.is::<omp::Barrier>() {
-            e.erase(op);
-        } else {
-            e.build(|b| b.set_attr(op, "nowait", Some(e.context.unit_attr())));
-        }
+        needless.insert(op);
     }
 }

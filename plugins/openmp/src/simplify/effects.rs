@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use skewer_framework::{Op, TypeKind, Value, match_op};
 use skewer_omp::omp;
-use skewer_upstream::{affine, memref, scf};
+use skewer_upstream::{affine, memref, scf, vector};
 
 use crate::clauses::DataClauses;
 
@@ -64,23 +64,25 @@ impl<'ir> Effects<'ir> {
         self.opaque |= other.opaque;
     }
 
-    /// Adds what `op` does, apart from any barrier at its end.
-    pub fn add(&mut self, op: Op<'ir>) {
+    /// Adds what `op` does, apart from any barrier at its end, and from the barriers in it that are `dropped`.
+    pub fn add(&mut self, op: Op<'ir>, dropped: &FxHashSet<Op<'ir>>) {
+        if op.is::<omp::Barrier>() && dropped.contains(&op) {
+            return;
+        }
         if only_runs_its_regions(op) {
             let inner = op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.ops());
-            return inner.for_each(|op| self.add(op));
+            return inner.for_each(|op| self.add(op, dropped));
         }
         let buffers = op.operands().filter(|operand| operand.ty().kind() == TypeKind::MemRef).map(Buffer::of);
-        let reads = op.is::<memref::Load>() || op.is::<affine::Load>();
-        let writes = op.is::<memref::Store>() || op.is::<affine::Store>();
-        match op.name() {
-            _ if op.regions().len() > 0 => self.opaque = true,
-            _ if op.is::<omp::Yield>() || op.is::<omp::Terminator>() || op.is_effectless() => {}
-            _ if reads => self.read.extend(buffers),
-            _ if writes => self.written.extend(buffers),
-            "vector.load" => self.read.extend(buffers),
-            "vector.store" => self.written.extend(buffers),
-            _ => self.opaque = true,
+        let reads = op.is::<memref::Load>() || op.is::<affine::Load>() || op.is::<vector::Load>();
+        let writes = op.is::<memref::Store>() || op.is::<affine::Store>() || op.is::<vector::Store>();
+        if reads {
+            self.read.extend(buffers);
+        } else if writes {
+            self.written.extend(buffers);
+        } else {
+            let does_nothing = op.is::<omp::Yield>() || op.is::<omp::Terminator>() || op.is_effectless();
+            self.opaque |= op.regions().len() > 0 || !does_nothing;
         }
     }
 }

@@ -4,16 +4,18 @@ mod assembly;
 mod composite;
 mod elementwise;
 mod globals;
+mod patterns;
 
 use rustc_hash::FxHashSet;
-use skewer_framework::{AffineMap, Block, Builder, Op, Type, TypeKind, Value, Values, match_op};
-use skewer_upstream::{arith, bufferization, linalg, tensor};
+use skewer_framework::{AffineMap, Block, Builder, Op, Type, TypeKind, Value, Values};
+use skewer_upstream::{bufferization, linalg, tensor};
 
 pub use self::elementwise::{is_elementwise, rewrite as elementwise};
 pub use self::globals::{initial_value, rewrite as globals};
+pub use self::patterns::SIMPLIFYING;
 use crate::Result;
 use crate::size::{self, Size};
-use crate::support::{blocks_of, captures, choose, is_tensor, replace_inside};
+use crate::support::{blocks_of, captures, is_tensor, replace_inside};
 
 pub const TASK: &str = "omp.task";
 
@@ -58,36 +60,18 @@ fn check_types(body: Op<'_>) -> Result {
 }
 
 fn rewrite<'ir>(op: Op<'ir>, b: &mut Builder<'ir>) -> Result {
-    let one = |value: Value<'ir>| Values::from_slice(&[value]);
-    let results = match_op!(op {
-        tensor::Generate as it => one(assembly::generate(b, &it)),
-        tensor::Pad as it => one(assembly::pad(b, &it)),
-        tensor::Concat as it => one(assembly::concat(b, &it)),
-        tensor::Gather as it => one(assembly::gather(b, &it)),
-        tensor::Scatter as it => one(assembly::scatter(b, &it)),
-        tensor::Extract as it => match listed_element(&it) {
-            Some(element) => one(element),
-            None => return Ok(()),
-        },
-        linalg::Softmax as it => composite::softmax(b, &it)?,
-        linalg::Pack as it => one(composite::pack(b, &it)),
-        linalg::Unpack as it => one(composite::unpack(b, &it)),
-        bufferization::DeallocTensor as _ => Values::new(),
-        else => match op.cast::<arith::Select>().filter(|it| is_tensor(it.out) && !is_tensor(it.condition)) {
-            Some(it) => choose(b, it.condition, &[it.out.ty()], |_, holds| one(if holds { it.if_true } else { it.if_false })),
-            None if is_elementwise(op) => elementwise(b, op)?,
-            None if is_poison(op) => one(tensor::empty(b, &[], op.result(0).ty())),
-            None if outlives_itself(op) => return privatize(b, op),
-            None => return Ok(()),
-        },
-    });
+    if b.apply_first(patterns::ALL, op)? {
+        return Ok(());
+    }
+    // These may refuse their op, with an error of their own.
+    let results = match op.cast::<linalg::Softmax>() {
+        Some(softmax) => composite::softmax(b, &softmax)?,
+        None if is_elementwise(op) => elementwise(b, op)?,
+        None if outlives_itself(op) => return privatize(b, op),
+        None => return Ok(()),
+    };
     b.replace(op, &results);
     Ok(())
-}
-
-fn is_poison(op: Op<'_>) -> bool {
-    let has_known_shape = |result: Value<'_>| result.ty().shape().is_some_and(|shape| !shape.contains(&None));
-    op.name() == "ub.poison" && op.results().all(|it| is_tensor(it) && has_known_shape(it) && !it.ty().is_sparse())
 }
 
 /// Gives a task its own copy of each tensor that it uses, which it then frees.
@@ -100,16 +84,6 @@ fn privatize<'ir>(b: &mut Builder<'ir>, task: Op<'ir>) -> Result {
         replace_inside(b, task, shared, own);
     }
     Ok(())
-}
-
-/// The scalar that `extract` reads, if its tensor lists it.
-fn listed_element<'ir>(extract: &tensor::Extract<'ir>) -> Option<Value<'ir>> {
-    let list = extract.tensor.defining_op().filter(|op| op.is::<tensor::FromElements>())?;
-    let mut place = 0;
-    for (&index, extent) in extract.indices.iter().zip(size::shape(extract.tensor.ty())) {
-        place = place * extent? + Size::of(index).known().filter(|index| (0..extent.unwrap_or(0)).contains(index))?;
-    }
-    Some(list.operand(place as usize))
 }
 
 /// A tensor of type `ty` and `sizes`, with undefined elements.
