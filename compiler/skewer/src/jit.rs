@@ -3,6 +3,7 @@
 use std::io::{BufReader, Read};
 use std::sync::Arc;
 
+use skewer_framework::melior::ir::operation::{OperationLike, OperationPrintingFlags};
 use skewer_framework::{Diagnostic, Failed, Op, Severity, melior};
 use skewer_pipelines::{Backend, Level, Settings};
 
@@ -12,7 +13,7 @@ use crate::cache::Cache;
 use crate::loader::LoadError;
 use crate::module::{Linked, Module};
 use crate::resolve::{Resolver, report_unresolved};
-use crate::session::Session;
+use crate::session::{Session, bytecode_of};
 use crate::{Compiler, Error, Report, Result, Source, backend, pipeline, tiers, weights};
 
 fn check_processor(cpu: &str) -> Result<()> {
@@ -25,6 +26,24 @@ fn check_processor(cpu: &str) -> Result<()> {
 fn report_load_error(module: Op<'_>, error: &LoadError) -> Failed {
     let LoadError::Unresolved(names) = error else { return module.location().error(error.to_string()) };
     report_unresolved(module, names.iter().map(String::as_str)).expect("a name is missing")
+}
+
+/// `module` in a form that another context can read. Its own context lacks our dialects, and is not ours to change.
+fn export(module: &melior::ir::Module<'_>) -> Result<Vec<u8>> {
+    let (op, context) = (module.as_operation(), module.context());
+    // SAFETY: a context outlives its modules.
+    let context = unsafe { context.to_ref() };
+    let silencer = context.attach_diagnostic_handler(|_| true);
+    let is_valid = op.verify();
+    context.detach_diagnostic_handler(silencer);
+    if is_valid {
+        // SAFETY: the module is valid, and it is borrowed.
+        return Ok(unsafe { bytecode_of(op.to_raw()) });
+    }
+    // MLIR can write malformed ops only as text. Reading that gives their errors, at their locations.
+    let flags = OperationPrintingFlags::new().print_generic_operation_form().enable_debug_info(true, false);
+    let text = op.to_string_with_flags(flags).map_err(|error| Error::Load(format!("cannot read the module: {error}")));
+    Ok(text?.into_bytes())
 }
 
 impl Compiler {
@@ -57,11 +76,7 @@ impl Compiler {
 
     /// As [`compile`](Self::compile), for a module that was built with melior. It is left as it is.
     pub fn compile_module(&self, module: &melior::ir::Module<'_>) -> Result<Module> {
-        use melior::ir::operation::{OperationLike, OperationPrintingFlags};
-        // The module's own context lacks our dialects, so it crosses to ours as text, with its locations.
-        let flags = OperationPrintingFlags::new().print_generic_operation_form().enable_debug_info(true, false);
-        let text = crate::surroundings::fit_to_compile(|| module.as_operation().to_string_with_flags(flags));
-        self.compile(&text.map_err(|error| Error::Load(format!("cannot read the module: {error}")))?)
+        self.compile(&crate::surroundings::fit_to_compile(|| export(module))?)
     }
 
     /// Loads what [`Module::save`] wrote, in this build of Skewer and for this processor. It keeps the settings that it

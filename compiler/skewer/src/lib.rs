@@ -16,6 +16,7 @@ mod contexts;
 mod disassemble;
 mod error;
 mod extension;
+mod hints;
 mod import;
 mod jit;
 mod loader;

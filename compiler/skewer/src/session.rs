@@ -7,7 +7,7 @@ use skewer_pipelines::Stage;
 use crate::contexts::{self, Lease};
 use crate::signature::{Signatures, Tensors, symbol_name, top_level};
 use crate::weights::{self, Lifted, Weight};
-use crate::{Compiler, Error, Report, Result, Source, import, surroundings};
+use crate::{Compiler, Error, Report, Result, Source, hints, import, surroundings};
 
 /// A module that is being compiled.
 pub(crate) struct Session<'session> {
@@ -52,20 +52,29 @@ impl Session<'_> {
 
     /// The module as it is now.
     pub(crate) fn bytecode(&self) -> Vec<u8> {
-        unsafe extern "C" fn append(piece: MlirStringRef, bytes: *mut std::ffi::c_void) {
-            if piece.length > 0 {
-                // SAFETY: `bytes` is the vector below, and the piece is valid during this call.
-                unsafe {
-                    let piece = std::slice::from_raw_parts(piece.data.cast(), piece.length);
-                    (*bytes.cast::<Vec<u8>>()).extend_from_slice(piece);
-                }
+        // SAFETY: the module is alive, and no edit is under way.
+        unsafe { bytecode_of(self.root) }
+    }
+}
+
+/// melior has no function for this.
+///
+/// # Safety
+/// `op` is alive and valid, and nothing is changing it.
+pub(crate) unsafe fn bytecode_of(op: MlirOperation) -> Vec<u8> {
+    unsafe extern "C" fn append(piece: MlirStringRef, bytes: *mut std::ffi::c_void) {
+        if piece.length > 0 {
+            // SAFETY: `bytes` is the vector below, and the piece is valid during this call.
+            unsafe {
+                let piece = std::slice::from_raw_parts(piece.data.cast(), piece.length);
+                (*bytes.cast::<Vec<u8>>()).extend_from_slice(piece);
             }
         }
-        let mut bytes = Vec::new();
-        // SAFETY: the module is alive, and no edit is under way.
-        unsafe { mlir_sys::mlirOperationWriteBytecode(self.root, Some(append), (&raw mut bytes).cast()) };
-        bytes
     }
+    let mut bytes = Vec::new();
+    // SAFETY: the caller's promise.
+    unsafe { mlir_sys::mlirOperationWriteBytecode(op, Some(append), (&raw mut bytes).cast()) };
+    bytes
 }
 
 fn lift_weights(source: Source<'_>) -> Option<Lifted> {
@@ -99,11 +108,11 @@ impl Compiler {
                 true => import::import(&host, source, &self.settings, &mut diagnostics),
                 false => host.parse(source.bytes, source.name).ok(),
             });
+            let is_parsed = parsed.is_some();
             let outcome = parsed.and_then(|mut module| {
                 // SAFETY: a source with any resources is so large that it has a context to itself, which is dropped first.
                 unsafe { weights::lend_all(&resources, &host) };
-                // SAFETY: the module is alive.
-                let root = unsafe { mlir_sys::mlirModuleGetOperation(module.to_raw()) };
+                let root = module.as_operation().to_raw();
                 let mut ir = Ir::of(&mut module).trusted();
                 ir.read(|root| self.settings.check().map_err(|problem| root.location().error(problem))).ok()?;
                 self.export_entry_points(&mut ir).ok()?;
@@ -117,6 +126,9 @@ impl Compiler {
                 Some(result) => Ok((result, report)),
                 None => {
                     report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Remark);
+                    if !is_parsed {
+                        hints::add_to_parse_error(source, &mut report.diagnostics);
+                    }
                     Err(Error::Program(report.diagnostics))
                 }
             }

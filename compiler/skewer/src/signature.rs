@@ -71,27 +71,26 @@ impl ValueType {
             TypeKind::F64 => Self::F64,
             TypeKind::F16 => Self::F16,
             TypeKind::BF16 => Self::BF16,
-            _ => match (ty.as_memref(), ty.to_string()) {
-                (Some(memref), text) => Self::MemRef(Box::new(MemRefType {
+            TypeKind::Complex if ty.element().kind() == TypeKind::F32 => Self::ComplexF32,
+            TypeKind::Complex if ty.element().kind() == TypeKind::F64 => Self::ComplexF64,
+            _ if ty.name() == "ssa.ptr" || ty.llvm_address_space() == Some(0) => Self::Pointer,
+            _ => match ty.as_memref() {
+                Some(memref) => Self::MemRef(Box::new(MemRefType {
                     element: Self::of(memref.element),
                     sizes: memref.sizes.to_vec(),
-                    layout: states_layout(&text, memref.element).then(|| (memref.strides.to_vec(), memref.offset)),
+                    layout: states_layout(ty, memref.sizes.len()).then(|| (memref.strides.to_vec(), memref.offset)),
                     is_unsigned: memref.element.is_unsigned(),
                     is_tensor: false,
                 })),
-                (None, text) if text == "!ssa.ptr" || text == "!llvm.ptr" => Self::Pointer,
-                (None, text) if text == "complex<f32>" => Self::ComplexF32,
-                (None, text) if text == "complex<f64>" => Self::ComplexF64,
-                (None, text) => Self::Other(text),
+                None => Self::Other(ty.to_string()),
             },
         }
     }
 }
 
-/// Whether the text of a memref type has a layout after its element, and not just a memory space.
-fn states_layout(text: &str, element: Type<'_>) -> bool {
-    let rest = text.split_once(&element.to_string()).map_or("", |(_, rest)| rest);
-    rest.starts_with(", strided<") || rest.starts_with(", affine_map<")
+/// Whether a memref type of this rank has another layout than the default one.
+fn states_layout(memref: Type<'_>, rank: usize) -> bool {
+    memref.layout().and_then(Attr::as_affine_map) != Some(memref.context().identity_map(rank))
 }
 
 fn extent(extent: Option<i64>) -> String {
@@ -190,7 +189,7 @@ impl Tensors {
                 *place &= !marks.as_dictionary().unwrap_or_default().iter().any(is_writable);
             }
             // A sparse tensor becomes several buffers, which are no tensors' own.
-            let is_sparse = types.iter().any(|ty| ty.to_string().contains("#sparse_tensor"));
+            let is_sparse = types.iter().any(|ty| ty.is_sparse());
             Some((symbol_name(function)?.into(), places)).filter(|_| !is_sparse)
         };
         Self(top_level(module).filter_map(places).collect())

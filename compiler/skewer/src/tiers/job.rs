@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skewer_framework::{Builder, Failed, NewOp, Op, Type, Value, Values, match_op};
+use skewer_lower::SCRATCH_TABLE;
 use skewer_poly::Nest;
 use skewer_ssa::{self as ssa, Abi};
 use target_lexicon::Triple;
@@ -60,7 +61,11 @@ fn check_call<'ir>(op: Op<'ir>, declared: &FxHashMap<&str, ssa::Func<'ir>>, ours
 fn select<'ir>(module: Op<'ir>, units: &[&str], shared: &FxHashSet<String>) -> Result<Vec<Op<'ir>>, Failed> {
     let named: FxHashMap<&str, Op<'ir>> = top_level(module).filter_map(|op| Some((symbol_name(op)?, op))).collect();
     // A variable that lowering adds, such as the lock of a critical region, has the same name in both tiers.
-    let is_variable = |op: Op<'ir>| op.cast::<ssa::Global<'ir>>().is_some_and(|global| !global.constant);
+    // Only the table of the nests' buffers is not shared, as one tier may need it and the other not.
+    let is_variable = |op: Op<'ir>| {
+        op.cast::<ssa::Global<'ir>>()
+            .is_some_and(|global| !global.constant && !global.sym_name.starts_with(SCRATCH_TABLE))
+    };
     let mut private = named.clone();
     private.retain(|&name, &mut op| !shared.contains(name) && !is_variable(op));
     let mut seen = FxHashSet::default();

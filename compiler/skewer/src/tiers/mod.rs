@@ -12,6 +12,7 @@
 //! - A module has one copy of its state. LLVM's code imports every variable and constant, and each other function.
 
 mod count;
+mod destructors;
 mod estimate;
 mod job;
 mod outline;

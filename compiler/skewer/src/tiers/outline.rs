@@ -88,7 +88,7 @@ fn is_passable(ty: Type<'_>) -> bool {
     match ty.kind() {
         TypeKind::Int(1 | 8 | 16 | 32 | 64) | TypeKind::Index | TypeKind::F32 | TypeKind::F64 => true,
         TypeKind::MemRef => ty.as_memref().is_some(),
-        _ => ty.to_string() == "!llvm.ptr",
+        _ => ty.llvm_address_space() == Some(0),
     }
 }
 

@@ -71,7 +71,8 @@ fn is_inexact(op: Op<'_>, may_regroup: bool) -> bool {
     {
         return op.results().any(|result| result.ty().element().element().is_float());
     }
-    !flags(op).is_empty() || op.attr("fastmathFlags").is_some_and(|flags| !flags.to_string().ends_with("<none>"))
+    !flags(op).is_empty()
+        || op.attr("fastmathFlags").and_then(|flags| flags.as_llvm_fast_math()).is_some_and(|flags| !flags.is_empty())
 }
 
 #[derive(Default)]

@@ -5,23 +5,26 @@
 //! | Event | Why |
 //! |---|---|
 //! | The drop of its module | Nothing of a module may outlive it |
-//! | `exit` | That destroys LLVM's static objects |
+//! | `exit` | That destroys LLVM's static objects. `destructors` sees to it that our handler runs first |
 //! | `fork` | The child would inherit locks of LLVM's that nothing will release |
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
+use std::os::unix::thread::JoinHandleExt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
+use super::destructors;
 use super::state::{Reason, Tiers};
 use crate::surroundings::STACK_BYTES;
 
 /// Units share the reading of the snapshot, but a long job would hold up a drop, an exit or a fork.
 const MOST_UNITS_IN_A_JOB: usize = 4;
-/// LLVM makes most of its static objects in its first jobs.
-const EARLY_JOBS: u64 = 8;
+/// A thread that waits for LLVM takes its signals this often.
+const SIGNAL_DELAY: Duration = Duration::from_millis(20);
 
 struct Request {
     tiers: Arc<Tiers>,
@@ -38,7 +41,8 @@ struct State {
     /// False once the thread will not look at the queue again.
     is_running: bool,
     waiting_forks: usize,
-    jobs: u64,
+    /// Whether an `exit` would wait for a job; `None` before the first.
+    is_exit_guarded: Option<bool>,
 }
 
 type Guard = MutexGuard<'static, State>;
@@ -49,13 +53,12 @@ static STATE: Mutex<State> = Mutex::new(State {
     thread: None,
     is_running: false,
     waiting_forks: 0,
-    jobs: 0,
+    is_exit_guarded: None,
 });
 static CHANGED: Condvar = Condvar::new();
 /// A child of `fork` starts a new one, with an empty queue.
 static GENERATION: AtomicU64 = AtomicU64::new(1);
 static IS_STOPPED: AtomicBool = AtomicBool::new(false);
-static IS_MAIN_THREAD_GUARDED: AtomicBool = AtomicBool::new(false);
 
 fn lock() -> Guard {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -67,6 +70,28 @@ fn wait_while(state: Guard, holds: impl FnMut(&mut State) -> bool) -> Guard {
 
 fn address(tiers: &Tiers) -> usize {
     std::ptr::from_ref(tiers) as usize
+}
+
+/// Blocks this thread's signals for as long as it lives. A handler could call a unit, or jump away, with the lock held.
+struct BlockedSignals(libc::sigset_t);
+
+impl BlockedSignals {
+    fn new() -> Self {
+        // SAFETY: all zeros is a valid set.
+        unsafe {
+            let (mut all, mut own) = std::mem::zeroed();
+            libc::sigfillset(&mut all);
+            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut own);
+            Self(own)
+        }
+    }
+}
+
+impl Drop for BlockedSignals {
+    fn drop(&mut self) {
+        // SAFETY: it is the mask that this thread had.
+        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
+    }
 }
 
 impl State {
@@ -82,21 +107,14 @@ impl State {
     }
 
     fn start(&mut self) -> std::io::Result<()> {
-        if self.jobs == 0 {
+        self.is_exit_guarded.get_or_insert_with(|| {
+            let is_held_back = destructors::hold_back();
             // SAFETY: it may run at any exit.
-            unsafe { libc::atexit(stop) };
-        }
+            unsafe { libc::atexit(stop) == 0 && is_held_back }
+        });
         self.reap();
-        // SAFETY: all zeros is a valid set. The new thread inherits the full mask, so it takes none of the program's
-        // signals, and this one gets its own back.
-        let started = unsafe {
-            let (mut all, mut own) = std::mem::zeroed();
-            libc::sigfillset(&mut all);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut own);
-            let started = thread::Builder::new().name("skewer-llvm".into()).stack_size(STACK_BYTES).spawn(serve);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &own, std::ptr::null_mut());
-            started
-        };
+        // The thread inherits the full mask that `enqueue` has set, so it takes none of the program's signals.
+        let started = thread::Builder::new().name("skewer-llvm".into()).stack_size(STACK_BYTES).spawn(serve);
         (self.thread, self.is_running) = (Some(started?), true);
         Ok(())
     }
@@ -116,11 +134,7 @@ fn serve() {
         tiers.promote(&units, is_awaited);
         drop(tiers);
         state = lock();
-        (state.serving, state.jobs) = (None, state.jobs + 1);
-        if state.jobs <= EARLY_JOBS && !is_stopped() {
-            // SAFETY: as the first time. Handlers run latest first, so this one precedes the newest destructors.
-            unsafe { libc::atexit(stop) };
-        }
+        state.serving = None;
         CHANGED.notify_all();
         state = wait_while(state, |state| state.waiting_forks > 0);
     }
@@ -129,31 +143,49 @@ fn serve() {
 }
 
 /// Has a unit compiled, if that has not been asked for already.
-pub(super) fn request(tiers: &Tiers, unit: usize, reason: Reason, mut waits: bool) {
+pub(super) fn request(tiers: &Tiers, unit: usize, reason: Reason, waits: bool) {
     let (requested_in, generation) = (&tiers.units[unit].requested_in, GENERATION.load(Ordering::Relaxed));
-    if !waits && requested_in.load(Ordering::Relaxed) == generation {
+    let is_in_hand = !waits && requested_in.load(Ordering::Relaxed) == generation;
+    if is_in_hand || is_stopped() || tiers.is_closed.load(Ordering::Relaxed) {
         return;
     }
+    if enqueue(tiers, unit, reason, waits) {
+        while !is_done_within(SIGNAL_DELAY, tiers, unit) {}
+    }
+}
+
+fn is_done_within(time: Duration, tiers: &Tiers, unit: usize) -> bool {
+    let _blocked = BlockedSignals::new();
+    let is_pending = |state: &mut State| !tiers.is_settled(unit) && state.has_work_for(tiers);
+    let (_state, wait) = CHANGED.wait_timeout_while(lock(), time, is_pending).unwrap_or_else(PoisonError::into_inner);
+    !wait.timed_out()
+}
+
+/// Says whether the caller is to wait for the unit.
+fn enqueue(tiers: &Tiers, unit: usize, reason: Reason, mut waits: bool) -> bool {
+    let _blocked = BlockedSignals::new();
+    let (requested_in, generation) = (&tiers.units[unit].requested_in, GENERATION.load(Ordering::Relaxed));
     let mut state = lock();
     if is_stopped() || tiers.is_closed.load(Ordering::Relaxed) || tiers.is_settled(unit) {
-        return;
+        return false;
     }
-    // Without the guard, an exit during the first job would destroy LLVM's objects before `stop` ran.
-    waits |= state.jobs == 0 && !IS_MAIN_THREAD_GUARDED.load(Ordering::Relaxed);
     if requested_in.swap(generation, Ordering::Relaxed) != generation {
         if let Some(Err(error)) = (!state.is_running).then(|| state.start()) {
-            return tiers.give_up(unit, reason, format!("no thread can be started: {error}"));
+            tiers.give_up(unit, reason, format!("no thread can be started: {error}"));
+            return false;
         }
         let tiers = tiers.this.upgrade().expect("its code is running");
         state.queue.push_back(Request { tiers, unit, reason, is_awaited: false });
     }
+    // A job that an `exit` would not wait for must not run in the background.
+    waits |= state.is_exit_guarded == Some(false);
     if waits {
         let place = state.queue.iter().position(|it| address(&it.tiers) == address(tiers) && it.unit == unit);
         if let Some(request) = place.and_then(|place| state.queue.remove(place)) {
             state.queue.push_front(Request { is_awaited: true, ..request });
         }
-        drop(wait_while(state, |state| !tiers.is_settled(unit) && state.has_work_for(tiers)));
     }
+    waits
 }
 
 impl Tiers {
@@ -182,38 +214,32 @@ pub(super) fn is_stopped() -> bool {
     IS_STOPPED.load(Ordering::Relaxed)
 }
 
+fn own_thread() -> libc::pthread_t {
+    // SAFETY: this only reads a number. Rust's own handle may have been destroyed by the time that `exit` asks.
+    unsafe { libc::pthread_self() }
+}
+
 extern "C" fn stop() {
     let mut state = lock();
     IS_STOPPED.store(true, Ordering::Relaxed);
     state.queue.clear();
     CHANGED.notify_all();
-    wait_while(state, |state| state.is_running).reap();
+    // A plugin may call `exit` from a job, which then never goes on.
+    if state.thread.as_ref().is_none_or(|worker| worker.as_pthread_t() != own_thread()) {
+        state = wait_while(state, |state| state.is_running);
+        state.reap();
+    }
+    drop(state);
+    destructors::release();
 }
 
 /// Precedes any use of the worker.
-pub(super) fn guard_process() {
+pub(super) fn guard_forks() {
     static FORKS: Once = Once::new();
     FORKS.call_once(|| {
         // SAFETY: the handlers may run at any fork.
         unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child)) };
     });
-    guard_exit();
-}
-
-/// If this is the main thread, has its `exit` wait for the worker before anything else. A handler of `atexit` comes
-/// after the destructors of what was made since, but those of the exiting thread's thread-locals precede them all.
-fn guard_exit() {
-    struct StopOnDrop;
-    impl Drop for StopOnDrop {
-        fn drop(&mut self) {
-            stop();
-        }
-    }
-    thread_local!(static GUARD: StopOnDrop = const { StopOnDrop });
-    // SAFETY: both only read a number.
-    if unsafe { libc::gettid() == libc::getpid() } && GUARD.try_with(|_| ()).is_ok() {
-        IS_MAIN_THREAD_GUARDED.store(true, Ordering::Relaxed);
-    }
 }
 
 thread_local! {

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use skewer_framework::{Attr, AttrValue, Builder, Failed, Host, Op, melior};
 use skewer_ssa::{self as ssa, Linkage};
 use skewer_tensors::Gather;
-use skewer_upstream::memref;
+use skewer_upstream::{llvm, memref};
 
 pub(crate) use self::blob::Blob;
 use self::originals::Originals;
@@ -92,13 +92,9 @@ fn string_of(op: Op<'_>) -> Option<&[u8]> {
     let bytes = op.attr("value").filter(|_| op.name() == "llvm.mlir.global")?.as_bytes()?;
     let is_placed =
         ["section", "comdat", "thread_local_", "externally_initialized"].iter().any(|it| op.attr(it).is_some());
-    let is_private = || {
-        matches!(
-            &*op.attr("linkage").map(|it| it.to_string()).unwrap_or_default(),
-            "#llvm.linkage<internal>" | "#llvm.linkage<private>"
-        )
-    };
-    (op.attr("constant").is_some() && !is_placed && is_private()).then_some(bytes)
+    let linkage = op.attr("linkage").and_then(llvm::Linkage::from_attr);
+    let is_private = matches!(linkage, Some(llvm::Linkage::Internal | llvm::Linkage::Private));
+    (op.attr("constant").is_some() && !is_placed && is_private).then_some(bytes)
 }
 
 /// Makes the packed constant that `skewer-prepare` has only described.
@@ -126,8 +122,8 @@ pub(crate) fn detach(session: &mut Session<'_>) -> Result<Vec<Weight>, Failed> {
             let blob = pack(op, unsafe { &*source }).map_err(|error| refuse(op, error))?;
             builder.set_attr(op, Gather::SOURCE_ATTRIBUTE, None);
             builder.set_attr(op, Gather::ORDER_ATTRIBUTE, None);
-            builder.set_attr(op, "linkage", context.parse_attr("#llvm.linkage<internal>"));
-            builder.set_attr(op, "value", context.parse_attr("#llvm.zero"));
+            builder.set_attr(op, "linkage", llvm::Linkage::Internal.to_attr(context));
+            builder.set_attr(op, "value", context.llvm_zero_attr());
             // SAFETY: it no longer does.
             unsafe { originals.release(source) };
             weights.push(Weight { name: name.into(), blob: blob.into() });
@@ -141,7 +137,7 @@ pub(crate) fn detach(session: &mut Session<'_>) -> Result<Vec<Weight>, Failed> {
             let Some(name) = symbol_name(op).filter(|_| is_aligned) else { continue };
             let blob = match string_of(op) {
                 Some(bytes) if bytes.len() >= LEAST_BYTES => {
-                    builder.set_attr(op, "value", context.parse_attr("#llvm.zero"));
+                    builder.set_attr(op, "value", context.llvm_zero_attr());
                     let copy = |offset, room: &mut [u8]| room.copy_from_slice(&bytes[offset..][..room.len()]);
                     Blob::in_pieces(bytes.len(), copy).map(Arc::new)
                 }

@@ -28,6 +28,29 @@ fn a_melior_module_compiles() {
 }
 
 #[test]
+fn a_melior_module_keeps_its_locations_and_may_hold_ops_that_its_context_lacks() {
+    let (context, dialects) = (melior::Context::new(), melior::dialect::DialectRegistry::new());
+    melior::utility::register_all_dialects(&dialects);
+    context.append_dialect_registry(&dialects);
+    context.set_allow_unregistered_dialects(true);
+    let source = r#"func.func @divide(%a: i32, %b: i32) -> i32 {
+      %q = "ssa.sdiv"(%a, %b) : (i32, i32) -> i32 loc("mine.toy":7:3)
+      return %q : i32
+    }"#;
+    let built = melior::ir::Module::parse(&context, source).unwrap();
+    let module = Compiler::new().compile_module(&built).unwrap();
+    let divide = module.function::<fn(i32, i32) -> i32>("divide").unwrap();
+    assert_eq!(unsafe { divide.call(7, 2) }.unwrap(), 3);
+    assert!(unsafe { divide.call(7, 0) }.unwrap_err().to_string().starts_with("mine.toy:7:3: error: division by zero"));
+
+    use melior::ir::{BlockLike, Location, operation::OperationBuilder};
+    let malformed = OperationBuilder::new("memref.global", Location::new(&context, "mine.toy", 9, 1)).build().unwrap();
+    built.body().append_operation(malformed);
+    let refusal = Compiler::new().compile_module(&built).unwrap_err().to_string();
+    assert!(refusal.starts_with("mine.toy:9:1: error: 'memref.global' op requires attribute"), "{refusal}");
+}
+
+#[test]
 fn a_wrong_type_shows_both_signatures() {
     let module = compile(AXPY);
     assert_eq!(

@@ -1,5 +1,7 @@
 //! `Backend::Auto`: what moves up, and that no result shows it.
 
+use std::sync::OnceLock;
+
 use skewer::{Backend, Compiler, Error, In, InOut, Module, Owned};
 
 pub fn source(flags: &str) -> String {
@@ -88,6 +90,38 @@ fn a_trap_frees_no_buffer_that_only_a_cold_caller_keeps() {
         assert_eq!(unsafe { module.function::<fn() -> i64>("take_kept").unwrap().call() }.unwrap(), value);
     }
     assert_eq!(moved(&module), ["filled"]);
+}
+
+/// A job makes LLVM's static objects, and may still use them when `exit` is called. The handler below stands for such a
+/// job: it is older than those objects, so it would run after their destructors unless these were held back.
+#[test]
+fn exit_on_another_thread_destroys_nothing_of_llvm_before_the_worker_has_stopped() {
+    extern "C" fn use_llvm() {
+        let compile = || products(&Compiler::new().backend(Backend::Llvm).compile(&source("")).unwrap());
+        if std::thread::spawn(compile).join().ok().as_ref() != EXPECTED.get() {
+            unsafe { libc::_exit(1) };
+        }
+    }
+    static EXPECTED: OnceLock<Vec<u32>> = OnceLock::new();
+    if !crate::is_alone() {
+        return;
+    }
+    // Freed memory is overwritten, so that a use of it shows.
+    unsafe { libc::mallopt(libc::M_PERTURB, 0x5a) };
+    let module = crate::compile(&source(""));
+    EXPECTED.set(products(&module)).unwrap();
+    let exit_during_a_job = || {
+        while !module.is_promoting() && module.promotions().is_empty() {
+            scale(&module, &mut [1.0; 1000], 1.0);
+        }
+        unsafe { libc::atexit(use_llvm) };
+        assert_eq!(moved(&module), ["scale"]);
+        while !module.is_promoting() && module.promotions().len() == 1 {
+            products(&module);
+        }
+        std::process::exit(0)
+    };
+    std::thread::scope(|threads| threads.spawn(exit_during_a_job).join().unwrap())
 }
 
 #[test]
