@@ -2,7 +2,6 @@
 MODELS_VENV := target/models-venv
 
 TESTS += test-models
-BENCHES += bench-models
 .PHONY: setup-models test-models bench-models
 
 setup-models: write-wheel
