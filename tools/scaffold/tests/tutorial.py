@@ -15,16 +15,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 # Whether `skewer` comes by the line that the manifest offers or by git URL, the program holds one copy of each crate.
 # A second copy of the framework would not link.
-LINKING = f"""
-copies() {{ cargo tree --prefix=none --no-dedupe | grep '^skewer' | sort -u | cut -d' ' -f1; }}
-has_one_copy() {{ copies | grep -x skewer && test -z "$(copies | uniq -d)"; }}
+LINKING = """
+copies() { cargo tree --prefix=none --no-dedupe | grep '^skewer' | sort -u | cut -d' ' -f1; }
+has_one_copy() { copies | grep -x skewer && test -z "$(copies | uniq -d)"; }
 sed -i 's/^# skewer = /skewer = /' Cargo.toml
 has_one_copy || exit
-git init --quiet --bare "$FOLDER/skewer.git"
-snapshot() {{ git --git-dir="$FOLDER/skewer.git" --work-tree="{ROOT}" -c user.name=test -c user.email=test@localhost "$@"; }}
-snapshot add --all
-snapshot commit --quiet --no-gpg-sign --message=Snapshot
-sed -i "s|^skewer = .*|skewer = {{ git = 'file://${{FOLDER// /%20}}/skewer.git' }}|" Cargo.toml
+cp -R "$FOLDER/installed/lib/skewer/src" "$FOLDER/clone"
+git -C "$FOLDER/clone" init --quiet
+git -C "$FOLDER/clone" add --all
+git -C "$FOLDER/clone" -c user.name=test -c user.email=test@localhost commit --quiet --no-gpg-sign --message=Copy
+sed -i "s|^skewer = .*|skewer = { git = 'file://${FOLDER// /%20}/clone' }|" Cargo.toml
 has_one_copy || exit
 """
 
@@ -41,7 +41,9 @@ def step(language: str, code: str) -> str:
 
 
 def main() -> None:
-    blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/guides/dialect.md").read_text(), re.MULTILINE | re.DOTALL)
+    blocks = re.findall(
+        r"^```(\w+)\n(.*?)^```", (ROOT / "docs/guides/dialect.md").read_text(), re.MULTILINE | re.DOTALL
+    )
     example = squeezed(" ".join(path.read_text() for path in (ROOT / "examples/bits").glob("*/*")))
     for language, code in blocks:
         assert step(language, code) or squeezed(code) in example, f"not in examples/bits:\n{code}"
