@@ -49,6 +49,8 @@ fn compile(runtime: &Runtime, architecture: &str, file: &Path) -> Result<String,
     rustc.arg(format!("--emit=asm={}", file.display())).arg(format!("--emit=dep-info={}", sources.display()));
     // Only on the way to a library does rustc bring in what is used of `core`.
     rustc.arg(format!("--emit=link={}", file.with_extension("a").display()));
+    // Or its scratch files would be written among the sources.
+    rustc.arg("--out-dir").arg(var("OUT_DIR").unwrap());
     let output = rustc.arg(runtime.root).output().map_err(|error| error.to_string())?;
     if !output.status.success() {
         return Err(String::from_utf8_lossy(&output.stderr).into());

@@ -20,6 +20,8 @@
 
 using namespace llvm;
 
+constexpr StringLiteral latePrefix = "skewer.late.", ownPrefix = "skewer.own.";
+
 extern "C" {
 
 // Gives `to` a subprogram beside that of `from`, so that profilers and debuggers find its lines.
@@ -150,12 +152,41 @@ bool skewerIsUnlikeOwnCode(LLVMValueRef functionRef) {
          any_of(function->args(), [](Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); });
 }
 
-// The address of this very definition, which another library's cannot take the place of.
-LLVMValueRef skewerOwnAddress(LLVMValueRef functionRef) {
+// Stands for the address of a symbol until skewerResolveAddresses. With `isOwn`, for that of this very definition.
+LLVMValueRef skewerLateAddress(LLVMValueRef symbolRef, bool isOwn) {
+  auto *symbol = dyn_cast<GlobalValue>(unwrap(symbolRef));
+  if (!symbol || !(isOwn || symbol->isDeclaration()))
+    return symbolRef;
+  std::string name = ((isOwn ? ownPrefix : latePrefix) + symbol->getName()).str();
+  return wrap(symbol->getParent()->getOrInsertGlobal(name, Type::getInt8Ty(symbol->getContext())));
+}
+
+bool skewerResolveAddresses(LLVMModuleRef moduleRef) {
+  Module *module = unwrap(moduleRef);
+  bool hasChanged = false;
+  for (GlobalVariable &standIn : make_early_inc_range(module->globals())) {
+    StringRef name = standIn.getName();
+    bool isOwn = name.consume_front(ownPrefix);
+    if (!isOwn && !name.consume_front(latePrefix))
+      continue;
+    GlobalValue *symbol = module->getNamedValue(name);
+    Constant *address = Constant::getNullValue(standIn.getType());
+    if (symbol)
+      symbol->removeDeadConstantUsers();
+    if (symbol && isOwn && !symbol->isDeclarationForLinker())
+      address = GlobalAlias::create(GlobalValue::PrivateLinkage, name + ".own", symbol);
+    else if (symbol && !isOwn && !(symbol->isDeclaration() && symbol->use_empty()))
+      address = symbol;
+    standIn.replaceAllUsesWith(address);
+    standIn.eraseFromParent();
+    hasChanged = true;
+  }
+  return hasChanged;
+}
+
+bool skewerMayBeReplacedAtLoad(LLVMValueRef functionRef) {
   Function *function = unwrap<Function>(functionRef);
-  if (function->isDSOLocal())
-    return functionRef;
-  return wrap(GlobalAlias::create(GlobalValue::PrivateLinkage, function->getName() + ".own", function));
+  return function->hasExternalLinkage() && !function->isDSOLocal();
 }
 
 char *skewerDemangle(const char *symbol, size_t length) {

@@ -38,6 +38,7 @@ use inkwell::values::FunctionValue;
 use ir::Function;
 pub use ir::Place;
 use ir::edit::Draft;
+pub use ir::symbols::resolve_addresses;
 pub use prepare::RAISED;
 use search::{Choice, Found, Search};
 use watch::Watch;

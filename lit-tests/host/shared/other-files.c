@@ -114,6 +114,19 @@ KERNEL void changed_variable(int n, double *x) {
   }
 }
 
+// The same where LLVM duplicates the call, as it would if the variable could not change.
+// CHECK-NEXT: in changed_flag: 1 call, {{.*}} serial
+KERNEL void changed_flag(int n, double *x, double *y) {
+  for (int i = 0; i < n; i++) {
+    int flag = i % 3 & 1;
+    if (flag)
+      y[i] = 1;
+    count_down(x + i, &flag);
+    if (flag)
+      y[i] += 2;
+  }
+}
+
 // The address of a thread's copy must not get out.
 // CHECK-NEXT: in kept_address: 1 call, {{.*}} serial
 static double *places[N];
@@ -146,6 +159,7 @@ int main(void) {
   CASE(only_read(N, a, b));
   CASE(only_read(N, a + 1, a));
   CASE(changed_variable(N, a));
+  CASE(changed_flag(N, a, b));
   CASE(data.result = kept_address(N, a));
   CASE(data.result = by_number(N, N, a, b));
   CASE(data.result = by_number(N, N + 1, a, b));

@@ -4,8 +4,7 @@
 #include "../Inputs/shared.h"
 
 // CHECK: in lines: 2 calls, {{.*}} shared
-// CHECK-NEXT: in lines: 1 call, {{.*}} serial: one iteration may touch
-// CHECK-NEXT: in lines: 1 call, {{.*}} serial: a work array may carry values
+// CHECK-NEXT: in lines: 2 calls, {{.*}} serial: one iteration may touch
 KERNEL void lines(int n, int filled, int used, double *x, double *work) {
   for (int i = 0; i < n; i++) {
     for (int j = 0; j < filled; j++)

@@ -50,7 +50,7 @@ pub fn link(module: &Module<'_>, lto_phase: u32) -> bool {
         // SAFETY: nothing refers to it.
         unsafe { global.delete() };
     }
-    runtimes::add(module, lto_phase) || !pending.is_empty()
+    skewer_raise::resolve_addresses(module) | runtimes::add(module, lto_phase) || !pending.is_empty()
 }
 
 fn add<'ctx>(module: &Module<'ctx>, code: Module<'ctx>) -> Result<(), String> {

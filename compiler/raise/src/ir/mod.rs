@@ -7,7 +7,7 @@ pub mod cursor;
 pub mod edit;
 mod facts;
 pub mod outline;
-mod symbols;
+pub mod symbols;
 mod tidy;
 
 use std::ffi::{CStr, c_char};

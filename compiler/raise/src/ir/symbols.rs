@@ -1,5 +1,6 @@
 //! Functions and constants as other files see them.
 
+use inkwell::llvm_sys::comdat::{LLVMGetOrInsertComdat, LLVMSetComdat};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
@@ -10,7 +11,15 @@ use super::{Function, Opcode, Scalar, Value, llvm};
 
 unsafe extern "C" {
     fn skewerIsUnlikeOwnCode(function: LLVMValueRef) -> bool;
-    fn skewerOwnAddress(function: LLVMValueRef) -> LLVMValueRef;
+    fn skewerLateAddress(symbol: LLVMValueRef, is_own: bool) -> LLVMValueRef;
+    fn skewerResolveAddresses(module: LLVMModuleRef) -> bool;
+    fn skewerMayBeReplacedAtLoad(function: LLVMValueRef) -> bool;
+}
+
+/// Fills in the addresses that plans and summaries have left open. It comes after the host's passes, and says whether
+/// the module has changed.
+pub fn resolve_addresses(module: &inkwell::module::Module<'_>) -> bool {
+    llvm!(skewerResolveAddresses(module.as_mut_ptr()))
 }
 
 impl Function {
@@ -28,9 +37,15 @@ impl Function {
         llvm!(skewerIsUnlikeOwnCode(self.0))
     }
 
-    /// The address of this definition, even if a shared library's takes its name.
+    /// Whether it asks not to be inlined, and another library's function of its name would then be called instead.
+    pub fn is_a_hook(self) -> bool {
+        self.is_marked(c"noinline") && llvm!(skewerMayBeReplacedAtLoad(self.0))
+    }
+
+    /// The address of this definition, even if a linker gives its name to another. The host would fold that to the
+    /// name, so it is filled in by [`resolve_addresses`].
     pub fn own_address(self) -> Value {
-        Value(llvm!(skewerOwnAddress(self.0)))
+        Value(llvm!(skewerLateAddress(self.0, true)))
     }
 
     pub fn global_named(self, name: &str) -> Option<Value> {
@@ -44,13 +59,18 @@ impl Function {
         self.global_named(name).unwrap_or_else(declare)
     }
 
-    /// Defines what [`Self::optional_constant`] looks for.
-    pub fn export_constant(self, name: &str, words: &[Value]) {
+    /// Defines what [`Self::optional_constant`] looks for, in a section that it shares only with `part`. So a linker can
+    /// drop it, and what it alone refers to.
+    pub fn export_constant(self, name: &str, words: &[Value], part: Value) {
         let mut words: Vec<LLVMValueRef> = words.iter().map(|word| word.0).collect();
         let context = llvm!(LLVMGetValueContext(self.0));
         let contents = llvm!(LLVMConstStructInContext(context, words.as_mut_ptr(), words.len() as u32, 0));
         let global = self.add_hidden(name, llvm!(LLVMTypeOf(contents)), LLVMLinkage::LLVMWeakAnyLinkage);
         llvm!(LLVMSetInitializer(global.0, contents));
+        let group = llvm!(LLVMGetOrInsertComdat(LLVMGetGlobalParent(self.0), c_name(name).as_ptr()));
+        for member in [global, part] {
+            llvm!(LLVMSetComdat(member.0, group));
+        }
     }
 
     fn add_hidden(self, name: &str, ty: LLVMTypeRef, linkage: LLVMLinkage) -> Value {
@@ -63,6 +83,13 @@ impl Function {
 }
 
 impl Value {
+    /// For a symbol of another file: its address if the host's passes leave any use of it, and otherwise null. A program
+    /// need not define what only dead code names. Other values stay as they are.
+    pub fn address_if_used(self) -> Self {
+        let is_optional = self.is_global() && llvm!(LLVMGetLinkage(self.0)) == LLVMLinkage::LLVMExternalWeakLinkage;
+        if is_optional { self } else { Self(llvm!(skewerLateAddress(self.0, false))) }
+    }
+
     /// Whether it is a variable of this file alone, which may be written.
     pub fn is_static_variable(self) -> bool {
         let is_local = |linkage| matches!(linkage, LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage);

@@ -14,6 +14,9 @@ use crate::ir::{Function, Opcode, Scalar, Value};
 const SYSTEM: [&str; 12] =
     ["llvm.", "skewer", "__", "_Fortran", "_ZSt", "_ZNS", "_ZNKS", "omp_", "GOMP_", "pthread_", "MPI_", "mpi_"];
 
+/// The metadata of a variable from [`pass_copies`].
+const COPY: &str = "skewer.copy";
+
 #[derive(Clone, Copy)]
 pub enum Argument {
     Number(NodeId),
@@ -21,7 +24,7 @@ pub enum Argument {
     Pointer(usize),
     /// An address in the body's own stack frame.
     Local(NodeId),
-    /// The same, where it is known to hold an integer.
+    /// The same for the copy of an integer, which the callee must not write.
     Variable {
         value: NodeId,
         bits: u8,
@@ -85,7 +88,9 @@ pub fn pass_copies(function: Function, source: impl Fn(Value) -> Value) {
         }
         calls.dedup();
         for call in calls {
-            call.replace_operand(variable, Cursor::before(call).copy_variable(variable, ty));
+            let copy = Cursor::before(call).copy_variable(variable, ty);
+            copy.mark(COPY);
+            call.replace_operand(variable, copy);
         }
         if variable.is_argument() {
             variable.mark_unaliased();
@@ -93,12 +98,11 @@ pub fn pass_copies(function: Function, source: impl Fn(Value) -> Value) {
     }
 }
 
-/// The integer in `variable`, if that is set just before `call` and used by nothing else.
-fn contents(variable: Value, call: Value) -> Option<Value> {
-    let [store] = variable.users().filter(|&user| user != call).collect::<Vec<Value>>()[..] else { return None };
-    let is_before = call.block()?.instructions().take_while(|&each| each != call).any(|each| each == store);
-    let is_set = is_before && variable.has(Opcode::LLVMAlloca) && store.has(Opcode::LLVMStore);
-    is_set.then(|| store.operand(0)).filter(|value| matches!(value.scalar(), Some(Scalar::Int(8..))))
+/// What a `copy` was set to for `call`, if that is still in the call's block.
+fn contents(copy: Value, call: Value) -> Option<Value> {
+    let before = call.block()?.instructions().take_while(|&each| each != call);
+    let store = before.filter(|each| each.has(Opcode::LLVMStore) && each.operand(1) == copy).last()?;
+    Some(store.operand(0))
 }
 
 impl Survey<'_> {
@@ -119,11 +123,13 @@ impl Survey<'_> {
         let (address, root) = (self.seen_in(value, scope), root(value));
         if value.is_null() {
             return Argument::Number(address);
-        } else if root.has(Opcode::LLVMAlloca) {
+        } else if root.has(Opcode::LLVMAlloca) && root.metadata(COPY).is_some() {
             return match contents(value, call).and_then(|held| Some((held, bits(held)?))) {
                 Some((held, bits)) => Argument::Variable { value: self.seen_in(held, scope), bits },
-                None => Argument::Local(address),
+                None => Argument::Variable { value: self.unknown(64, scope), bits: 64 },
             };
+        } else if root.has(Opcode::LLVMAlloca) {
+            return Argument::Local(address);
         }
         let touch = Touch { instruction: call, operand, size: Size::Summarised, is_write: false };
         self.accesses.push(Access { touch, root, address, bytes: nothing, site });

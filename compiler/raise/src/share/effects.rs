@@ -155,6 +155,7 @@ impl Callees {
         let is_fit = self.depth <= DEEPEST_CALL
             && self.obstacle(callee.entry(), |_| true, |block| block.terminator().has(Opcode::LLVMRet)).is_none()
             && prepare::objection(callee).is_none()
+            && (callee == self.caller || !callee.is_a_hook())
             && callee.setting("target-features") == self.caller.setting("target-features")
             && callee.can_be_inlined(self.caller);
         self.depth -= 1;

@@ -36,7 +36,7 @@ impl Shared {
         let record = cursor.variable(self.layout.words);
         for (index, key) in self.program.keys.iter().enumerate() {
             let value = match *key {
-                Key::Value(value) => self.body.source(value),
+                Key::Value(value) => self.body.source(value).address_if_used(),
                 Key::Loaded(load) => cursor.plain_load(load, load.operand(0)),
             };
             store_word(

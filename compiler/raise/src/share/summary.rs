@@ -63,7 +63,7 @@ pub fn summarise(function: Function) -> Option<()> {
     let (steps, keys) = survey.accesses.iter().all(is_bounded).then(|| program::summarise(&survey, &parameters))?;
     // Handing out the address of a static variable would cost the host what it knows of it.
     let address = |key: Key| match key {
-        Key::Value(value) if value.is_constant() && !value.is_static_variable() => Some(value),
+        Key::Value(value) if value.is_constant() && !value.is_static_variable() => Some(value.address_if_used()),
         _ => None,
     };
     let addresses: Vec<Value> =
@@ -73,7 +73,7 @@ pub fn summarise(function: Function) -> Option<()> {
     let pinned = parameters.iter().rev().fold(0, |mask, &parameter| mask << 1 | i64::from(is_pinned(parameter)));
     let start = function.add_global("skewer.steps", Step::encode(&steps), true);
     let header = [function.own_address(), start, word(steps.len() as i64), word(pinned)];
-    function.export_constant(&name, &[&header[..], &addresses].concat());
+    function.export_constant(&name, &[&header[..], &addresses].concat(), start);
     Some(())
 }
 
