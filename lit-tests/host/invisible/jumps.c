@@ -1,5 +1,5 @@
 // Handlers that jump out of a nest leave no growing heap, and a handler that returns finds the nest's buffers intact.
-// RUN: %with-plugin && env OMP_NUM_THREADS=1 %t && %t timer
+// RUN: %with-plugin && env OMP_NUM_THREADS=1 %t && env OMP_NUM_THREADS=1 %t timer && %t timer
 // RUN: clang -O1 -S -emit-llvm -I%S/../Inputs %s -o %t.ll
 // RUN: skewer run --serial --backend=cranelift %t.ll
 
