@@ -108,17 +108,19 @@ fn exit_on_another_thread_destroys_nothing_of_llvm_before_the_worker_has_stopped
     }
     // Freed memory is overwritten, so that a use of it shows.
     unsafe { libc::mallopt(libc::M_PERTURB, 0x5a) };
-    let module = crate::compile(&source(""));
-    EXPECTED.set(products(&module)).unwrap();
-    let exit_during_a_job = || {
+    let [first, second] = [(); 2].map(|()| crate::compile(&source("")));
+    EXPECTED.set(products(&first)).unwrap();
+    let start_a_job = |module: &Module| {
+        let mut numbers = vec![1.0; 100_000];
         while !module.is_promoting() && module.promotions().is_empty() {
-            scale(&module, &mut [1.0; 1000], 1.0);
+            scale(module, &mut numbers, 1.0);
         }
+    };
+    let exit_during_a_job = || {
+        start_a_job(&first);
         unsafe { libc::atexit(use_llvm) };
-        assert_eq!(moved(&module), ["scale"]);
-        while !module.is_promoting() && module.promotions().len() == 1 {
-            products(&module);
-        }
+        assert_eq!(moved(&first), ["scale"]);
+        start_a_job(&second);
         std::process::exit(0)
     };
     std::thread::scope(|threads| threads.spawn(exit_during_a_job).join().unwrap())
