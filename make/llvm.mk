@@ -17,8 +17,9 @@ stage-c-api:
 	install -D -m 644 -t $(STAGE)/include compiler/capi/include/skewer.h
 	install -D -p $(BUILT)/libskewer_capi.so $(STAGE)/lib/libskewer.so
 
-# Not part of `make test`: it builds all of `skewer` again, to run its JIT under qemu.
+# Not part of `make test`: it builds all of `skewer` again, to run its JIT under qemu. It takes only the tests' plain
+# `%check-execution` lines, since their other lines need tools that are not cross-built.
 test-aarch64: setup-tests
 	LLVM_PREFIX=$(LLVM_PREFIX) make/aarch64-skewer $(PROFILE)
-	$(LLVM_PREFIX)/bin/lit --succinct --verbose --param llvm=$(LLVM_PREFIX) --param bin=target/aarch64/bin \
-	    --param emulate=no $$(grep -rl --include='*.mlir' --include='*.test' 'RUN:.*check-execution' lit-tests)
+	grep -rE '^// RUN: %check-execution( --[a-z0-9=-]+)*$$' lit-tests | sed 's|:// RUN: %check-execution||' \
+	    | PATH="$(abspath target/aarch64/bin):$(LLVM_PREFIX)/bin:$$PATH" xargs -t -L1 -P"$$(nproc)" lit-tests/check-execution

@@ -70,7 +70,7 @@ pub(super) extern "C" fn address_of(variable: &Variable<'_>) -> *mut u8 {
 /// Given a TLS descriptor in `x0`, gives the variable's offset from the thread pointer, and changes no other register.
 #[cfg(target_arch = "aarch64")]
 #[unsafe(naked)]
-pub extern "C" fn resolve_descriptor() {
+pub(super) extern "C" fn resolve_descriptor() {
     std::arch::naked_asm!(
         "stp x29, x30, [sp, -16]!",
         ".irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18",
