@@ -19,6 +19,8 @@ use crate::model::Stride;
 pub const FEW_ITERATIONS: i64 = 32;
 /// The side of a tile in a wavefront of two members: long enough for full speed, short enough for many tiles at once.
 pub const WAVEFRONT_SIDE: i64 = 128;
+/// The same along a short member.
+const SHORT_WAVEFRONT_SIDE: i64 = 16;
 /// How many bytes of a row a tile takes, so that the hardware's prefetcher gets going.
 const ROW_BYTES: i64 = 4096;
 /// How many rows the prefetcher follows at once.
@@ -126,8 +128,20 @@ impl Tiler<'_, '_> {
             for &place in leading.iter().filter(|&&place| sizes[place] == 0).collect::<Vec<_>>() {
                 sizes[place] = self.limited(place, WAVEFRONT_SIDE, 1);
             }
-            let leading: Vec<(usize, i64)> = leading.iter().map(|&place| (place, sizes[place])).collect();
-            return vec![self.plan(inner, &sizes, Tiling::Wavefront, &leading)];
+            let mut finer = sizes.clone();
+            for &place in leading {
+                // A member that is one tile long leaves a wavefront nothing to run at once.
+                if profile.extent(place).known().is_some_and(|extent| extent < 2 * sizes[place]) {
+                    finer[place] = sizes[place].min(SHORT_WAVEFRONT_SIDE);
+                }
+            }
+            let mut choices = vec![sizes, finer];
+            choices.dedup();
+            let wavefront = |sizes: Vec<i64>| {
+                let leading: Vec<(usize, i64)> = leading.iter().map(|&place| (place, sizes[place])).collect();
+                self.plan(inner, &sizes, Tiling::Wavefront, &leading)
+            };
+            return choices.into_iter().map(wavefront).collect();
         }
         let order = inner.order(profile.members);
         let is_shareable = |&place: &usize| profile.is_parallel[place] && profile.extent(place).known() != Some(1);
