@@ -1,5 +1,5 @@
 // Fewer time steps than one tile holds are cut into smaller tiles, so that a wavefront has several to run at once.
-// RUN: skewer build --backend=llvm --emit=llvm --remarks --target x86_64-unknown-linux-gnu --cpu haswell %s -o %t 2>&1 | FileCheck %s
+// RUN: skewer build --backend=llvm --emit=llvm --remarks --target x86_64-unknown-linux-gnu --cpu x86-64-v3 %s -o %t 2>&1 | FileCheck %s
 // CHECK: remark: tiled 16x{{.*}}parallel by wavefronts
 func.func @relax(%grid: memref<1500x1500xf64>) {
   affine.for %sweep = 0 to 100 {
