@@ -1,5 +1,7 @@
 // An author's analyses, one forward and one backward, follow values through branches and regions.
 // RUN: skewer-opt %testing %s --test-analyse -o /dev/null 2>&1 | grep remark: | FileCheck %s
+// RUN: not skewer-opt %testing %s --test-endless -o /dev/null 2>&1 | FileCheck %s --check-prefix=ENDLESS
+// ENDLESS: error: {{.*}}an analysis does not end: its `Lattice` needs `widen`
 
 func.func @branches(%c: i1, %x: i32) -> i32 {
   %two = arith.constant 2 : i32

@@ -31,6 +31,9 @@ use skewer_dataflow::{self as flow, Graph, Solution};
 
 use crate::{Op, Use, Value};
 
+/// An analysis that asks about one op more often than this is taken never to end.
+const MOST_VISITS: u32 = 1 << 18;
+
 /// What is known of a value.
 pub trait Lattice: Clone + PartialEq {
     /// What is known where either this or `other` may hold.
@@ -198,9 +201,12 @@ impl<'ir, Step: Copy> Problem<'ir, Step> {
     }
 
     fn solve<F: Lattice>(self, start: F, mut transfer: impl FnMut(Step, &[F]) -> F) -> Facts<'ir, F> {
-        let visit = |at: flow::Instruction, inputs: &[F]| match at.index().checked_sub(1) {
-            Some(step) => transfer(self.steps[step], inputs),
-            None => start.clone(),
+        let mut visits = vec![0; self.steps.len()];
+        let visit = |at: flow::Instruction, inputs: &[F]| {
+            let Some(step) = at.index().checked_sub(1) else { return start.clone() };
+            visits[step] += 1;
+            assert!(visits[step] < MOST_VISITS, "an analysis does not end: its `Lattice` needs `widen`");
+            transfer(self.steps[step], inputs)
         };
         let solution = flow::solve(&self.graph, &mut Client(visit, PhantomData));
         Facts { names: self.names, solution }

@@ -178,6 +178,16 @@ impl Lattice for AtMost {
     }
 }
 
+/// A bound that is never widened.
+#[derive(Clone, PartialEq)]
+struct Endless(u64);
+
+impl Lattice for Endless {
+    fn join(&self, other: &Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+}
+
 /// Remarks on the bound of each marked result, and on whether anything needs it.
 fn analyse(root: Op<'_>) {
     let bounds = forward(root, AtMost(u64::MAX), |result, operands| {
@@ -200,6 +210,12 @@ fn analyse(root: Op<'_>) {
 
 pub fn register(registry: &mut Registry) {
     registry.dialect(m::DIALECT);
+    registry.pass(Pass::new("test-endless", "Run an analysis whose facts never settle", |ir, _| {
+        ir.read(|root| {
+            drop(forward(root, Endless(1), |_, operands| Endless(operands.first().map_or(0, |it| it.0 + 1))))
+        });
+        Ok(())
+    }));
     registry.pass(Pass::new("test-ask", "Ask upstream's interfaces", |ir, _| {
         ir.read(ask);
         Ok(())

@@ -58,7 +58,8 @@ pub fn new_plugin(folder: &Path) -> Result<(), Error> {
     let mut host = Registry::default();
     // A plugin that does not load takes no name.
     plugin::installed().unwrap_or_default().iter().for_each(|path| drop(host.load_plugin(path)));
-    if host.has_dialect(&dialect) {
+    // Stock `mlir-opt` has a dialect of that name.
+    if host.has_dialect(&dialect) || dialect == "test" {
         return Err(Error::Taken(dialect));
     }
     if folder.symlink_metadata().is_ok() {

@@ -248,6 +248,9 @@ impl Function {
         let start = llvm!(LLVMGetDebugLocFilename(self.0, &mut length));
         if length > 0 {
             path = text(start, length as usize);
+        } else if path == "FIRModule" {
+            // That is all that flang tells without debug information.
+            path = "a Fortran file".into();
         }
         path.rsplit('/').next().unwrap_or_default().into()
     }

@@ -118,7 +118,7 @@ mod ops {
         pub out: Output<'ir>,
     }
 
-    /// The conversions other than those of [`Cast`](super::Cast).
+    /// The conversions other than those of [`Cast`](crate::llvm::Cast).
     #[keywords(joined)]
     pub enum ConversionOp {
         Trunc,
@@ -208,7 +208,7 @@ mod ops {
         FMinimum,
     }
 
-    /// An [`AtomicRmw`](super::AtomicRmw) of any kind, also on floats.
+    /// An [`AtomicRmw`](crate::llvm::AtomicRmw) of any kind, also on floats.
     #[op(name = "atomicrmw")]
     pub struct AtomicModify<'ir> {
         pub bin_op: Modification,

@@ -15,8 +15,12 @@ impl Dialect {
             blocks.extend(definitions.iter().flat_map(|definition| parametric(sigil, definition)));
         }
         blocks.push("## Ops".into());
-        // The ops that one struct declares share its fields. An empty list has no address of its own.
-        let families = self.ops.chunk_by(|one, next| !one.fields.is_empty() && std::ptr::eq(one.fields, next.fields));
+        // The ops that one struct declares share its fields. An empty list has no address of its own, and rustc may
+        // give the equal lists of two structs one address.
+        let families = self.ops.chunk_by(|one, next| {
+            let shares_fields = !one.fields.is_empty() && std::ptr::eq(one.fields, next.fields);
+            shares_fields && one.doc == next.doc && one.syntax.text == next.syntax.text
+        });
         blocks.extend(families.flat_map(family));
         blocks.retain(|block| !block.is_empty());
         blocks.join("\n\n") + "\n"
