@@ -59,6 +59,18 @@ KERNEL void locals(int n, int m, struct pair *x, const int *order) {
   }
 }
 
+// A gathered read leads into the work array, after the last thread has already written that.
+// CHECK-NEXT: in gathered: 1 call, {{.*}} shared
+// CHECK-NEXT: in gathered: 1 call, {{.*}} serial: a subscript from memory led into
+KERNEL void gathered(int n, double *x, double *work, const double *from, const int *order) {
+  for (int i = 0; i < n; i++) {
+    double first = from[order[i]];
+    for (int j = 0; j < 4; j++)
+      work[j] = first + j;
+    x[i] = work[1] * work[3];
+  }
+}
+
 int main(void) {
   CASE(lines(N, N, N, a, b));
   CASE(lines(N, N / 2, N, a, b));
@@ -67,4 +79,6 @@ int main(void) {
   CASE(sometimes(N, a, b));
   CASE(scratch[9] = 5, data.result = globals(N, a));
   CASE(locals(N, N, (struct pair *)a, v));
+  CASE(gathered(N, a, b, c, v));
+  CASE(gathered(N, a, b, b, v));
 }

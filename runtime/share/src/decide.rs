@@ -150,6 +150,8 @@ fn by_formula(
         }
     }
     if the_loop.plan.may_stop {
+        // Work arrays are put back whole, since the address that stopped the loop may lead into one.
+        require(!extents.iter().any(|extent| extent.has_gaps), Verdict::Unbounded)?;
         let mut slots = saved.iter_mut();
         for write in all.iter().filter(|each| each.is_write) {
             // Putting back a byte that the loop did not write could undo the write of another of the program's threads.
@@ -227,7 +229,7 @@ fn by_rows(
 /// Weighs what each run costs before and after its threads work.
 fn require_cheap(machine: &Machine<'_>, the_loop: &Loop<'_>, decision: &Decision) -> Outcome {
     let mut cost = machine.loaded.len() as u64 * RELOAD_COST;
-    for (array, Extent { span, inherited }) in the_loop.plan.arrays.iter().zip(&decision.extents) {
+    for (array, Extent { span, inherited, .. }) in the_loop.plan.arrays.iter().zip(&decision.extents) {
         let bins = if array.role == Role::Bins { span[1] - span[0] } else { 0 };
         require(bins <= MOST_BINS, Verdict::TooCostly)?;
         cost += (bins + (inherited[1] - inherited[0]) / 8) as u64;

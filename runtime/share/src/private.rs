@@ -22,6 +22,8 @@ pub struct Extent {
     pub span: [i64; 2],
     /// What a copy must start with.
     pub inherited: [i64; 2],
+    /// Whether some bytes of the span are not written.
+    pub has_gaps: bool,
 }
 
 struct Shadow {
@@ -56,12 +58,16 @@ pub fn trace(machine: &mut Machine<'_>, steps: &[Step], extents: &mut [Extent; M
         Ok(())
     };
     let mut outcome = machine.run(steps, Unroll::Private, &mut mark).map(drop);
-    for (Shadow { origin, marks }, Extent { span, .. }) in
+    for (Shadow { origin, marks }, Extent { span, has_gaps, .. }) in
         shadows.iter_mut().zip(extents).filter(|(shadow, _)| !shadow.marks.is_empty())
     {
         let is_fine = |&mark: &u8| matches!(mark, 0 | READ_FIRST) || mark & (WRITTEN | READ_FIRST) == WRITTEN;
-        if outcome.is_ok() && !marks[(span[0] - *origin) as usize..(span[1] - *origin) as usize].iter().all(is_fine) {
-            outcome = Err(Verdict::CarriedInWorkArray);
+        if outcome.is_ok() {
+            let touched = &marks[(span[0] - *origin) as usize..(span[1] - *origin) as usize];
+            *has_gaps = touched.iter().any(|mark| mark & WRITTEN == 0);
+            if !touched.iter().all(is_fine) {
+                outcome = Err(Verdict::CarriedInWorkArray);
+            }
         }
         marks.release_above(0);
     }

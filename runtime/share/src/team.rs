@@ -19,6 +19,7 @@ use crate::interpret::Totals;
 use crate::memory::{List, Outcome, Reader};
 use crate::pipeline::{self, Progress};
 use crate::plan::{LEAST_WORK, MOST_ARRAYS, Piece, Plan, Role, TERM_BYTES, Verdict, Window};
+use crate::private::Extent;
 
 /// From this much work for each thread, balance matters more than which cache has the data.
 const LONG_WORK: u64 = 20_000_000;
@@ -67,7 +68,7 @@ struct Job<'a> {
     progress: &'a [Progress],
     /// How many strips of columns a piece runs in turn.
     strips: u64,
-    /// Each thread has `copy_bytes` of `copies`, and `bin_bytes` of `bins`.
+    /// Each thread has `copy_bytes` of `copies`, and `bin_bytes` of `bins`. The originals are saved after the last copy.
     copies: *mut u8,
     copy_bytes: usize,
     bins: *mut u8,
@@ -107,6 +108,7 @@ impl Scratch {
         // SAFETY: the job's memory is reserved, and the decision shows that its pieces are independent.
         let outcome = unsafe {
             let before = *errno;
+            job.exchange_work_arrays(false);
             skewer_nest_run(work, (&raw const job).cast_mut().cast(), 1);
             *errno = before;
             job.finish()
@@ -151,8 +153,8 @@ impl Scratch {
         if for_iterations > MOST_BYTES || for_iterations > KEPT_BYTES && for_iterations as u64 > totals.work / 32 {
             return Err(Verdict::NoMemory);
         }
-        let copies = self.bytes.reserve(threads * copy_bytes + for_iterations)?;
-        let terms = copies.wrapping_add(threads * copy_bytes);
+        let copies = self.bytes.reserve((threads + 1) * copy_bytes + for_iterations)?;
+        let terms = copies.wrapping_add((threads + 1) * copy_bytes);
         let stages = if task.plan.is_pipeline { piece_count } else { 0 };
         let progress = self.progress.reserve(stages)?;
         // SAFETY: there is room, zeros are a value, and only this job uses them.
@@ -267,6 +269,18 @@ impl Job<'_> {
         }
     }
 
+    /// Saves the program's own work arrays, which the last piece writes, or puts them back.
+    unsafe fn exchange_work_arrays(&self, is_back: bool) {
+        let mut store = self.copies.wrapping_add(self.threads * self.copy_bytes);
+        for (array, Extent { span: [start, end], .. }) in self.task.plan.arrays.iter().zip(&self.task.decision.extents)
+        {
+            if self.task.plan.may_stop && array.role == Role::Private && start < end {
+                // SAFETY: each iteration is sure to write these bytes, and the store has room for them.
+                unsafe { exchange(*start, end - start, Axis::default(), &[], &mut store, is_back) };
+            }
+        }
+    }
+
     /// Saves what `piece` will write, or puts it back.
     unsafe fn exchange(&self, piece: &Piece, is_back: bool) {
         let mut store = self.saved.wrapping_add(piece.first as usize * self.saved_bytes);
@@ -298,6 +312,7 @@ impl Job<'_> {
             }
             if !is_done {
                 pieces.iter().for_each(|piece| self.exchange(piece, true));
+                self.exchange_work_arrays(true);
                 return Err(Verdict::Stopped);
             }
             for (index, &carried) in plan.carried.iter().enumerate().take(plan.carried_count.into()) {
