@@ -27,9 +27,13 @@ class Figures:
 
 
 def peak_megabytes() -> float:
-    """Not from `getrusage`, whose figure starts at that of the parent process."""
+    """Not from `getrusage`, whose figure starts at that of the parent process.
+
+    Mapped files are left out. How much of LLVM's code is resident depends on the page cache, and not on the model.
+    """
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return int(status["VmHWM"].removesuffix("kB")) / 1024
+    peak, files = (int(status[key].removesuffix("kB")) for key in ("VmHWM", "RssFile"))
+    return (peak - files) / 1024
 
 
 def measure(source: Path, options: dict[str, object]) -> Figures:
