@@ -52,9 +52,11 @@ def measure(source: Path, options: dict[str, object]) -> Figures:
             moments.append(time.perf_counter())
         return list(np.diff(moments))
 
+    times(0, FEWEST_CALLS)
+    # Before the timing, whose list of moments is long for a small model.
+    megabytes = peak_megabytes() - len(text) / MEGABYTE
     times(WARM_UP_SECONDS, 1)
     milliseconds = 1000 * statistics.median(times(TIMED_SECONDS, FEWEST_CALLS))
-    megabytes = peak_megabytes() - len(text) / MEGABYTE
     wrong_by = error(run(inputs), list(np.load(source.with_name("expected.npz")).values()))
     return Figures(milliseconds, ready_seconds, megabytes, wrong_by)
 
