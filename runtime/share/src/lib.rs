@@ -11,8 +11,7 @@
 //!
 //! This crate is internal to Skewer, and may change in any release.
 
-// Only built code calls most of it.
-#![allow(dead_code)]
+#![allow(dead_code, reason = "only built code calls most of it")]
 
 mod combine;
 mod decide;
