@@ -1,7 +1,7 @@
 //! The two steps in which LLVM may meet an error of its own, through the bridge that survives one.
 //!
-//! The bridge jumps out of LLVM's frames, so after an error the module, its context and the machine are in no state to
-//! be used or dropped.
+//! After an error the bridge has freed the module, its context and the machine, so the caller must forget all three.
+//! It cannot leave that to the caller: after a fatal error they must be freed before it jumps out of LLVM's frames.
 
 #![allow(unsafe_code, reason = "it calls the bridge")]
 
@@ -39,7 +39,7 @@ unsafe fn outcome(message: *mut c_char) -> Result<(), String> {
 }
 
 pub fn optimize(module: &Module<'_>, machine: &TargetMachine, pipeline: &str) -> Result<(), String> {
-    let pipeline = CString::new(pipeline).map_err(|error| error.to_string())?;
+    let pipeline = CString::new(pipeline).expect("neither our pipeline nor a variable holds a zero byte");
     // SAFETY: all three are alive, and the message is ours.
     unsafe { outcome(skewerLlvmOptimize(module.as_mut_ptr(), machine.as_mut_ptr(), pipeline.as_ptr())) }
 }

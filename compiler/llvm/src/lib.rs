@@ -86,7 +86,7 @@ fn translated<'llvm, 'ir>(
     Ok(target)
 }
 
-/// After an error, LLVM's state is left as it is, and the caller must not drop the context either.
+/// After an error, the context has been freed, and the caller must forget it.
 fn finish<'llvm>(
     machine: Machine,
     context: &'llvm Context,
@@ -106,5 +106,8 @@ fn finish<'llvm>(
             Output::Assembly | Output::Object => machine.generate(&target, output == Output::Assembly),
         }
     };
-    run().inspect_err(|_| std::mem::forget((machine, target)))
+    run().inspect_err(|_| {
+        std::mem::forget(target);
+        machine.forget_freed();
+    })
 }

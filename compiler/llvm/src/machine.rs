@@ -65,6 +65,11 @@ impl Machine {
         [("target-cpu", &self.cpu), ("target-features", &self.features), ("prefer-vector-width", "512")]
     }
 
+    /// Drops the rest, after an error has freed LLVM's part.
+    pub fn forget_freed(self) {
+        std::mem::forget(self.machine);
+    }
+
     pub fn optimize(&self, module: &Module<'_>) -> Result<(), String> {
         guarded::optimize(module, &self.machine, &pipeline())
     }
