@@ -38,6 +38,22 @@ fn size_message() -> String {
     format!("the input is larger than the limit of {} GiB", MAX_BYTES >> 30)
 }
 
+/// The dialects of the types and attributes that `text` writes out.
+pub(crate) fn dialects(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        loop {
+            let length = match text.first()? {
+                b'"' => nesting::string_length(text).min(text.len()),
+                b'!' | b'#' => nesting::length_until(text, |byte| byte == b'.' || nesting::ends_word(byte)),
+                _ => 1,
+            };
+            if let [b'!' | b'#', name @ ..] = text.split_off(..length)? {
+                return Some(name);
+            }
+        }
+    })
+}
+
 /// Why an input was refused, and where.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Refusal {
@@ -53,10 +69,9 @@ pub(crate) fn check<'ir>(source: &[u8], context: impl FnOnce() -> Context<'ir>) 
     let source = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
     let checked = match source {
         _ if source.len() > MAX_BYTES => Err((0, size_message())),
-        _ if source.strip_prefix(BYTECODE_MAGIC).is_some_and(bytecode::nests_too_deeply) => {
-            Err((0, format!("the nesting is deeper than the limit of {MAX_NESTING}")))
+        _ if source.starts_with(BYTECODE_MAGIC) => {
+            bytecode::check(&source[BYTECODE_MAGIC.len()..]).map_err(|message| (0, message))
         }
-        _ if source.starts_with(BYTECODE_MAGIC) => Ok(()),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err((0, "the input is UTF-16: convert it to UTF-8".into())),
         _ if source.contains(&0) => Err((0, "the input is binary, and neither MLIR text nor bytecode".into())),
         _ => nesting::check(source),

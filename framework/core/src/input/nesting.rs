@@ -24,6 +24,8 @@ struct Scanner<'text> {
     aliases: FxHashMap<&'text [u8], Extent>,
     /// The alias being defined, where its definition starts, and what it has referred to so far.
     defining: Option<(&'text [u8], usize, Extent)>,
+    /// Such an alias shares much with others, and is never written out.
+    is_debugging_information: bool,
 }
 
 /// An error has the offset at which a limit was passed.
@@ -100,6 +102,7 @@ impl<'text> Scanner<'text> {
         if self.open.is_empty() && after.trim_ascii_start().starts_with(b"=") {
             self.end_definition(at);
             self.defining = Some((name, at, Extent::default()));
+            self.is_debugging_information = after.trim_ascii_start()[1..].trim_ascii_start().starts_with(b"#llvm.di_");
         } else if let Some(&extent) = self.aliases.get(name) {
             self.reach(extent)?;
         }
@@ -116,7 +119,8 @@ impl<'text> Scanner<'text> {
     fn reach(&mut self, inner: Extent) -> Result<(), String> {
         let depth = self.open.len() + inner.depth;
         if let Some((_, _, whole)) = &mut self.defining {
-            *whole = Extent { depth: whole.depth.max(depth), bytes: whole.bytes + inner.bytes };
+            let added = if self.is_debugging_information { 0 } else { inner.bytes };
+            *whole = Extent { depth: whole.depth.max(depth), bytes: whole.bytes + added };
             if whole.bytes > MAX_BYTES {
                 return Err(format!("the alias stands for more than the limit of {} GiB", MAX_BYTES >> 30));
             }
