@@ -49,6 +49,11 @@ MlirModule skewerParse(MlirContext context, MlirStringRef source, MlirStringRef 
 
 bool skewerIsThreaded(MlirContext context) { return unwrap(context)->isMultithreadingEnabled(); }
 
+bool skewerIsYetToLoad(MlirContext context, MlirStringRef dialect) {
+  MLIRContext *owner = unwrap(context);
+  return !owner->getLoadedDialect(unwrap(dialect)) && owner->getDialectRegistry().getDialectAllocator(unwrap(dialect));
+}
+
 void skewerEmit(MlirLocation location, uint32_t severity, MlirStringRef message, Slice<Note> notes) {
   Diagnostic diagnostic(unwrap(location), static_cast<DiagnosticSeverity>(severity));
   diagnostic << Twine(unwrap(message));

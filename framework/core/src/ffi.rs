@@ -205,6 +205,7 @@ pub(crate) struct Note {
 unsafe extern "C" {
     pub(crate) fn skewerParse(context: MlirContext, source: MlirStringRef, name: MlirStringRef) -> MlirModule;
     pub(crate) fn skewerIsThreaded(context: MlirContext) -> bool;
+    pub(crate) fn skewerIsYetToLoad(context: MlirContext, dialect: MlirStringRef) -> bool;
     pub(crate) fn skewerEmit(location: MlirLocation, severity: u32, message: MlirStringRef, notes: Slice<Note>);
     pub(crate) fn skewerFileLocation(location: MlirLocation) -> MlirLocation;
     pub(crate) fn skewerOpName(op: MlirOperation) -> MlirStringRef;

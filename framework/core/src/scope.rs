@@ -54,6 +54,11 @@ pub(crate) fn is_at_rest() -> bool {
     matches!(FENCE.get(), Fence::At(_)) && !HAS_ERASED.get()
 }
 
+/// Whether a pass, a pattern or another hook is running on this thread.
+pub(crate) fn is_in_hook() -> bool {
+    GUARDED.get()
+}
+
 pub(crate) fn has_erased() -> bool {
     HAS_ERASED.get()
 }

@@ -241,9 +241,8 @@ impl<'ir> Context<'ir> {
 
     /// Parses an attribute of any dialect; a mistake is reported as a diagnostic.
     pub fn parse_attr(self, text: &str) -> Option<Attr<'ir>> {
-        let text = crate::input::check(text.as_bytes(), || self).map_err(|it| self.nowhere().error(it.message)).ok()?;
-        let terminated = [&text[..], &[0]].concat();
-        Attr::maybe(mlir!(mlirAttributeParseGet(self.raw, ffi::bytes(&terminated[..text.len()]))))
+        let terminated = self.text_to_parse(text).ok()?;
+        Attr::maybe(mlir!(mlirAttributeParseGet(self.raw, ffi::bytes(&terminated[..terminated.len() - 1]))))
     }
 
     pub(crate) fn named_attributes(self, entries: &[(&str, Attr<'ir>)]) -> SmallVec<[ffi::MlirNamedAttribute; 4]> {

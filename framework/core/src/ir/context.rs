@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Failed, Severity, SourcePosition};
 use crate::ffi::{self, Slice, mlir};
+use crate::{input, scope};
 
 handle!(
     /// The owner of types and attributes, and their maker.
@@ -25,6 +26,20 @@ impl<'ir> Context<'ir> {
             let dialect = qualified_name.split('.').next().unwrap_or_default();
             mlir!(mlirContextGetOrLoadDialect(self.raw, ffi::text(dialect)));
         }
+    }
+
+    /// The checked text of a type or an attribute, followed by the zero that MLIR's lexer expects.
+    pub(crate) fn text_to_parse(self, text: &str) -> Result<Vec<u8>, Failed> {
+        let text = input::check(text.as_bytes(), || self).map_err(|refusal| self.nowhere().error(refusal.message))?;
+        // The parser would load the dialect, while other threads read the context.
+        if scope::is_in_hook()
+            && mlir!(skewerIsThreaded(self.raw))
+            && let Some(name) = input::dialects(&text).find(|name| mlir!(skewerIsYetToLoad(self.raw, ffi::bytes(name))))
+        {
+            let name = name.escape_ascii();
+            return Err(self.nowhere().error(format!("the dialect '{name}' is not loaded: name it in `uses`")));
+        }
+        Ok([&text[..], &[0]].concat())
     }
 }
 

@@ -250,8 +250,7 @@ impl<'ir> Context<'ir> {
 
     /// Parses a type of any dialect; a mistake is reported as a diagnostic.
     pub fn parse_type(self, text: &str) -> Option<Type<'ir>> {
-        let text = crate::input::check(text.as_bytes(), || self).map_err(|it| self.nowhere().error(it.message)).ok()?;
-        let terminated = [&text[..], &[0]].concat();
-        Type::maybe(mlir!(mlirTypeParseGet(self.raw, ffi::bytes(&terminated[..text.len()]))))
+        let terminated = self.text_to_parse(text).ok()?;
+        Type::maybe(mlir!(mlirTypeParseGet(self.raw, ffi::bytes(&terminated[..terminated.len() - 1]))))
     }
 }

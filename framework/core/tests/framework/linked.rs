@@ -101,3 +101,22 @@ fn upstream_builds_an_op_by_its_inferred_types() {
     let add = OperationBuilder::new("pair.add", nowhere).add_operands(&operands).enable_result_type_inference();
     assert_eq!(add.build().unwrap().result(0).unwrap().r#type(), ty);
 }
+
+#[test]
+fn a_pass_on_threads_cannot_load_a_dialect_by_parsing() {
+    fn parse_pointer(ir: &mut Ir<'_>, _: &Options<'_>) -> Result<(), Failed> {
+        ir.read(|root| {
+            assert!(root.context().parse_attr(r#"["!llvm.ptr \" #omp.x"]"#).is_some());
+            root.context().parse_type("tuple<i32, !llvm.ptr>").map(drop).ok_or_else(|| root.error("has no pointer"))
+        })
+    }
+    let mut registry = Registry::default();
+    registry.pass(Pass::new("parse-pointer", "", parse_pointer));
+    let host = Host::new(&registry);
+    host.context().enable_multi_threading(true);
+    let mut module = host.parse(b"module {}", "a.mlir").unwrap();
+    assert!(Ir::of(&mut module).run_pipeline("parse-pointer").is_err());
+    assert!(host.take_diagnostics()[0].to_string().contains("the dialect 'llvm' is not loaded: name it in `uses`"));
+    host.context().get_or_load_dialect("llvm");
+    assert!(Ir::of(&mut module).run_pipeline("parse-pointer").is_ok());
+}
