@@ -63,9 +63,17 @@ PLAIN void multiply_and_return(int signal) {
   mprotect(product, BYTES, PROT_READ | PROT_WRITE);
 }
 
+// Jumps from this many depths of the stack leave the static buffers taken, so that later ones come from the heap.
+PLAIN void use_up_spares(int depth) {
+  volatile char gap[4096];
+  if (depth > 0)
+    use_up_spares(depth - 1), heap_after_jumps(1, 0);
+}
+
 PLAIN void faults(void) {
   signal(SIGSEGV, jump);
   mprotect(product, BYTES, PROT_READ);
+  use_up_spares(64);
   long before = heap_bytes(), after_one = heap_after_jumps(1, 0);
   CHECK_THAT(after_one > before);
   CHECK_THAT(heap_after_jumps(JUMPS, 0) < after_one + (after_one - before));

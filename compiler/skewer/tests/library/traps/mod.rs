@@ -1,5 +1,7 @@
 //! Traps are errors, on any thread, and leave nothing behind.
 
+mod nest_buffers;
+
 use std::num::NonZeroU16;
 use std::process::{Command, Output};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -242,50 +244,5 @@ fn a_trap_releases_the_arena_of_its_call() {
         let usual = allocations_of_a_call();
         trap_of(call(&module, "fused", 5));
         assert_eq!(allocations_of_a_call(), usual, "{backend:?}");
-    }
-}
-
-#[test]
-fn a_trap_frees_the_buffers_that_the_loop_optimiser_added_once() {
-    static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
-    static FREED: AtomicUsize = AtomicUsize::new(0);
-    extern "C" fn allocate(size: usize) -> *mut libc::c_void {
-        ALLOCATED.fetch_add(1, Ordering::Relaxed);
-        unsafe { libc::malloc(size) }
-    }
-    extern "C" fn free(block: *mut libc::c_void) {
-        FREED.fetch_add(usize::from(!block.is_null()), Ordering::Relaxed);
-        unsafe { libc::free(block) }
-    }
-    let source = r#"memref.global "private" @cells : memref<40x40xi64> = dense<6>
-    func.func @cells_address() -> memref<40x40xi64> {
-      %cells = memref.get_global @cells : memref<40x40xi64>
-      return %cells : memref<40x40xi64>
-    }
-    func.func @sum(%divisor: i64) -> i64 {
-      %cells = memref.get_global @cells : memref<40x40xi64>
-      %zero = arith.constant 0 : i64
-      %total = affine.for %i = 0 to 40 iter_args(%outer = %zero) -> i64 {
-        %row = affine.for %j = 0 to 40 iter_args(%sum = %outer) -> i64 {
-          %cell = affine.load %cells[%i, %j] : memref<40x40xi64>
-          %quotient = arith.divsi %cell, %divisor : i64
-          %next = arith.addi %sum, %quotient : i64
-          affine.yield %next : i64
-        }
-        affine.yield %row : i64
-      }
-      return %total : i64
-    }"#;
-    let counting = Compiler::new().symbol("malloc", allocate as *const ()).symbol("free", free as *const ());
-    for compiler in [counting.clone().backend(Backend::Cranelift), counting.swap_at_random(0)] {
-        let module = compiler.ignore_cost(true).compile(source).unwrap();
-        for _ in 0..20 {
-            assert_eq!(call(&module, "sum", 3).unwrap(), 3200);
-            let before = ALLOCATED.load(Ordering::Relaxed);
-            assert_eq!(trap_of(call(&module, "sum", 0)).code, TrapCode::DivisionByZero);
-            assert!(ALLOCATED.load(Ordering::Relaxed) > before);
-            assert_eq!(FREED.load(Ordering::Relaxed), ALLOCATED.load(Ordering::Relaxed));
-        }
-        assert!(module.promotions().iter().all(|promotion| promotion.has_moved));
     }
 }

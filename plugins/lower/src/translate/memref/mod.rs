@@ -84,10 +84,10 @@ rules!(|t, op| {
 
 impl<'ir> Translator<'_, 'ir> {
     fn deallocate(&self, memref: Value<'ir>) -> Result {
-        if let Some(&scratch) = self.scratch.borrow().get(&memref) {
-            return self.release_scratch(scratch);
+        match self.scratch.borrow().get(&memref) {
+            Some(&scratch) => self.release_scratch(scratch),
+            None => self.free(self.pointers(memref).0),
         }
-        self.free(self.pointers(memref).0);
         Ok(())
     }
 
