@@ -36,10 +36,13 @@ class Module:
 
     def save(self, path: StrPath) -> None:
         """Writes the module for `load`. The file appears whole or not at all."""
-        with tempfile.TemporaryDirectory(dir=Path(path).parent) as folder:
-            draft = Path(folder, "draft")
-            draft.write_bytes(self._code.saved())
-            draft.replace(path)
+        try:
+            with tempfile.TemporaryDirectory(dir=Path(path).parent) as folder:
+                draft = Path(folder, "draft")
+                draft.write_bytes(self._code.saved())
+                draft.replace(path)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
     def __getitem__(self, name: str) -> Function:
         return self._functions[name]
