@@ -31,7 +31,8 @@ use skewer_framework::{Builder, NewOp, Op, Type, Value};
 
 /// " at 3:5", or nothing if the place of `op` is unknown.
 fn place(op: Op<'_>) -> String {
-    op.location().position().map(|place| format!(" at {}:{}", place.line, place.column)).unwrap_or_default()
+    let known = op.location().position().filter(|place| place.line > 0);
+    known.map(|place| format!(" at {}:{}", place.line, place.column)).unwrap_or_default()
 }
 
 /// An op like `op`, with these operands and result types, and with empty regions.

@@ -106,7 +106,7 @@ impl Signature {
         }
         let (names, types): (Vec<&str>, Vec<&str>) = arguments.iter().map(|each| (&*each.name, &*each.ty)).unzip();
         let call = format!("func.call @{callee}({}) : ({}) -> ()", names.join(", "), types.join(", "));
-        format!("llvm.func @{name}({}) {{\n{body}{call}\nllvm.return\n}}\n", words.join(", "))
+        format!("llvm.func internal @{name}({}) {{\n{body}{call}\nllvm.return\n}}\n", words.join(", "))
     }
 }
 

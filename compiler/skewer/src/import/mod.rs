@@ -3,10 +3,14 @@
 mod audit;
 mod places;
 
+use std::ffi::CStr;
 use std::mem::ManuallyDrop;
+use std::ptr::null_mut;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
+use inkwell::llvm_sys::core::LLVMDisposeMessage;
+use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
@@ -48,7 +52,17 @@ fn parse<'ctx>(context: &'ctx Context, source: Source<'_>) -> Result<Module<'ctx
         diagnostic(Severity::Error, source.name, [(); 2].map(|()| numbers.next().unwrap_or(1)), message)
     };
     let buffer = MemoryBuffer::create_from_memory_range_copy(contents(source), "input");
-    let module = context.create_module_from_ir(buffer).map_err(|report| error(&report.to_string_lossy()))?;
+    let (mut module, mut report) = (null_mut(), null_mut());
+    // inkwell's function for this never frees the buffer.
+    // SAFETY: LLVM only borrows the buffer, and gives either a module or a message, which is then ours.
+    let module = unsafe {
+        if LLVMParseIRInContext2(context.raw(), buffer.as_mut_ptr(), &mut module, &mut report) != 0 {
+            let failure = error(&CStr::from_ptr(report).to_string_lossy());
+            LLVMDisposeMessage(report);
+            return Err(failure);
+        }
+        Module::new(module)
+    };
     module.verify().map_err(|report| error(&format!("invalid LLVM IR: {}", report.to_string_lossy())))?;
     Ok(module)
 }
