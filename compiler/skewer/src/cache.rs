@@ -150,7 +150,7 @@ impl Compiler {
     pub(crate) fn cache_key(&self, source: Source<'_>) -> Option<Digest> {
         let plugins =
             self.plugins.iter().map(|plugin| plugin_digest(plugin.file()?)).collect::<Option<Vec<Digest>>>()?;
-        let machine = (*identity::BUILD, *identity::MATH_LIBRARY, &*identity::PROCESSOR, skewer_llvm::pipeline());
+        let machine = (identity::build(), *identity::MATH_LIBRARY, &*identity::PROCESSOR, skewer_llvm::pipeline());
         let request = (&self.settings, &self.entry_points, self.swap_seed.is_some(), plugins, source.name);
         let description = blake3::hash(format!("{machine:?} {request:?}").as_bytes());
         Some(blake3::Hasher::new_keyed(description.as_bytes()).update(source.bytes).finalize().into())

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use skewer_framework::melior::ir::operation::{OperationLike, OperationPrintingFlags};
 use skewer_framework::{Diagnostic, Failed, Op, Severity, melior};
 use skewer_pipelines::{Backend, Level, Settings};
+use skewer_runtime::forks::NoForks;
 
 use crate::artifact::{Artifact, Stored, identity};
 use crate::boundary::{self, Destination};
@@ -49,7 +50,7 @@ fn export(module: &melior::ir::Module<'_>) -> Result<Vec<u8>> {
 impl Compiler {
     /// Compiles `source` into this process. None of its code runs yet.
     pub fn compile<'source>(&self, source: impl Into<Source<'source>>) -> Result<Module> {
-        let source = source.into();
+        let (source, _no_forks) = (source.into(), NoForks::begin());
         if !self.settings.target.is_host() {
             return Err(Error::Load(format!("code for {} cannot run here", self.settings.target.triple())));
         }
@@ -86,8 +87,8 @@ impl Compiler {
     pub fn load(&self, saved: impl Read) -> Result<Module> {
         let refuse = |problem: &dyn std::fmt::Display| Error::Load(format!("cannot load the module: {problem}"));
         let mut report = Report::default();
-        let stored = report.time("read", || Artifact::read(&mut BufReader::new(saved), &identity::BUILD));
-        let stored = stored.map_err(|error| refuse(&error))?;
+        let stored = report.time("read", || Artifact::read(&mut BufReader::new(saved), &identity::build()));
+        let (stored, _no_forks) = (stored.map_err(|error| refuse(&error))?, NoForks::begin());
         check_processor(&stored.artifact.cpu)?;
         let resolver = Arc::new(Resolver::open(&self.imports)?);
         self.link(stored, None, &resolver, report).map_err(|error| refuse(&error))?.announce(self)

@@ -92,7 +92,7 @@ impl Module {
     pub fn save(&self, out: impl Write) -> io::Result<()> {
         let promoted = self.linked.tiers.as_ref().map(|tiers| tiers.promoted()).unwrap_or_default();
         let mut out = BufWriter::new(out);
-        self.artifact.write(&mut out, &identity::BUILD, &promoted)?;
+        self.artifact.write(&mut out, &identity::build(), &promoted)?;
         out.flush()
     }
 

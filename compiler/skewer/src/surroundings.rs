@@ -1,5 +1,7 @@
 //! What compiling needs of its thread, whatever the host has made of that.
 
+use skewer_runtime::forks::NoForks;
+
 /// The limits on the nesting of an input hold for the 8 MiB that a program's first thread usually has.
 const LEAST_STACK: usize = 7 << 20;
 pub(crate) const STACK_BYTES: usize = 16 << 20;
@@ -27,7 +29,7 @@ impl Drop for FloatEnvironment {
 /// Runs `work` with a large stack, and with floats that round to nearest and do not trap. Passes compute constants and
 /// estimates in floats, and the code must not depend on which thread made it.
 pub(crate) fn fit_to_compile<R>(work: impl FnOnce() -> R) -> R {
-    let mut saved = FloatEnvironment::default();
+    let (mut saved, _no_forks) = (FloatEnvironment::default(), NoForks::begin());
     // SAFETY: there is room for the environment, which is put back on drop.
     unsafe {
         fegetenv(&mut saved);

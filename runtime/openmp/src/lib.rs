@@ -17,6 +17,8 @@ extern crate alloc;
 mod abi;
 mod affinity_format;
 mod allocator;
+#[cfg(not(standalone))]
+pub mod forks;
 mod memory;
 #[cfg(not(standalone))]
 pub mod nests;

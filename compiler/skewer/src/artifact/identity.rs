@@ -1,22 +1,27 @@
 //! What tells one build of Skewer from another, and one processor from another.
 
 use std::ffi::{c_int, c_void};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use inkwell::targets::TargetMachine;
 use object::read::elf::NoteIterator;
 use object::{LittleEndian as LE, elf};
+use skewer_runtime::forks::NoForks;
 
 use super::Digest;
 
 /// Stands for the code of Skewer, MLIR and LLVM that this process runs. Their files may have been replaced since.
-pub(crate) static BUILD: LazyLock<Digest> = LazyLock::new(|| {
-    digest_of_code(&[
-        digest_of_code as *const () as usize,
-        mlir_library(),
-        inkwell::llvm_sys::core::LLVMContextCreate as *const () as usize,
-    ])
-});
+pub(crate) fn build() -> Digest {
+    static BUILD: OnceLock<Digest> = OnceLock::new();
+    let _no_forks = NoForks::begin();
+    *BUILD.get_or_init(|| {
+        digest_of_code(&[
+            digest_of_code as *const () as usize,
+            mlir_library(),
+            inkwell::llvm_sys::core::LLVMContextCreate as *const () as usize,
+        ])
+    })
+}
 
 /// Stands for the C library's math functions, with which constants are folded.
 pub(crate) static MATH_LIBRARY: LazyLock<Digest> = LazyLock::new(|| {

@@ -1,5 +1,7 @@
 //! Tells the system's unwinder about loaded code, so that exceptions, thread exits and backtraces can pass through it.
 
+use skewer_runtime::forks::NoForks;
+
 unsafe extern "C" {
     fn __register_frame(table: usize);
     fn __deregister_frame(table: usize);
@@ -22,6 +24,7 @@ impl Frames {
 
 impl Drop for Frames {
     fn drop(&mut self) {
+        let _no_forks = NoForks::begin();
         // SAFETY: the table was registered, and is still there.
         unsafe { __deregister_frame(self.table) };
     }

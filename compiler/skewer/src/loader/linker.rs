@@ -189,7 +189,7 @@ impl<'object> Linker<'object> {
         // SAFETY: the layout ends the table with zeros, and the part drops this before the mapping.
         let frames = self.layout.named.get(FRAMES).map(|table| unsafe { Frames::register(start + table.start) });
         image.parts.push(Part {
-            exit_handlers: ExitHandlers::new(start..start + code_bytes),
+            exit_handlers: ExitHandlers::new(start..start + code_bytes, image.symbols.contains_key("__dso_handle")),
             _frames: frames,
             _thread_local: self.template,
             _mapping: self.mapping,

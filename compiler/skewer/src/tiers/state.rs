@@ -85,7 +85,7 @@ impl Tiers {
         compiler: &Compiler,
         libraries: &Arc<Resolver>,
     ) -> Result<Arc<Self>, LoadError> {
-        worker::guard_forks();
+        worker::guard_exit();
         let board = Switchboard::new(recipe.units.len())?;
         Ok(Arc::new_cyclic(|this| Self {
             this: this.clone(),

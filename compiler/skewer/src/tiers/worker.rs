@@ -13,9 +13,11 @@ use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::os::unix::thread::JoinHandleExt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+
+use skewer_runtime::forks::NoForks;
 
 use super::destructors;
 use super::state::{Reason, Tiers};
@@ -41,20 +43,12 @@ struct State {
     /// False once the thread will not look at the queue again.
     is_running: bool,
     waiting_forks: usize,
-    /// Whether an `exit` would wait for a job; `None` before the first.
-    is_exit_guarded: Option<bool>,
 }
 
 type Guard = MutexGuard<'static, State>;
 
-static STATE: Mutex<State> = Mutex::new(State {
-    queue: VecDeque::new(),
-    serving: None,
-    thread: None,
-    is_running: false,
-    waiting_forks: 0,
-    is_exit_guarded: None,
-});
+static STATE: Mutex<State> =
+    Mutex::new(State { queue: VecDeque::new(), serving: None, thread: None, is_running: false, waiting_forks: 0 });
 static CHANGED: Condvar = Condvar::new();
 /// A child of `fork` starts a new one, with an empty queue.
 static GENERATION: AtomicU64 = AtomicU64::new(1);
@@ -107,11 +101,6 @@ impl State {
     }
 
     fn start(&mut self) -> std::io::Result<()> {
-        self.is_exit_guarded.get_or_insert_with(|| {
-            let is_held_back = destructors::hold_back();
-            // SAFETY: it may run at any exit.
-            unsafe { libc::atexit(stop) == 0 && is_held_back }
-        });
         self.reap();
         // The thread inherits the full mask that `enqueue` has set, so it takes none of the program's signals.
         let started = thread::Builder::new().name("skewer-llvm".into()).stack_size(STACK_BYTES).spawn(serve);
@@ -121,6 +110,7 @@ impl State {
 }
 
 fn serve() {
+    NoForks::exempt_this_thread();
     let mut state = lock();
     while let Some(Request { tiers, unit, reason, is_awaited }) = state.queue.pop_front() {
         let mut units = vec![(unit, reason)];
@@ -178,7 +168,7 @@ fn enqueue(tiers: &Tiers, unit: usize, reason: Reason, mut waits: bool) -> bool 
         state.queue.push_back(Request { tiers, unit, reason, is_awaited: false });
     }
     // A job that an `exit` would not wait for must not run in the background.
-    waits |= state.is_exit_guarded == Some(false);
+    waits |= !guard_exit();
     if waits {
         let place = state.queue.iter().position(|it| address(&it.tiers) == address(tiers) && it.unit == unit);
         if let Some(request) = place.and_then(|place| state.queue.remove(place)) {
@@ -233,13 +223,27 @@ extern "C" fn stop() {
     destructors::release();
 }
 
-/// Precedes any use of the worker.
-pub(super) fn guard_forks() {
-    static FORKS: Once = Once::new();
-    FORKS.call_once(|| {
-        // SAFETY: the handlers may run at any fork.
-        unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child)) };
-    });
+/// Precedes any use of the worker, and so any exit handler in which the program might first ask for it. Says whether an
+/// `exit` will wait for a job.
+pub(super) fn guard_exit() -> bool {
+    static IS_GUARDED: OnceLock<bool> = OnceLock::new();
+    *IS_GUARDED.get_or_init(|| {
+        let is_held_back = destructors::hold_back();
+        // SAFETY: it may run at any exit.
+        unsafe { libc::atexit(stop) == 0 && is_held_back }
+    })
+}
+
+/// Runs when the library is loaded, so that no fork can precede it.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static GUARD_FORKS: extern "C" fn() = guard_forks;
+
+extern "C" fn guard_forks() {
+    // SAFETY: the handlers may run at any fork.
+    unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork), Some(after_fork_in_child)) };
+    // A fork then waits for compiling threads before it takes our lock, which they may need.
+    skewer_runtime::forks::install_handlers();
 }
 
 thread_local! {

@@ -2,6 +2,8 @@
 
 use core::ffi::c_void;
 use core::mem::transmute;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
 use std::sync::OnceLock;
 
 use super::catching::{self, Catcher};
@@ -32,6 +34,8 @@ pub struct OtherRuntime {
 /// The first other runtime that was seen, and the first that was to run nests.
 static NEIGHBOUR: OnceLock<OtherRuntime> = OnceLock::new();
 static LENDER: OnceLock<OtherRuntime> = OnceLock::new();
+/// In a child of `fork`, GCC's runtime waits for threads that are gone. Nests there take our own.
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
 
 impl OtherRuntime {
     /// The runtime whose functions `find` finds.
@@ -83,6 +87,20 @@ pub fn symbol(name: &str) -> Option<*const ()> {
     })
 }
 
+pub(crate) fn handle_forks() {
+    extern "C" fn in_child() {
+        IS_FORKED.store(true, Relaxed);
+    }
+    super::pool::handle_forks();
+    // SAFETY: the handler only stores a flag.
+    unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+}
+
+/// Whether the function at `address` is one that calls a nest's body directly, with nothing to drop, if it has no team.
+pub(crate) fn starts_nests(address: *const ()) -> bool {
+    [super::skewer_nest_run as *const (), run_on_borrowed_threads as *const ()].contains(&address)
+}
+
 pub(super) fn is_in_region() -> bool {
     existing().is_some_and(|member| member.team.region().level > 0)
         || NEIGHBOUR
@@ -118,10 +136,17 @@ struct Visit<'a> {
 }
 
 extern "C" fn borrowed_threads() -> u32 {
+    if IS_FORKED.load(Relaxed) {
+        return super::skewer_nest_threads();
+    }
     LENDER.get().filter(|lender| (lender.level)() == 0).map_or(1, |lender| (lender.max_threads)() as u32)
 }
 
 unsafe extern "C" fn run_on_borrowed_threads(body: Body, record: *mut c_void, wants_team: u32) {
+    if IS_FORKED.load(Relaxed) {
+        // SAFETY: as for a nest on our own threads.
+        return unsafe { super::skewer_nest_run(body, record, wants_team) };
+    }
     let (size, float, mut counters) = (borrowed_threads(), FloatState::current(), Vec::new());
     let has_team = wants_team != 0 && size > 1 && !float.traps() && counters.try_reserve(2 * size as usize).is_ok();
     let Some(&lender) = LENDER.get().filter(|_| has_team) else {
@@ -162,7 +187,7 @@ extern "C" fn take_part(visit: &Visit<'_>) {
     // SAFETY: the promise made to `run_on_borrowed_threads`.
     unsafe { visit.catcher.run(visit.body, &mut Member::new(team, number), visit.record) };
     if number > 0 {
-        visit.float_flags.fetch_or(FloatState::raised(), core::sync::atomic::Ordering::Relaxed);
+        visit.float_flags.fetch_or(FloatState::raised(), Relaxed);
         own.install();
     }
 }

@@ -16,11 +16,12 @@ mod workers;
 
 use core::ffi::c_void;
 
-use self::catching::Catcher;
 #[cfg(not(embedded))]
 use self::jit as surroundings;
 #[cfg(not(embedded))]
 pub use self::jit::{OtherRuntime, symbol};
+#[cfg(not(embedded))]
+pub(crate) use self::jit::{handle_forks, starts_nests};
 #[cfg(embedded)]
 pub use self::pool::close;
 use self::team::{Body, Member, Team};
@@ -52,7 +53,8 @@ unsafe extern "C" fn skewer_nest_run(body: Body, record: *mut c_void, wants_team
     // SAFETY: compiled code passes a body that is safe to call so, on a team of any size.
     unsafe {
         if size == 1 || !pool::run(body, record, size as usize) {
-            Catcher::current().run(body, &mut Member::new(&Team::alone(), 0), record);
+            // Signals stay open, so a handler may jump past this frame. It must set up nothing, not even a landing.
+            body(&mut Member::new(&Team::alone(), 0), record);
         }
     }
     catching::leave_if_trapped();

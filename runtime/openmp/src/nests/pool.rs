@@ -72,6 +72,18 @@ unsafe extern "C" {
     safe fn pthread_atfork(before: usize, in_parent: usize, in_child: extern "C" fn()) -> i32;
 }
 
+/// Says whether a forked child will reset the pool. Threads that race here register twice, harmlessly.
+#[inline]
+pub fn handle_forks() -> bool {
+    if HANDLES_FORKS.load(Acquire) == 0 {
+        if pthread_atfork(0, 0, in_forked_child) != 0 {
+            return false;
+        }
+        HANDLES_FORKS.store(1, Release);
+    }
+    true
+}
+
 /// Runs a nest on a team of at most `size`. False, with nothing done, if the caller must run it alone.
 ///
 /// # Safety
@@ -84,12 +96,9 @@ pub unsafe fn run(body: Body, record: *mut c_void, size: usize) -> bool {
         return false;
     }
     let hold = Hold::begin();
-    // Before the lock is first taken, or a fork could copy it held. Threads that race here register twice, harmlessly.
-    if HANDLES_FORKS.load(Acquire) == 0 {
-        if pthread_atfork(0, 0, in_forked_child) != 0 {
-            return false;
-        }
-        HANDLES_FORKS.store(1, Release);
+    // Before the lock is first taken, or a fork could copy it held.
+    if !handle_forks() {
+        return false;
     }
     let Some(lease) = POOL.with(|pool| pool.lease(size, hold.accepted)) else { return false };
     // SAFETY: the caller's promise.

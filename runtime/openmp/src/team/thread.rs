@@ -75,11 +75,10 @@ pub(super) fn set_current(member: Option<Link<Member>>) {
 
 static EXIT_KEY: AtomicU32 = AtomicU32::new(u32::MAX);
 
-/// Makes a thread that we did not create an initial thread.
-#[cold]
-fn adopt() -> Link<Member> {
+/// Has the runtime hear of each thread's exit, and of each fork.
+pub fn install_hooks() {
     static mut HOOKS: libc::pthread_once_t = libc::PTHREAD_ONCE_INIT;
-    extern "C" fn install_hooks() {
+    extern "C" fn install() {
         let mut key = 0;
         // SAFETY: both handlers stay loaded. Without a key, an exiting thread only leaks its teams.
         unsafe {
@@ -89,10 +88,17 @@ fn adopt() -> Link<Member> {
             libc::pthread_atfork(None, None, Some(in_forked_child));
         }
     }
+    // SAFETY: only `pthread_once` touches `HOOKS`.
+    unsafe { libc::pthread_once(&raw mut HOOKS, install) };
+}
+
+/// Makes a thread that we did not create an initial thread.
+#[cold]
+fn adopt() -> Link<Member> {
     let member = region::begin_initial(Link::leak(Thread::default()));
-    // SAFETY: only `pthread_once` touches `HOOKS`, and an invalid key is refused.
+    install_hooks();
+    // SAFETY: an invalid key is refused.
     unsafe {
-        libc::pthread_once(&raw mut HOOKS, install_hooks);
         libc::pthread_setspecific(EXIT_KEY.load(Relaxed), member.as_ptr().cast());
     }
     member

@@ -11,6 +11,7 @@ const STOP: c_int = 4;
 unsafe extern "C" {
     fn _Unwind_Backtrace(visit: unsafe extern "C" fn(*mut c_void, &mut Walk) -> c_int, walk: &mut Walk) -> c_int;
     fn _Unwind_GetIP(frame: *mut c_void) -> usize;
+    fn _Unwind_GetRegionStart(frame: *mut c_void) -> *const ();
 }
 
 #[repr(C)]
@@ -22,7 +23,9 @@ struct Walk {
 }
 
 /// Whether the stack holds the runtime's frames, then the JIT's, and then one that goes on at the address `goal`.
+/// A nest that runs without a team counts as the JIT's.
 pub fn are_compiled_up_to(goal: usize) -> bool {
+    let _no_forks = crate::forks::NoForks::begin();
     let mut walk = Walk { goal, is_in_compiled_code: false, has_arrived: false };
     // SAFETY: `visit` only reads the frames that it is shown.
     unsafe { _Unwind_Backtrace(visit, &mut walk) };
@@ -35,6 +38,10 @@ unsafe extern "C" fn visit(frame: *mut c_void, walk: &mut Walk) -> c_int {
     if address == walk.goal {
         walk.has_arrived = true;
         return STOP;
+    }
+    // SAFETY: likewise.
+    if crate::nests::starts_nests(unsafe { _Unwind_GetRegionStart(frame) }) {
+        return GO_ON;
     }
     let mut found = core::mem::MaybeUninit::uninit();
     // SAFETY: the address is only compared.

@@ -1,7 +1,7 @@
 //! Turns a trap in compiled code into the error of the call that ran it.
 //!
 //! Wherever compiled code is entered on behalf of a [`Call`], on any thread, there is a *landing*: at the call itself,
-//! and at the body of each nest, region and task. A trap records its message in the call, and *leaves*: it jumps to the
+//! and at the body of each region, task and nest with a team. A trap records its message in the call, and *leaves*: it jumps to the
 //! thread's innermost landing, past frames of compiled code only. The runtime then goes on as if that body had returned.
 //!
 //! No compiled code may run on what the trapped thread left undone. So whatever waits for another thread gives up once
