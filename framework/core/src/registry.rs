@@ -14,7 +14,7 @@ use crate::{Builder, Failed, Host, Ir, Pass, Pattern, Pipeline, Point, TypeLower
 /// It prints as a list of all that it holds.
 #[derive(Clone, Default)]
 pub struct Registry {
-    dialects: Vec<&'static Dialect>,
+    pub(crate) dialects: Vec<&'static Dialect>,
     passes: Vec<Pass>,
     pipelines: Vec<Pipeline>,
     rules: Rules,

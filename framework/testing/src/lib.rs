@@ -19,6 +19,7 @@ fn register(registry: &mut Registry) {
         Ok("panic") => panic!("asked to"),
         Ok("upstream-pass") => drop(registry.pass(skewer_framework::Pass::new("cse", "", |_, _| Ok(())))),
         Ok("upstream-dialect") => drop(registry.dialect(faults::arith_again::DIALECT)),
+        Ok("many-casts") => models::register_too_many(registry),
         Ok("no-dialect") => drop(registry.canonicalizer(rewrites::double_by_adding)),
         _ => {
             registry.dialect(shapes::t::DIALECT);

@@ -208,6 +208,13 @@ fn analyse(root: Op<'_>) {
     }
 }
 
+/// Each copy of the dialect has one cast, and one op that infers its types.
+pub fn register_too_many(registry: &mut Registry) {
+    for _ in 0..129 {
+        registry.dialect(Box::leak(Box::new(skewer_framework::dialect::Dialect { ..*m::DIALECT })));
+    }
+}
+
 pub fn register(registry: &mut Registry) {
     registry.dialect(m::DIALECT);
     registry.pass(Pass::new("test-endless", "Run an analysis whose facts never settle", |ir, _| {

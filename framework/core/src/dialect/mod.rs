@@ -29,7 +29,7 @@ pub(crate) mod elementwise;
 #[doc(hidden)]
 pub mod fields;
 mod hooks;
-mod models;
+pub(crate) mod models;
 mod numbers;
 #[doc(hidden)]
 pub mod probe;

@@ -12,10 +12,23 @@ use crate::{Attr, Constants, EffectKind, Location, Op, Region, Type, Value, scop
 /// How many casts and ops that infer types one shared object can have. The bridge's `Slots` is the same.
 const SLOTS: u32 = 256;
 
+fn needs_slot(traits: Traits) -> bool {
+    traits.intersects(Traits::CAST | Traits::INFERS_TYPES)
+}
+
+/// Refuses the dialects of a plugin if they need more slots than there are.
+pub(crate) fn check_slots(dialects: &[&super::Dialect]) -> Result<(), String> {
+    let ops = dialects.iter().flat_map(|dialect| dialect.ops);
+    match ops.filter(|op| needs_slot(op.traits | (op.implemented)())).count() {
+        count if count <= SLOTS as usize => Ok(()),
+        count => Err(format!("it has {count} ops that implement Converts or InferTypes, and the limit is {SLOTS}")),
+    }
+}
+
 /// A number that no other op has, for one whose interfaces need it.
 pub(super) fn slot_for(traits: Traits) -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(0);
-    if !traits.intersects(Traits::CAST | Traits::INFERS_TYPES) {
+    if !needs_slot(traits) {
         return 0;
     }
     let slot = NEXT.fetch_add(1, Ordering::Relaxed);

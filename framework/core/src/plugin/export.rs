@@ -27,7 +27,9 @@ fn registry() -> &'static Result<Registry, String> {
     REGISTRY.get_or_init(|| {
         let mut registry = Registry::default();
         let registered = scope::catch(|| IDENTITY.get().map(|identity| identity.2(&mut registry)));
-        registered.map(|_| registry).map_err(|message| format!("its register function panicked: {message}"))
+        registered.map_err(|message| format!("its register function panicked: {message}"))?;
+        crate::dialect::models::check_slots(&registry.dialects)?;
+        Ok(registry)
     })
 }
 
