@@ -57,9 +57,10 @@ impl Compiler {
         self
     }
 
-    /// Sets the triple, the processor and the back end.
+    /// Sets the triple and the processor. The back end stays, unless `target` names one other than the default.
     pub fn target(mut self, target: Target) -> Self {
-        self.settings.target = target;
+        let backend = if target.backend() == Backend::Auto { self.settings.target.backend() } else { target.backend() };
+        self.settings.target = target.with_backend(backend);
         self
     }
 

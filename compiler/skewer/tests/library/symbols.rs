@@ -139,3 +139,12 @@ fn the_perf_map_names_each_function() {
     let start = format!("{:x} ", unsafe { module.address("axpy") }.unwrap().addr());
     assert!(map.lines().any(|line| line.starts_with(&start) && line.ends_with(" axpy")), "{map}");
 }
+
+#[test]
+fn a_target_leaves_the_back_end_as_it_was_chosen() {
+    let target = || skewer::Target::new("aarch64-unknown-linux-gnu", None).unwrap();
+    let object = |compiler: Compiler| compiler.serial(true).emit(crate::AXPY, skewer::Emit::Object).unwrap().0;
+    let of_llvm = object(Compiler::new().target(target()).backend(skewer::Backend::Llvm));
+    assert_eq!(object(Compiler::new().backend(skewer::Backend::Llvm).target(target())), of_llvm);
+    assert_ne!(object(Compiler::new().target(target())), of_llvm);
+}
