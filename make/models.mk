@@ -10,7 +10,7 @@ setup-models: write-wheel
 	$(MODELS_VENV)/bin/pip install --quiet --force-reinstall --no-deps target/wheels/*.whl
 
 test-models: setup-models
-	$(MODELS_VENV)/bin/python -m unittest benchmarks.models.test_models
+	$(MODELS_VENV)/bin/python -m unittest benchmarks.models.test_models python/tests/test_frameworks.py
 
 bench-models: setup-models
 	$(MODELS_VENV)/bin/python -m benchmarks.models $(MODELS_FLAGS)

@@ -53,6 +53,8 @@ def lower(model: Any) -> str:
     from torch_mlir.ir import Context
     from torch_mlir.passmanager import PassManager
 
+    from .index_checks import check_indices
+
     model.graph.name = "main_graph"
     onnx.checker.check_model(model)
     if any(opset.domain in ("", "ai.onnx") and opset.version < OLDEST_OPSET for opset in model.opset_import):
@@ -66,4 +68,5 @@ def lower(model: Any) -> str:
         NodeImporter.define_function(information.main_graph, module).import_all()
         module.verify()
         PassManager.parse(TO_LINALG).run(module)
+        check_indices(module)
         return str(module.get_asm())

@@ -18,6 +18,8 @@ try:
     from torch_mlir.extras.fx_decomp_util import get_decomposition_table
     from torch_mlir.fx import stateless_fx_import
     from torch_mlir.passmanager import PassManager
+
+    from .index_checks import check_indices
 except ImportError as error:
     raise ImportError(f"Skewer's backend for torch.compile needs: pip install torch-mlir ({error})") from None
 
@@ -68,7 +70,7 @@ class ForEachShape:
 
 def specialized(graph: Any, examples: list[Any], options: Options) -> Run:
     """Compiles `graph` for the shapes of `examples`, and for the values of those that are numbers."""
-    tensors = [it.detach() for it in examples if is_tensor(it)]
+    tensors = [it.detach().resolve_conj().resolve_neg() for it in examples if is_tensor(it)]
     if any(tensor.device.type != "cpu" for tensor in tensors):
         raise ValueError("a tensor is not on the CPU")
     # Each result that is a number, or else a tensor with no data that shows its layout.
@@ -90,11 +92,13 @@ def specialized(graph: Any, examples: list[Any], options: Options) -> Run:
     # Its threads would be missing in a forked child.
     module.context.enable_multithreading(False)
     PassManager.parse(TO_LINALG, module.context).run(module.operation)
+    with module.context:
+        check_indices(module.operation)
     function = compile(module, **options).main
     count = sum(map(is_tensor, models))
 
     def run(arguments: list[Any]) -> list[Any]:
-        returned = function(*(it.detach() for it in arguments if is_tensor(it)))
+        returned = function(*(it.detach().resolve_conj().resolve_neg() for it in arguments if is_tensor(it)))
         arrays = iter([returned] if count == 1 else returned or ())
         return [tensor_like(model, next(arrays)) if is_tensor(model) else model for model in models]
 

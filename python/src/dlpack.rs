@@ -44,6 +44,12 @@ struct Versioned {
 pub fn export<'py>(object: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyCapsule>>> {
     let py = object.py();
     let Some(method) = object.getattr_opt(intern!(py, "__dlpack__"))? else { return Ok(None) };
+    // PyTorch would export the elements without the negation that it has yet to apply.
+    if let Some(is_negated) = object.getattr_opt(intern!(py, "is_neg"))?
+        && is_negated.call0()?.is_truthy()?
+    {
+        return Err(PyTypeError::new_err("it is a negated view: pass tensor.resolve_neg()"));
+    }
     let request = PyDict::new(py);
     request.set_item(intern!(py, "max_version"), (1, 0))?;
     // An exporter from before DLPack 1.0 does not know the keyword.

@@ -33,6 +33,11 @@ class OldDLPack(OnlyDLPack):
         return self.array.__dlpack__()
 
 
+class Negated(OnlyDLPack):
+    def is_neg(self):
+        return True
+
+
 class Calls(unittest.TestCase):
     def test_scalars(self):
         self.assertEqual(module.scalars(True, 255, -(2**63), 1.5), (True, -1, -(2**63), 1.5))
@@ -52,6 +57,7 @@ class Calls(unittest.TestCase):
             (module.twice, (np.ones((2, 2), ">f4"),), "format"),
             (module.twice, (np.ones(2, "M8[s]"),), "argument 0"),
             (module.twice, (np.ones(2, np.float32),), r"its sizes are \[2\]"),
+            (module.twice, (Negated(np.ones((2, 2), np.float32)),), "resolve_neg"),
             (module.tail, (read_only,), "read-only"),
             (module.tail, (OnlyDLPack(read_only),), "read-only"),
             (module.tail, (np.zeros(8, np.int32)[::2],), "its strides"),

@@ -1,4 +1,4 @@
-"""ONNX and PyTorch. These tests are skipped unless their packages are installed, which `make test` does not do."""
+"""ONNX and PyTorch. These tests are skipped unless their packages are installed. `make test` installs only ONNX's."""
 
 import re
 import subprocess
@@ -37,6 +37,14 @@ class Onnx(unittest.TestCase):
         np.testing.assert_array_equal(skewer.from_onnx(path).main_graph(x), x.clip(0))
         self.assertEqual(skewer.from_onnx(path, sizes={"n": 3}).main_graph.parameters, ["memref<3x2xf32>"])
         self.assertRaisesRegex(skewer.CompileError, "no dimension 'm'", skewer.from_onnx, path, sizes={"m": 3})
+
+    def test_an_index_out_of_range_is_a_trap(self):
+        graph = "g (float[n] x, int64[2] i) => (float[2] y) {y = Gather(x, i)}"
+        gather = skewer.from_onnx(self.model('<ir_version: 8, opset_import: ["": 17]>' + graph)).main_graph
+        x = np.arange(4, dtype=np.float32)
+        self.assertEqual(gather(x, np.array([-4, 3])).tolist(), [0, 3])
+        for index in (4, -5, 10**12):
+            self.assertRaisesRegex(skewer.Trap, "out of range", gather, x, np.array([1, index]))
 
     def test_what_cannot_be_imported_is_a_compile_error(self):
         opsets = '<ir_version: 8, opset_import: ["": 17, "mine": 1]>'
@@ -81,6 +89,14 @@ class Torch(unittest.TestCase):
     def test_layouts_and_types_are_pytorchs(self):
         torch = self.torch
         self.agree(lambda x: (x.T + 1, x > 0, (x * 9).to(torch.uint8), x.bfloat16(), x.sum()), torch.rand(3, 4))
+
+    def test_a_negation_that_pytorch_has_put_off(self):
+        self.agree(lambda x: x * 2, self.torch.tensor([1 + 2j, 3 + 4j]).conj().imag)
+
+    def test_an_index_out_of_range_is_a_trap(self):
+        pick, x = self.torch.compile(lambda x, i: x[i], backend="skewer"), self.torch.arange(4.0)
+        self.assertEqual(pick(x, self.torch.tensor([-4, 3])).tolist(), [0, 3])
+        self.assertRaisesRegex(skewer.Trap, "out of range", pick, x, self.torch.tensor([1, 4]))
 
     def test_an_input_is_updated_and_gradients_flow(self):
         torch = self.torch

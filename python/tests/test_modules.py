@@ -67,7 +67,9 @@ class Modules(unittest.TestCase):
         self.assertEqual(os.listdir(self.folder), ["saved"])
         self.assertEqual(skewer.load(self.folder / "saved").answer(3), 3)
         self.assertRaises(skewer.CompileError, skewer.load, FUNCTIONS)
-        self.assertRaisesRegex(FileNotFoundError, "absent/saved'", skewer.compile(ANSWER).save, self.folder / "absent/saved")
+        self.assertRaisesRegex(
+            FileNotFoundError, "absent/saved'", skewer.compile(ANSWER).save, self.folder / "absent/saved"
+        )
 
     def test_the_cache_is_used_unless_it_is_turned_off(self):
         with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder), SKEWER_NO_CACHE=""):
