@@ -165,7 +165,11 @@ fn a_child_that_is_forked_while_other_threads_compile_and_trap_can_do_both() {
     let is_done = AtomicBool::new(false);
     let statuses: Vec<_> = std::thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) && compile_and_trap() {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    assert!(compile_and_trap());
+                }
+            });
         }
         let status_of_a_child = |_| unsafe {
             let (child, mut status) = (libc::fork(), -1);
